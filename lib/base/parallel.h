@@ -1,0 +1,18 @@
+/* Independent pieces of work on several threads. */
+#ifndef HATS_BASE_PARALLEL_H
+#define HATS_BASE_PARALLEL_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+enum {
+    HATS_MAX_JOBS = 256
+};
+
+/* Calls work(context, i) once for each i below `count`, on up to `jobs` threads of which the caller
+ * is one, and returns when all are done. It cannot fail: without threads the caller does it all.
+ * Threads are started for each call, so give it a millisecond of work or more. */
+void hats_parallel_for(uint32_t jobs, size_t count, void (*work)(void *context, size_t index),
+                       void *context);
+
+#endif
