@@ -1,0 +1,14 @@
+/* Loops that must be laid out in full, so that their indices become constants and their arrays
+ * registers. */
+#ifndef HATS_CRYPTO_UNROLL_H
+#define HATS_CRYPTO_UNROLL_H
+
+#if defined(__clang__)
+#define HATS_UNROLL _Pragma("clang loop unroll(full)")
+#else
+#define HATS_UNROLL _Pragma("GCC unroll 64")
+#endif
+
+#define HATS_INLINE static inline __attribute__((always_inline))
+
+#endif
