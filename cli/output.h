@@ -1,0 +1,33 @@
+/* Results go to standard output, and progress, notes and errors to standard error.
+ * The program checks standard output once, as it exits: a failed write makes the exit code 2. */
+#ifndef HATS_CLI_OUTPUT_H
+#define HATS_CLI_OUTPUT_H
+
+#include "base/buffer.h"
+#include "base/error.h"
+
+#include <hats/hats.h>
+#include <jansson.h>
+
+/* Prints "hats: MESSAGE", escaped, and returns the exit code for it: 2, or 4 for a fault. */
+int32_t hats_complain(const hats_error *error);
+
+/* Each prints one line, escaped for a terminal: the first to standard error, after "hats: ". */
+HATS_PRINTF(1, 2) void hats_note(const char *format, ...);
+HATS_PRINTF(1, 2) void hats_print_line(const char *format, ...);
+
+/* Print as they are. They fail if memory ran out, earlier (a failed buffer, NULL) or now. */
+HATS_MUST_USE bool hats_print_buffer(const hats_buffer *text, hats_error *error);
+HATS_MUST_USE bool hats_print_json(const json_t *value, hats_error *error);
+
+/* Standard output is a terminal, and NO_COLOR is not set. */
+bool hats_wants_colour(void);
+
+/* Flushes standard output; returns `exit_code`, or 2 if anything could not be written. */
+int32_t hats_finish_output(int32_t exit_code);
+
+/* Between the library's errors and ours. The first is always false. */
+bool hats_error_of_problem(hats_error *error, const hats_problem *problem);
+hats_problem hats_problem_of_error(const hats_error *error);
+
+#endif
