@@ -1,5 +1,5 @@
 /* SHA3-256 and SHAKE (FIPS 202), one stream at a time. */
-#include "crypto/hash.h"
+#include "crypto/backend.h"
 #include "crypto/words.h"
 
 typedef uint64_t keccak_word;
@@ -26,16 +26,20 @@ static void permute(uint64_t state[25]) {
     permute_portable(state);
 }
 
+static void start(hats_keccak *sponge, hats_sponge_kind kind) {
+    *sponge = (hats_keccak){.rate = (uint32_t)kind.rate, .suffix = kind.suffix};
+}
+
 void hats_sha3_256_init(hats_keccak *sponge) {
-    *sponge = (hats_keccak){.rate = 136, .suffix = 0x06};
+    start(sponge, HATS_SHA3_256);
 }
 
 void hats_shake128_init(hats_keccak *sponge) {
-    *sponge = (hats_keccak){.rate = 168, .suffix = 0x1f};
+    start(sponge, HATS_SHAKE128(0));
 }
 
 void hats_shake256_init(hats_keccak *sponge) {
-    *sponge = (hats_keccak){.rate = 136, .suffix = 0x1f};
+    start(sponge, HATS_SHAKE256(0));
 }
 
 static void add_byte(hats_keccak *sponge, size_t position, uint8_t byte) {
@@ -99,4 +103,15 @@ void hats_sha3_256(const void *data, size_t size, uint8_t digest[HATS_HASH_SIZE]
     hats_sha3_256_init(&sponge);
     hats_keccak_absorb(&sponge, data, size);
     hats_sha3_256_final(&sponge, digest);
+}
+
+void hats_sponge_each(hats_sponge_kind kind, const hats_message *messages, size_t count,
+                      uint8_t *out) {
+    for (size_t i = 0; i < count; i++) {
+        hats_keccak sponge;
+        start(&sponge, kind);
+        hats_keccak_absorb(&sponge, messages[i].head.data, messages[i].head.size);
+        hats_keccak_absorb(&sponge, messages[i].tail.data, messages[i].tail.size);
+        hats_keccak_squeeze(&sponge, out + i * kind.out_size, kind.out_size);
+    }
 }

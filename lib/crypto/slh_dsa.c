@@ -8,10 +8,6 @@
 _Static_assert(SLH_HYPERTREE_OFFSET + SLH_D * SLH_XMSS_SIZE == HATS_SLH_DSA_SIGNATURE_SIZE,
                "table 2");
 
-enum {
-    BLOCK = SHA256_CBLOCK
-};
-
 /* What the hashes of one signature have in common. */
 typedef struct {
     uint32_t seed_state[8];
@@ -19,7 +15,7 @@ typedef struct {
 } context;
 
 void hats_slh_seed_state(const uint8_t seed[SLH_N], uint32_t state[8]) {
-    uint8_t block[BLOCK] = {0};
+    uint8_t block[HATS_SHA256_BLOCK] = {0};
     memcpy(block, seed, SLH_N);
     SHA256_CTX sha;
     SHA256_Init(&sha);
@@ -27,25 +23,17 @@ void hats_slh_seed_state(const uint8_t seed[SLH_N], uint32_t state[8]) {
     memcpy(state, sha.h, sizeof sha.h);
 }
 
-size_t hats_slh_pad(uint8_t *input, size_t size) {
-    const size_t blocks = (size + 8) / BLOCK + 1;
-    memset(input + size, 0, blocks * BLOCK - size);
-    input[size] = 0x80;
-    hats_put_be32(input + blocks * BLOCK - 4, (uint32_t)(8 * (BLOCK + size)));
-    return blocks;
-}
-
 /* F, H and T of section 11.2.1, which differ only in how many nodes they take. */
 HATS_INLINE void hash(const context *c, hats_slh_address_type type, uint32_t upper, uint32_t lower,
                       const uint8_t *nodes, size_t count, uint8_t out[SLH_N]) {
-    uint8_t input[10 * BLOCK];
+    uint8_t input[10 * HATS_SHA256_BLOCK];
     hats_slh_address(input, c->place, type, upper, lower);
     memcpy(input + SLH_ADDRESS_SIZE, nodes, count * SLH_N);
     const size_t blocks = hats_slh_pad(input, SLH_ADDRESS_SIZE + count * SLH_N);
     SHA256_CTX sha;
     memcpy(sha.h, c->seed_state, sizeof sha.h);
     for (size_t i = 0; i < blocks; i++) {
-        SHA256_Transform(&sha, input + i * BLOCK);
+        SHA256_Transform(&sha, input + i * HATS_SHA256_BLOCK);
     }
     for (size_t i = 0; i < SLH_N / 4; i++) {
         hats_put_be32(out + 4 * i, sha.h[i]);

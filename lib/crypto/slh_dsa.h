@@ -3,8 +3,7 @@
 #ifndef HATS_CRYPTO_SLH_DSA_H
 #define HATS_CRYPTO_SLH_DSA_H
 
-#include "crypto/backend.h"
-#include "crypto/words.h"
+#include "crypto/sha256_blocks.h"
 
 /* Table 2, and the sizes in bytes that follow from it. */
 enum {
@@ -62,7 +61,9 @@ void hats_slh_seed_state(const uint8_t seed[SLH_N], uint32_t state[8]);
 
 /* Ends the `size` bytes that follow the seed's block with SHA-256's padding, and returns how many
  * blocks that makes. */
-size_t hats_slh_pad(uint8_t *input, size_t size);
+static inline size_t hats_slh_pad(uint8_t *input, size_t size) {
+    return hats_sha256_pad(input, size, HATS_SHA256_BLOCK + size);
+}
 
 /* Algorithm 20, steps 7 to 13: the leaf, and the index in each FORS tree, that a message picks. */
 hats_slh_place hats_slh_digest(const hats_signature_check *check, uint8_t indices[SLH_K]);
@@ -71,5 +72,9 @@ hats_slh_place hats_slh_digest(const hats_signature_check *check, uint8_t indice
 void hats_slh_wots_digits(const uint8_t message[SLH_N], uint8_t digits[SLH_LEN]);
 
 void hats_slh_dsa_verify(const hats_task *tasks, size_t count);
+
+/* The same in the SHA-256 lanes of `backend`, for up to HATS_GROUP_MAX checks. */
+void hats_slh_dsa_verify_together(const hats_backend *backend, const hats_task *tasks,
+                                  size_t count);
 
 #endif

@@ -104,7 +104,11 @@ static bool verify_lattice(hats_verifier *verifier, const hats_lattice_code *cod
 static bool verify_builtin(hats_verifier *verifier, const group *g, hats_error *error) {
     const hats_backend *backend = &verifier->backend;
     if (g->family == HATS_SLH_DSA_128F) {
-        hats_slh_dsa_verify(g->tasks, g->count);
+        if (backend->sha256.width > 0) {
+            hats_slh_dsa_verify_together(backend, g->tasks, g->count);
+        } else {
+            hats_slh_dsa_verify(g->tasks, g->count);
+        }
         return true;
     }
     return verify_lattice(
