@@ -40,6 +40,15 @@ typedef struct {
     uint64_t unfinished_line; /* at the end: the number of the line that was left out, or 0 */
 } hats_log_totals;
 
+/* A descriptor that is read from where it stands, so a pipe will do. */
+typedef struct {
+    int fd;
+    const char *name;
+} hats_log_file;
+
+/* `file` must outlive the source. */
+hats_source hats_log_source(hats_log_file *file);
+
 typedef struct hats_log_reader hats_log_reader;
 
 /* Reads the start of the log, and refuses UTF-16 and compression other than gzip by name. NULL on
