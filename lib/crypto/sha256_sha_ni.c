@@ -6,9 +6,9 @@
 #if defined(__x86_64__)
 #include <immintrin.h>
 
-#ifndef WAYS
-#define WAYS 4
-#endif
+enum {
+    WAYS = 4
+};
 
 /* The state as the instructions want it, first letter in the highest word. */
 typedef struct {

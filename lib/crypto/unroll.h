@@ -3,7 +3,10 @@
 #ifndef HATS_CRYPTO_UNROLL_H
 #define HATS_CRYPTO_UNROLL_H
 
-#if defined(__clang__)
+/* Unrolled code is slow to compile where vectors are emulated. */
+#if defined(HATS_KEEP_LOOPS)
+#define HATS_UNROLL
+#elif defined(__clang__)
 #define HATS_UNROLL _Pragma("clang loop unroll(full)")
 #else
 #define HATS_UNROLL _Pragma("GCC unroll 64")

@@ -29,6 +29,7 @@ typedef enum {
     HATS_ENGINE_BOTH,    /* runs the two, and fails with a fault if they ever disagree */
 } hats_engine;
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): the question, then the answer */
 typedef struct {
     hats_family family;
     hats_bytes key; /* encoded; one that does not decode makes the signature wrong */

@@ -21,6 +21,7 @@ size_t list_backends(named_backend out[MAX_BACKENDS]) {
                 (named_backend){native[i].name, hats_backend_for(native[i].cpu, native[i].sha_ni)};
         }
     }
+    out[count++] = (named_backend){"16 plain lanes", backend_plain};
     return count;
 }
 

@@ -13,6 +13,8 @@ typedef struct {
     hats_backend code;
 } named_backend;
 
+extern const hats_backend backend_plain;
+
 size_t list_backends(named_backend out[MAX_BACKENDS]);
 
 /* Whether OpenSSL has ML-DSA and SLH-DSA. If not, the current test is marked as skipped. */

@@ -5,8 +5,20 @@
 #include "crypto/lanes/types.h"
 #include "crypto/wots.h"
 
+enum {
+    SCHEDULE_LEAD = 4 /* rounds; a word is then ready when its round comes */
+};
+
 HATS_INLINE lanes_u32 rotate_right(lanes_u32 x, uint32_t bits) {
     return x >> bits | x << (32 - bits);
+}
+
+/* Word t of the message schedule takes the place of word t - 16. */
+HATS_INLINE void extend_schedule(lanes_u32 w[16], size_t t) {
+    const lanes_u32 x = w[(t - 15) % 16];
+    const lanes_u32 y = w[(t - 2) % 16];
+    w[t % 16] += (rotate_right(x, 7) ^ rotate_right(x, 18) ^ x >> 3) + w[(t - 7) % 16] +
+                 (rotate_right(y, 17) ^ rotate_right(y, 19) ^ y >> 10);
 }
 
 /* FIPS 180-4, section 6.2.2. `w` is used up. */
@@ -15,11 +27,8 @@ HATS_INLINE void sha256_compress(lanes_u32 state[8], lanes_u32 w[16]) {
     lanes_u32 e = state[4], f = state[5], g = state[6], h = state[7];
     HATS_UNROLL
     for (size_t t = 0; t < 64; t++) {
-        if (t >= 16) {
-            const lanes_u32 x = w[(t - 15) % 16];
-            const lanes_u32 y = w[(t - 2) % 16];
-            w[t % 16] += (rotate_right(x, 7) ^ rotate_right(x, 18) ^ x >> 3) + w[(t - 7) % 16] +
-                         (rotate_right(y, 17) ^ rotate_right(y, 19) ^ y >> 10);
+        if (t + SCHEDULE_LEAD >= 16 && t + SCHEDULE_LEAD < 64) {
+            extend_schedule(w, t + SCHEDULE_LEAD);
         }
         const lanes_u32 t1 = h + (w[t % 16] + hats_sha256_k[t]) + (g ^ (e & (f ^ g))) +
                              (rotate_right(e, 6) ^ rotate_right(e, 11) ^ rotate_right(e, 25));

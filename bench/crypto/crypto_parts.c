@@ -1,0 +1,225 @@
+/* Prints "BACKEND/PART<TAB>microseconds" for the parts of signature verification, on each back end
+ * that this machine can run and on OpenSSL. docs/cryptography.md says what each line measures.
+ *
+ * usage: crypto_parts [--quick] [TEXT]    with TEXT, only the lines whose name contains it */
+#include "crypto/openssl.h"
+#include "crypto/wots.h"
+#include "samples.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <time.h>
+
+enum {
+    NODES = 64, /* enough different signatures that branches cannot be learnt */
+    BATCH_NODES = 16,
+    REPLAY_NODES = 4,
+    MESSAGES = 256,
+    MESSAGE_MAX = 300,
+    MAX_SUBJECTS = 6,
+    /* The mean over random digits is 267.1 chain steps in a layer. T takes 10 blocks in a layer and
+     * 9 for FORS, and the message and the seed 5. */
+    SLH_DSA_BLOCKS =
+        SLH_D * 2671 / 10 + SLH_D * (10 + SLH_XMSS_HEIGHT) + SLH_K * (1 + SLH_A) + 9 + 5
+};
+
+typedef struct {
+    const char *name;
+    hats_backend backend;
+    hats_engine engine;
+    hats_verifier *verifier;
+} subject;
+
+static sample samples[NODES][HATS_FAMILY_COUNT];
+
+_Noreturn static void stop(const char *why) {
+    fprintf(stderr, "crypto_parts: %s\n", why);
+    exit(2);
+}
+
+static double thread_microseconds(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+    return (double)now.tv_sec * 1e6 + (double)now.tv_nsec / 1e3;
+}
+
+/* One key for each family. A Falcon sample has a key of its own, so one sample is repeated. */
+static void make_samples(size_t distinct) {
+    for (uint32_t node = 0; node < NODES; node++) {
+        for (uint32_t family = 0; family < HATS_FAMILY_COUNT; family++) {
+            const sample_recipe recipe = {(hats_family)family, 1, node, HATS_HASH_SIZE, 0};
+            if (node >= (family == HATS_FALCON_512 ? 1 : distinct)) {
+                samples[node][family].check = samples[node - 1][family].check;
+            } else if (!sample_make(&samples[node][family], recipe)) {
+                stop("could not sign the samples");
+            }
+        }
+    }
+}
+
+static hats_verifier *new_verifier(const subject *s) {
+    hats_error error;
+    hats_verifier *verifier = hats_verifier_on(s->backend, s->engine, &error);
+    if (verifier == NULL) {
+        stop(error.message);
+    }
+    return verifier;
+}
+
+/* `families` has a bit for each family to include. */
+static void verify_nodes(hats_verifier *verifier, size_t first, size_t nodes, uint32_t families) {
+    hats_signature_check checks[BATCH_NODES * HATS_FAMILY_COUNT];
+    size_t count = 0;
+    for (size_t i = 0; i < nodes * HATS_FAMILY_COUNT; i++) {
+        if ((families >> i % HATS_FAMILY_COUNT & 1) != 0) {
+            checks[count++] = samples[first + i / HATS_FAMILY_COUNT][i % HATS_FAMILY_COUNT].check;
+        }
+    }
+    hats_error error;
+    if (!hats_verify_batch(verifier, checks, count, &error)) {
+        stop(error.message);
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (!checks[i].holds) {
+            stop("a valid signature was rejected");
+        }
+    }
+}
+
+/* Each of the following does some work, and returns by how much to divide its time. */
+
+static double run_batches(const subject *s, uint32_t families) {
+    for (size_t first = 0; first < NODES; first += BATCH_NODES) {
+        verify_nodes(s->verifier, first, BATCH_NODES, families);
+    }
+    return NODES;
+}
+
+static double run_fresh(const subject *s, uint32_t families) {
+    double runs = 0;
+    for (size_t first = 0; first < NODES; first += REPLAY_NODES, runs++) {
+        hats_verifier *verifier = new_verifier(s);
+        verify_nodes(verifier, first, REPLAY_NODES, families);
+        hats_verifier_free(verifier);
+    }
+    return runs;
+}
+
+/* Whole chains, with every lane busy, are the best rate that the lanes reach. */
+static double run_floor(const subject *s, uint32_t unused) {
+    (void)unused;
+    static hats_wots wots[HATS_GROUP_MAX];
+    uint16_t chains[HATS_GROUP_MAX * SLH_LEN];
+    for (size_t i = 0; i < HATS_COUNT(chains); i++) {
+        chains[i] = hats_chain(i / SLH_LEN, i % SLH_LEN, 0);
+    }
+    const size_t blocks = HATS_COUNT(chains) * (SLH_W - 1);
+    if (s->backend.sha256.width > 0) {
+        s->backend.sha256.run_chains(wots, chains, HATS_COUNT(chains));
+    } else {
+        static uint8_t stream[HATS_COUNT(chains) * (SLH_W - 1) * HATS_SHA256_BLOCK];
+        hats_sha256(stream, sizeof stream, wots[0].input);
+    }
+    return (double)blocks / SLH_DSA_BLOCKS;
+}
+
+/* Two-block messages for SHA-256, and longer ones for SHA3-256. */
+static double run_hashes(const subject *s, uint32_t size) {
+    enum {
+        REPEATS = 8,
+        PREFIX = 30
+    };
+    static uint8_t text[MESSAGES][MESSAGE_MAX];
+    static uint8_t digests[MESSAGES * HATS_HASH_SIZE];
+    hats_message messages[MESSAGES];
+    for (size_t i = 0; i < MESSAGES; i++) {
+        messages[i] = (hats_message){{text[0], PREFIX}, {text[i], size - PREFIX}};
+    }
+    for (size_t i = 0; i < REPEATS; i++) {
+        if (size == MESSAGE_MAX) {
+            s->backend.sponge_many(HATS_SHA3_256, messages, MESSAGES, digests);
+        } else {
+            hats_sha256_many_on(&s->backend, messages, MESSAGES, digests);
+        }
+    }
+    return REPEATS * MESSAGES;
+}
+
+static const struct {
+    const char *name;
+    double (*run)(const subject *s, uint32_t argument);
+    uint32_t argument;
+    bool suits_openssl;
+} parts[] = {
+    {"ml-dsa-65", run_batches, 1 << HATS_ML_DSA_65, true},
+    {"falcon-512", run_batches, 1 << HATS_FALCON_512, false},
+    {"slh-dsa", run_batches, 1 << HATS_SLH_DSA_128F, true},
+    {"sha256-floor", run_floor, 0, false},
+    {"node", run_batches, (1 << HATS_FAMILY_COUNT) - 1, true},
+    {"fresh-4-nodes", run_fresh, (1 << HATS_FAMILY_COUNT) - 1, true},
+    {"sha256-94-bytes", run_hashes, 94, false},
+    {"sha3-300-bytes", run_hashes, MESSAGE_MAX, false},
+};
+
+static size_t list_subjects(subject out[MAX_SUBJECTS]) {
+    const hats_backend portable = hats_backend_for(HATS_CPU_PORTABLE, true);
+    size_t count = 0;
+    out[count++] = (subject){"openssl", portable, HATS_ENGINE_OPENSSL, NULL};
+    for (hats_cpu cpu = HATS_CPU_PORTABLE; cpu <= hats_cpu_at_most(HATS_CPU_AVX512); cpu++) {
+        out[count++] =
+            (subject){hats_cpu_name(cpu), hats_backend_for(cpu, true), HATS_ENGINE_BUILTIN, NULL};
+        if (cpu != HATS_CPU_PORTABLE && hats_cpu_has_sha_ni()) {
+            out[count++] = (subject){cpu == HATS_CPU_AVX2 ? "avx2-no-sha" : "avx512-no-sha",
+                                     hats_backend_for(cpu, false), HATS_ENGINE_BUILTIN, NULL};
+        }
+    }
+    for (size_t i = 0; i < count; i++) {
+        out[i].verifier = new_verifier(&out[i]);
+    }
+    return count;
+}
+
+/* Rounds go through everything in turn, so that a busy moment does not fall on one line. */
+static void measure(const subject *subjects, size_t count, size_t rounds, const char *wanted) {
+    double best[MAX_SUBJECTS][HATS_COUNT(parts)] = {{0}};
+    for (size_t round = 0; round < rounds; round++) {
+        for (size_t i = 0; i < count * HATS_COUNT(parts); i++) {
+            const subject *s = &subjects[i / HATS_COUNT(parts)];
+            const size_t part = i % HATS_COUNT(parts);
+            char name[64];
+            snprintf(name, sizeof name, "%s/%s", s->name, parts[part].name);
+            if (strstr(name, wanted) == NULL ||
+                (s->engine == HATS_ENGINE_OPENSSL && !parts[part].suits_openssl)) {
+                continue;
+            }
+            const double start = thread_microseconds();
+            const double units = parts[part].run(s, parts[part].argument);
+            const double time = (thread_microseconds() - start) / units;
+            double *record = &best[i / HATS_COUNT(parts)][part];
+            *record = round == 0 || time < *record ? time : *record;
+            if (round + 1 == rounds) {
+                printf("%s\t%.3f\n", name, *record);
+            }
+        }
+    }
+}
+
+int main(int argc, char **argv) {
+    const bool is_quick = argc > 1 && strcmp(argv[1], "--quick") == 0;
+    const char *wanted = argc > 1 + is_quick ? argv[1 + is_quick] : "";
+    if (argc > 2 + is_quick || wanted[0] == '-') {
+        stop("usage: crypto_parts [--quick] [TEXT]");
+    }
+    hats_error error;
+    if (!hats_openssl_init_post_quantum("signing the samples", &error)) {
+        stop(error.message);
+    }
+    make_samples(is_quick ? 2 : NODES);
+    subject subjects[MAX_SUBJECTS];
+    const size_t count = list_subjects(subjects);
+    measure(subjects, count, is_quick ? 1 : 12, wanted);
+    for (size_t i = 0; i < count; i++) {
+        hats_verifier_free(subjects[i].verifier);
+    }
+    return fflush(stdout) == 0 ? 0 : 2;
+}
