@@ -1,1 +1,3 @@
-hats_library(keys SOURCES fips.c keys.c LINK hats_falcon)
+hats_library(keys
+  SOURCES file.c fips.c keys.c lock.c triple.c
+  LINK hats_falcon hats_bundle hats_canon hats_json)
