@@ -4,6 +4,7 @@
  * usage: crypto_parts [--quick] [TEXT]    with TEXT, only the lines whose name contains it */
 #include "crypto/openssl.h"
 #include "crypto/wots.h"
+#include "falcon/signer.h"
 #include "samples.h"
 
 #include <stdio.h>
@@ -43,17 +44,38 @@ static double thread_microseconds(void) {
     return (double)now.tv_sec * 1e6 + (double)now.tv_nsec / 1e3;
 }
 
-/* One key for each family. A Falcon sample has a key of its own, so one sample is repeated. */
-static void make_samples(size_t distinct) {
-    for (uint32_t node = 0; node < NODES; node++) {
-        for (uint32_t family = 0; family < HATS_FAMILY_COUNT; family++) {
-            const sample_recipe recipe = {(hats_family)family, 1, node, HATS_HASH_SIZE, 0};
-            if (node >= (family == HATS_FALCON_512 ? 1 : distinct)) {
-                samples[node][family].check = samples[node - 1][family].check;
-            } else if (!sample_make(&samples[node][family], recipe)) {
-                stop("could not sign the samples");
-            }
+/* Each Falcon sample comes with a key of its own, so they are signed again under one. */
+static void sign_with_one_falcon_key(size_t count) {
+    static uint8_t key[HATS_FALCON_KEY_SIZE];
+    uint8_t secret[HATS_FALCON_SECRET_SIZE];
+    hats_error error;
+    hats_falcon_signer *signer =
+        hats_falcon_generate(secret, &error)
+            ? hats_falcon_signer_new((hats_bytes){secret, sizeof secret}, key, &error)
+            : NULL;
+    for (size_t node = 0; node < count; node++) {
+        sample *s = &samples[node][HATS_FALCON_512];
+        s->check.key.data = key;
+        if (signer == NULL || !hats_falcon_sign(signer, s->check.message, s->signature,
+                                                &s->check.signature.size, &error)) {
+            stop(error.message);
         }
+    }
+    hats_falcon_signer_free(signer);
+}
+
+/* The first `distinct` nodes are signed, and the rest repeat them. */
+static void make_samples(uint32_t distinct) {
+    for (uint32_t i = 0; i < distinct * HATS_FAMILY_COUNT; i++) {
+        const sample_recipe recipe = {(hats_family)(i % HATS_FAMILY_COUNT), 1, i, HATS_HASH_SIZE,
+                                      0};
+        if (!sample_make(&samples[i / HATS_FAMILY_COUNT][recipe.family], recipe)) {
+            stop("could not sign the samples");
+        }
+    }
+    sign_with_one_falcon_key(distinct);
+    for (size_t node = distinct; node < NODES; node++) {
+        memcpy(samples[node], samples[node - distinct], sizeof samples[node]);
     }
 }
 

@@ -124,6 +124,12 @@ static void check_matrix_sampling(void) {
     }
 }
 
+static void check_point_sampling(void) {
+    const uint8_t stream[POINT_STREAM_SIZE] = {61445 >> 8, 61445 & 0xff, 61444 >> 8, 61444 & 0xff};
+    uint16_t c[POINT_STREAM_SIZE / 2];
+    CU_ASSERT(sample_point(stream, c) && c[0] == 61444 && c[1] == 0);
+}
+
 static void check_samplers_run_out(void) {
     uint8_t ones[POINT_STREAM_SIZE + VECTOR_SIZE];
     uint32_t wide[ML_DSA_N];
@@ -159,6 +165,7 @@ void CHECK_LANES(void) {
     check_unpacking(24);
     check_high_bits_of_every_value();
     check_matrix_sampling();
+    check_point_sampling();
     check_samplers_run_out();
     check_largest_falcon_norm();
 }

@@ -33,7 +33,20 @@ static EVP_PKEY *generate_key(const char *name, uint32_t key_seed, size_t seed_s
     return key;
 }
 
-static bool sign_with_openssl(sample *s, sample_recipe recipe) {
+/* Takes over `key`. */
+static EVP_PKEY *with_wrong_root(const char *name, EVP_PKEY *key, size_t byte) {
+    uint8_t secret[64];
+    size_t size = sizeof secret;
+    EVP_PKEY *changed = NULL;
+    if (key != NULL && EVP_PKEY_get_raw_private_key(key, secret, &size) == 1) {
+        secret[48 + byte] ^= 1;
+        changed = EVP_PKEY_new_raw_private_key_ex(NULL, name, NULL, secret, size);
+    }
+    EVP_PKEY_free(key);
+    return changed;
+}
+
+static bool sign_with_openssl(sample *s, sample_recipe recipe, const size_t *wrong_byte) {
     const bool is_ml_dsa = recipe.family == HATS_ML_DSA_65;
     const char *name = is_ml_dsa ? "ML-DSA-65" : "SLH-DSA-SHA2-128f";
     int yes = 1;
@@ -43,6 +56,9 @@ static bool sign_with_openssl(sample *s, sample_recipe recipe) {
         OSSL_PARAM_END,
     };
     EVP_PKEY *key = generate_key(name, recipe.key_seed, is_ml_dsa ? 32 : 48);
+    if (wrong_byte != NULL) {
+        key = with_wrong_root(name, key, *wrong_byte);
+    }
     EVP_PKEY_CTX *context = key != NULL ? EVP_PKEY_CTX_new_from_pkey(NULL, key, NULL) : NULL;
     EVP_SIGNATURE *algorithm = EVP_SIGNATURE_fetch(NULL, name, NULL);
     const bool done = context != NULL && algorithm != NULL &&
@@ -56,8 +72,9 @@ static bool sign_with_openssl(sample *s, sample_recipe recipe) {
     return done;
 }
 #else
-static bool sign_with_openssl(sample *s, sample_recipe recipe) {
+static bool sign_with_openssl(sample *s, sample_recipe recipe, const size_t *wrong_byte) {
     (void)s;
+    (void)wrong_byte;
     (void)recipe;
     return false;
 }
@@ -138,7 +155,7 @@ static void make_falcon(sample *s, hats_keccak *stream) {
     s->check.key.size = position / 8;
 }
 
-bool sample_make(sample *out, sample_recipe recipe) {
+static bool make(sample *out, sample_recipe recipe, const size_t *wrong_byte) {
     memset(out, 0, sizeof *out);
     out->check = (hats_signature_check){
         .family = recipe.family,
@@ -154,5 +171,13 @@ bool sample_make(sample *out, sample_recipe recipe) {
         make_falcon(out, &stream);
         return true;
     }
-    return sign_with_openssl(out, recipe);
+    return sign_with_openssl(out, recipe, wrong_byte);
+}
+
+bool sample_make(sample *out, sample_recipe recipe) {
+    return make(out, recipe, NULL);
+}
+
+bool sample_make_with_wrong_root(sample *out, size_t byte) {
+    return make(out, (sample_recipe){.family = HATS_SLH_DSA_128F}, &byte);
 }

@@ -37,6 +37,30 @@ static void test_product_against_schoolbook(void) {
     }
 }
 
+/* Enough points that both sides of the limit, 5 q, come up. */
+static void test_hash_to_point_limit(void) {
+    size_t at_limit[2] = {0};
+    size_t wrong = 0;
+    for (uint64_t seed = 0; seed < 1000; seed++) {
+        uint8_t nonce[HATS_FALCON_NONCE_SIZE] = {0};
+        uint16_t c[N];
+        hats_store_le(nonce, seed, 8);
+        hats_falcon_hash_to_point(nonce, (hats_bytes){NULL, 0}, c);
+        hats_keccak shake;
+        hats_shake256_init(&shake);
+        hats_keccak_absorb(&shake, nonce, sizeof nonce);
+        for (size_t i = 0; i < N;) {
+            uint8_t pair[2];
+            hats_keccak_squeeze(&shake, pair, sizeof pair);
+            const uint64_t t = hats_load_be(pair, 2);
+            at_limit[0] += t == 61444;
+            at_limit[1] += t == 61445;
+            wrong += t < 61445 && c[i++] != t % Q;
+        }
+    }
+    CU_ASSERT(wrong == 0 && at_limit[0] > 0 && at_limit[1] > 0);
+}
+
 static void test_key_coefficient_limit(void) {
     for (size_t i = 0; i < N; i++) {
         for (uint64_t value = Q - 1; value <= Q; value++) {
@@ -102,6 +126,6 @@ static void test_unused_bits_are_zero(void) {
     }
 }
 
-TEST_MAIN(TEST(test_product_against_schoolbook), TEST(test_key_coefficient_limit),
-          TEST(test_signature_coefficient_limit), TEST(test_minus_zero), TEST(test_only_two_forms),
-          TEST(test_unused_bits_are_zero))
+TEST_MAIN(TEST(test_product_against_schoolbook), TEST(test_hash_to_point_limit),
+          TEST(test_key_coefficient_limit), TEST(test_signature_coefficient_limit),
+          TEST(test_minus_zero), TEST(test_only_two_forms), TEST(test_unused_bits_are_zero))

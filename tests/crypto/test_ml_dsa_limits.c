@@ -149,4 +149,30 @@ static void test_one_spelling_of_hints(void) {
     panel_close(&p);
 }
 
-TEST_MAIN(TEST(test_norm_of_z), TEST(test_most_hints_in_each_row), TEST(test_one_spelling_of_hints))
+/* The 56th position would be the first row's count, which here continues the ascent. */
+static void test_one_hint_too_many(void) {
+    uint8_t y[ML_DSA_OMEGA + ML_DSA_K];
+    for (size_t count = ML_DSA_OMEGA; count <= ML_DSA_OMEGA + 1; count++) {
+        for (size_t i = 0; i < sizeof y; i++) {
+            y[i] = (uint8_t)(i < ML_DSA_OMEGA ? i : count);
+        }
+        CU_ASSERT_EQUAL(hats_ml_dsa_hints_are_canonical(y), count == ML_DSA_OMEGA);
+    }
+}
+
+/* Under this key the challenge has no effect on w1. */
+static void test_whole_challenge_is_compared(void) {
+    panel p = panel_open(true);
+    forgery f = {.z = {1000}};
+    sign(&f);
+    for (size_t i = 0; i < ML_DSA_C_TILDE_SIZE; i++) {
+        f.signature[i] ^= 1;
+        expect(&p, &f, false);
+        f.signature[i] ^= 1;
+    }
+    expect(&p, &f, true);
+    panel_close(&p);
+}
+
+TEST_MAIN(TEST(test_one_hint_too_many), TEST(test_whole_challenge_is_compared),
+          TEST(test_norm_of_z), TEST(test_most_hints_in_each_row), TEST(test_one_spelling_of_hints))

@@ -96,6 +96,18 @@ static void test_long_context_is_not_wrapped(void) {
     panel_close(&p);
 }
 
+static void test_whole_root_is_compared(void) {
+    if (!need_post_quantum_openssl()) {
+        return;
+    }
+    panel p = panel_open(true);
+    for (size_t byte = 0; byte < HATS_SLH_DSA_KEY_SIZE / 2; byte++) {
+        REQUIRE(sample_make_with_wrong_root(samples, byte));
+        panel_expect_one(&p, samples[0].check, false);
+    }
+    panel_close(&p);
+}
+
 /* The caller may reuse a key's memory for another key, and a key may not decode. */
 static void test_keys_are_known_by_content(void) {
     hats_signature_check node[HATS_FAMILY_COUNT];
@@ -204,6 +216,6 @@ static void test_each_allocation_fails(void) {
 }
 
 TEST_MAIN(TEST(test_openssl_takes_our_allocator), TEST(test_wrong_lengths_and_families),
-          TEST(test_long_context_is_not_wrapped), TEST(test_keys_are_known_by_content),
-          TEST(test_both_faults_on_disagreement), TEST(test_openssl_engine_says_what_it_needs),
-          TEST(test_each_allocation_fails))
+          TEST(test_long_context_is_not_wrapped), TEST(test_whole_root_is_compared),
+          TEST(test_keys_are_known_by_content), TEST(test_both_faults_on_disagreement),
+          TEST(test_openssl_engine_says_what_it_needs), TEST(test_each_allocation_fails))
