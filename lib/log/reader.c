@@ -268,5 +268,5 @@ hats_log_totals hats_log_totals_of(const hats_log_reader *reader) {
 }
 
 void hats_log_renumber(hats_log_reader *reader, uint64_t number) {
-    reader->next_number = number;
+    reader->next_number = number + (reader->count - reader->returned);
 }

@@ -64,8 +64,8 @@ HATS_MUST_USE bool hats_log_read(hats_log_reader *reader, size_t most, hats_log_
 /* What has been returned so far. */
 hats_log_totals hats_log_totals_of(const hats_log_reader *reader);
 
-/* Makes `number` that of the next entry to be hashed, and so chooses its salt. Entries that were
- * hashed ahead keep theirs. For a checker that has lost step with the bundle. */
+/* Numbers, and so salts, what is not yet hashed as if the next entry to be returned were `number`.
+ * For a checker that has lost step with the bundle. */
 void hats_log_renumber(hats_log_reader *reader, uint64_t number);
 
 #endif

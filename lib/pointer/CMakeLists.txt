@@ -1,0 +1,1 @@
+hats_library(pointer SOURCES pointer.c LINK hats_json)
