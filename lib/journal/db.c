@@ -11,35 +11,29 @@ enum {
 /* The indexes are rows of `labels`, so that comparing rows compares them too. */
 const hats_table_row hats_tables[HATS_TABLES] = {
     [HATS_TABLE_ENTRIES] = {"entries", "seq", "(seq INTEGER PRIMARY KEY, start INTEGER, kind TEXT)",
-                            "INSERT INTO entries VALUES (?, ?, ?)",
-                            "SELECT start FROM entries WHERE seq = ?"},
+                            "SELECT start FROM entries WHERE seq = ?", 0},
     [HATS_TABLE_LABELS] = {"labels", "name, value, seq",
                            "(name TEXT, value TEXT, seq INTEGER, PRIMARY KEY (name, value, seq)) "
                            "WITHOUT ROWID",
-                           "INSERT OR IGNORE INTO labels VALUES (?, ?, ?)", NULL},
-    [HATS_TABLE_HEADS] = {"heads", "kind, bundle, signer",
-                          "(kind TEXT, bundle TEXT, signer TEXT, seq INTEGER, status TEXT, "
-                          "PRIMARY KEY (kind, bundle, signer)) WITHOUT ROWID",
-                          "REPLACE INTO heads VALUES (?, ?, ?, ?, ?)", NULL},
+                           NULL, 3},
+    [HATS_TABLE_HEADS] = {"heads", "bundle, kind, signer",
+                          "(bundle TEXT, kind TEXT, signer TEXT, seq INTEGER, status TEXT, "
+                          "PRIMARY KEY (bundle, kind, signer)) WITHOUT ROWID",
+                          NULL, 3},
     [HATS_TABLE_EDGES] = {"edges", "kind, source, target",
                           "(kind TEXT, source TEXT, target TEXT, seq INTEGER, "
                           "PRIMARY KEY (kind, source, target)) WITHOUT ROWID",
-                          "REPLACE INTO edges VALUES (?, ?, ?, ?)", NULL},
+                          NULL, 3},
     [HATS_TABLE_LOG_NODES] = {"log_nodes", "position", "(position INTEGER PRIMARY KEY, hash BLOB)",
-                              "INSERT INTO log_nodes VALUES (?, ?)",
-                              "SELECT hash FROM log_nodes WHERE position = ?"},
-    [HATS_TABLE_TREE_NODES] =
-        {"tree_nodes", "tree, position",
-         "(tree TEXT, position TEXT, is_leaf INTEGER, half0 BLOB, half1 BLOB, "
-         "PRIMARY KEY (tree, position)) WITHOUT ROWID",
-         "REPLACE INTO tree_nodes VALUES (?, ?, ?, ?, ?)",
-         "SELECT is_leaf, half0, half1 FROM tree_nodes "
-         "WHERE tree = ? AND position = ?"},
+                              "SELECT hash FROM log_nodes WHERE position = ?", 0},
+    [HATS_TABLE_TREE_PAGES] =
+        {"tree_pages", "tree, position",
+         "(tree TEXT, position TEXT, nodes BLOB, PRIMARY KEY (tree, position)) WITHOUT ROWID",
+         "SELECT nodes FROM tree_pages WHERE tree = ? AND position = ?", 0},
     [HATS_TABLE_ROOTS] = {"roots", "id",
                           "(id INTEGER PRIMARY KEY, entries INTEGER, size INTEGER, log BLOB, "
                           "heads BLOB, edges BLOB, overall BLOB)",
-                          "REPLACE INTO roots VALUES (0, ?, ?, ?, ?, ?, ?)",
-                          "SELECT entries, size, overall FROM roots WHERE id = 0"},
+                          "SELECT entries, size, overall FROM roots WHERE id = 0", 0},
 };
 
 static bool fail_sqlite(const hats_db *db, hats_error *error) {
@@ -80,7 +74,7 @@ static bool connect(hats_db *db, const char *path, int flags, hats_error *error)
 bool hats_db_create(hats_db *db, const char *path, hats_error *error) {
     hats_buffer sql = {0};
     hats_buffer_append_text(&sql, "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF;"
-                                  "PRAGMA cache_size = -49152; BEGIN;"
+                                  "PRAGMA cache_size = -16384; BEGIN;"
                                   "PRAGMA user_version = " LAYOUT_VERSION ";");
     for (size_t i = 0; i < HATS_TABLES; i++) {
         hats_buffer_printf(&sql, "CREATE TABLE %s %s;", hats_tables[i].name,
@@ -89,6 +83,7 @@ bool hats_db_create(hats_db *db, const char *path, hats_error *error) {
     const bool ok = connect(db, path, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, error) &&
                     (!sql.failed || hats_out_of_memory(error)) &&
                     hats_db_execute(db, hats_buffer_text(&sql), error);
+    db->is_new = true;
     hats_buffer_free(&sql);
     return ok;
 }
@@ -112,6 +107,7 @@ void hats_db_close(hats_db *db) {
     for (size_t i = 0; i < HATS_TABLES; i++) {
         sqlite3_finalize(db->put[i]);
         sqlite3_finalize(db->get[i]);
+        hats_buffer_free(&db->batches[i].rows);
     }
     sqlite3_close(db->handle);
     *db = (hats_db){0};
@@ -146,19 +142,14 @@ bool hats_db_step(hats_db *db, sqlite3_stmt *statement, bool *has_row, hats_erro
     return outcome == SQLITE_ROW || outcome == SQLITE_DONE || fail_sqlite(db, error);
 }
 
-static bool run(hats_db *db, sqlite3_stmt **statement, const char *sql, const hats_cell *cells,
-                size_t count, bool *has_row, hats_error *error) {
-    return (*statement != NULL || hats_db_prepare(db, sql, statement, error)) &&
-           hats_db_bind(db, *statement, cells, count, error) &&
-           hats_db_step(db, *statement, has_row, error);
-}
-
-bool hats_db_put(hats_db *db, hats_table table, const hats_cell *cells, size_t count,
-                 hats_error *error) {
-    bool has_row;
-    const bool ok = run(db, &db->put[table], hats_tables[table].put, cells, count, &has_row, error);
-    sqlite3_reset(db->put[table]);
-    return ok;
+static bool find_row(hats_db *db, hats_table table, const hats_cell *key, size_t count,
+                     hats_error *error) {
+    sqlite3_stmt **statement = &db->get[table];
+    bool has_row = false;
+    return (*statement != NULL || hats_db_prepare(db, hats_tables[table].get, statement, error)) &&
+           hats_db_bind(db, *statement, key, count, error) &&
+           hats_db_step(db, *statement, &has_row, error) &&
+           (has_row || hats_fail(error, "a row of %s is missing", hats_tables[table].name));
 }
 
 static bool copy_row(sqlite3_stmt *row, uint64_t *numbers, size_t number_count, uint8_t *hashes,
@@ -180,11 +171,20 @@ static bool copy_row(sqlite3_stmt *row, uint64_t *numbers, size_t number_count, 
 bool hats_db_get(hats_db *db, hats_table table, const hats_cell *key, size_t key_count,
                  uint64_t *numbers, size_t number_count, uint8_t *hashes, size_t hash_count,
                  hats_error *error) {
-    bool has_row;
-    const bool ok =
-        run(db, &db->get[table], hats_tables[table].get, key, key_count, &has_row, error) &&
-        ((has_row && copy_row(db->get[table], numbers, number_count, hashes, hash_count)) ||
-         hats_fail(error, "a row of %s is missing or malformed", hats_tables[table].name));
+    const bool ok = find_row(db, table, key, key_count, error) &&
+                    (copy_row(db->get[table], numbers, number_count, hashes, hash_count) ||
+                     hats_fail(error, "a row of %s is malformed", hats_tables[table].name));
     sqlite3_reset(db->get[table]);
     return ok;
+}
+
+bool hats_db_get_bytes(hats_db *db, hats_table table, const hats_cell *key, size_t key_count,
+                       hats_buffer *out, hats_error *error) {
+    const bool ok = find_row(db, table, key, key_count, error);
+    const void *data = ok ? sqlite3_column_blob(db->get[table], 0) : NULL;
+    hats_buffer_truncate(out, 0);
+    hats_buffer_append(out, data,
+                       data != NULL ? (size_t)sqlite3_column_bytes(db->get[table], 0) : 0);
+    sqlite3_reset(db->get[table]);
+    return ok && (!out->failed || hats_out_of_memory(error));
 }

@@ -25,7 +25,8 @@ static bool authenticate(hats_journal *journal, uint64_t seq, hats_bytes envelop
 /* Makes the next command check everything, in case the journal has rotted in place. */
 static bool distrust(const hats_journal *journal, hats_error *error) {
     hats_stamp_remove(journal);
-    return hats_journal_distrust(journal, error);
+    hats_journal_distrust(journal, error);
+    return false;
 }
 
 bool hats_journal_entry(hats_journal *journal, uint64_t seq, hats_buffer *envelope,

@@ -2,24 +2,23 @@
 
 #include "journal/frames.h"
 
-static bool read_tree_node(void *context, hats_bytes position, hats_trie_row *row,
+static bool read_tree_page(void *context, hats_bytes position, hats_bytes *page,
                            hats_error *error) {
-    const hats_state_tree *tree = context;
+    hats_state_tree *tree = context;
     const hats_cell key[] = {hats_text_cell(hats_bytes_of(tree->name)), hats_text_cell(position)};
-    uint64_t is_leaf = 0;
-    const bool ok = hats_db_get(tree->db, HATS_TABLE_TREE_NODES, key, HATS_COUNT(key), &is_leaf, 1,
-                                (uint8_t *)row->halves, 2, error);
-    row->is_leaf = is_leaf != 0;
+    const bool ok = hats_db_get_bytes(tree->db, HATS_TABLE_TREE_PAGES, key, HATS_COUNT(key),
+                                      &tree->page, error);
+    *page = hats_buffer_bytes(&tree->page);
     return ok;
 }
 
-static bool write_tree_node(void *context, hats_bytes position, const hats_trie_row *row,
+static bool write_tree_page(void *context, hats_bytes position, hats_bytes page,
                             hats_error *error) {
     const hats_state_tree *tree = context;
-    const hats_cell cells[] = {hats_text_cell(hats_bytes_of(tree->name)), hats_text_cell(position),
-                               hats_number_cell(row->is_leaf), hats_hash_cell(row->halves[0]),
-                               hats_hash_cell(row->halves[1])};
-    return hats_db_put(tree->db, HATS_TABLE_TREE_NODES, cells, HATS_COUNT(cells), error);
+    const hats_cell cells[] = {hats_text_cell(hats_bytes_of(tree->name)),
+                               hats_text_cell(position),
+                               {SQLITE_BLOB, 0, page}};
+    return hats_db_put(tree->db, HATS_TABLE_TREE_PAGES, cells, HATS_COUNT(cells), error);
 }
 
 static bool read_log_node(void *context, uint64_t position, uint8_t hash[HATS_HASH_SIZE],
@@ -33,10 +32,9 @@ hats_mmr_store hats_state_log_store(hats_state *state) {
 }
 
 static void init_tree(hats_state *state, hats_state_tree *tree, const char *name) {
+    const hats_trie_store store = {read_tree_page, write_tree_page, tree};
     *tree = (hats_state_tree){
-        &state->db,
-        name,
-        {.rules = &state->tree_rules, .store = {read_tree_node, write_tree_node, tree}}};
+        .db = &state->db, .name = name, .trie = {.rules = &state->tree_rules, .store = store}};
 }
 
 static void update_roots(hats_state *state) {
@@ -58,6 +56,8 @@ void hats_state_init(hats_state *state) {
 void hats_state_close(hats_state *state) {
     hats_trie_free(&state->heads.trie);
     hats_trie_free(&state->edges.trie);
+    hats_buffer_free(&state->heads.page);
+    hats_buffer_free(&state->edges.page);
     hats_db_close(&state->db);
     hats_state_init(state);
 }
@@ -112,9 +112,9 @@ static void on_label(hats_effects *effects, const char *name, hats_bytes value) 
 
 static void on_head(hats_effects *effects, const hats_journal_link *link, hats_bytes status) {
     change *next = (change *)effects;
-    const hats_cell cells[] = {hats_text_cell(hats_bytes_of(link->kind)),
-                               hats_text_cell(link->subject), hats_text_cell(link->object),
-                               hats_number_cell(next->seq), hats_text_cell(status)};
+    const hats_cell cells[] = {
+        hats_text_cell(link->subject), hats_text_cell(hats_bytes_of(link->kind)),
+        hats_text_cell(link->object), hats_number_cell(next->seq), hats_text_cell(status)};
     put(next, HATS_TABLE_HEADS, cells, HATS_COUNT(cells));
     set_leaf(next, &next->state->heads, link);
 }
@@ -154,10 +154,11 @@ bool hats_state_extend(hats_state *state, hats_entry_kind kind, hats_bytes envel
 
 bool hats_state_save(hats_state *state, hats_error *error) {
     const hats_journal_roots *roots = &state->roots;
-    const hats_cell cells[] = {hats_number_cell(roots->entries), hats_number_cell(state->size),
-                               hats_hash_cell(roots->log),       hats_hash_cell(roots->heads),
-                               hats_hash_cell(roots->edges),     hats_hash_cell(roots->overall)};
-    return hats_trie_flush(&state->edges.trie, error) &&
+    const hats_cell cells[] = {hats_number_cell(0),           hats_number_cell(roots->entries),
+                               hats_number_cell(state->size), hats_hash_cell(roots->log),
+                               hats_hash_cell(roots->heads),  hats_hash_cell(roots->edges),
+                               hats_hash_cell(roots->overall)};
+    return hats_db_flush(&state->db, error) && hats_trie_flush(&state->edges.trie, error) &&
            hats_trie_flush(&state->heads.trie, error) &&
            hats_db_put(&state->db, HATS_TABLE_ROOTS, cells, HATS_COUNT(cells), error);
 }

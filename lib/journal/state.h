@@ -11,6 +11,7 @@ typedef struct {
     hats_db *db;
     const char *name;
     hats_trie trie;
+    hats_buffer page; /* the last one read */
 } hats_state_tree;
 
 /* It points into itself, so it must not be moved. */

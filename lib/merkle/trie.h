@@ -7,15 +7,11 @@
 #include "base/arena.h"
 #include "merkle/smt.h"
 
+/* Nodes are stored in pages of four levels. A page's position is the way to it from the root, one
+ * character a step: "" or "0110". What `read` gives need only last until the next call. */
 typedef struct {
-    bool is_leaf;
-    uint8_t halves[2][HATS_HASH_SIZE]; /* the children's hashes, or a leaf's path and value */
-} hats_trie_row;
-
-/* A position is the way from the root, one character a step: "" or "011". */
-typedef struct {
-    bool (*read)(void *context, hats_bytes position, hats_trie_row *row, hats_error *error);
-    bool (*write)(void *context, hats_bytes position, const hats_trie_row *row, hats_error *error);
+    bool (*read)(void *context, hats_bytes position, hats_bytes *page, hats_error *error);
+    bool (*write)(void *context, hats_bytes position, hats_bytes page, hats_error *error);
     void *context;
 } hats_trie_store;
 
@@ -34,7 +30,7 @@ HATS_MUST_USE bool hats_trie_set(hats_trie *trie, const hats_smt_leaf *leaf, hat
 HATS_MUST_USE bool hats_trie_prove(hats_trie *trie, const uint8_t path[HATS_HASH_SIZE],
                                    hats_smt_proof *proof, hats_error *error);
 
-/* Writes the rows that changed, in the order of their positions. */
+/* Writes the pages that changed, in the order of their positions. */
 HATS_MUST_USE bool hats_trie_flush(hats_trie *trie, hats_error *error);
 void hats_trie_free(hats_trie *trie);
 

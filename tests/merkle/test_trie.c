@@ -3,12 +3,13 @@
 
 enum {
     LEAVES = 150,
-    ROWS = 2000
+    ROWS = 400
 };
 
 static struct {
     char position[HATS_SMT_DEPTH + 1];
-    hats_trie_row row;
+    uint8_t page[2048];
+    size_t size;
 } rows[ROWS];
 static size_t row_count;
 static hats_smt_rules rules;
@@ -24,22 +25,22 @@ static size_t find_row(hats_bytes position) {
     return i;
 }
 
-static bool read_row(void *context, hats_bytes position, hats_trie_row *row, hats_error *error) {
+static bool read_row(void *context, hats_bytes position, hats_bytes *page, hats_error *error) {
     (void)context;
     const size_t i = find_row(position);
-    *row = rows[i].row;
+    *page = (hats_bytes){rows[i].page, rows[i].size};
     return i < row_count || hats_fail(error, "no such row");
 }
 
-static bool write_row(void *context, hats_bytes position, const hats_trie_row *row,
-                      hats_error *error) {
+static bool write_row(void *context, hats_bytes position, hats_bytes page, hats_error *error) {
     (void)context;
     (void)error;
     const size_t i = find_row(position);
     REQUIRE(i + 1 < ROWS);
     row_count += i == row_count ? 1 : 0;
     memcpy(rows[i].position, position.data, position.size);
-    rows[i].row = *row;
+    memcpy(rows[i].page, page.data, page.size);
+    rows[i].size = page.size;
     return true;
 }
 
@@ -93,10 +94,10 @@ static bool proves_every_leaf(void) {
 
 static void test_a_changed_row_is_refused(void) {
     CU_ASSERT(proves_every_leaf());
-    for (size_t i = 0; i < row_count; i += 5) {
-        rows[i].row.halves[i % 2][i % 32] ^= 1;
+    for (size_t i = 0; i < row_count; i++) {
+        rows[i].page[i % rows[i].size] ^= 1;
         CU_ASSERT(!proves_every_leaf());
-        rows[i].row.halves[i % 2][i % 32] ^= 1;
+        rows[i].page[i % rows[i].size] ^= 1;
     }
 }
 
