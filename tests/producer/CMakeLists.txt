@@ -1,2 +1,9 @@
 hats_unit_test(producer_keys SOURCES test_keys.c LINK hats_keys)
 hats_fuzz_target(secret_key SEEDS seeds SOURCES fuzz_secret_key.c LINK hats_keys)
+
+hats_unit_test(producer_library SOURCES test_library.c LINK hats_producer)
+target_link_options(test_producer_library PRIVATE
+  LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=strdup)
+
+hats_module(failing_disk failing_disk test SOURCES failing_disk.c LINK ${CMAKE_DL_LIBS})
+target_compile_options(failing_disk PRIVATE -fno-sanitize=all)

@@ -1,0 +1,1 @@
+hats_program(record examples SOURCES record.c LINK hats_producer_shared)

@@ -1,0 +1,38 @@
+/* Preloaded into hats. From call number HATS_FAILING_CALL on, among those that need room on a disk,
+ * the disk is full; with HATS_FAILING_KILLS set, the process gets SIGKILL there instead. */
+#include <dlfcn.h>
+#include <errno.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/types.h>
+
+static bool is_full(bool even_when_full) {
+    static atomic_long calls;
+    const char *first = getenv("HATS_FAILING_CALL");
+    const long excess = first != NULL ? ++calls - strtol(first, NULL, 10) : -1;
+    if (excess >= 0 && getenv("HATS_FAILING_KILLS") != NULL) {
+        (void)raise(SIGKILL);
+    }
+    errno = excess >= 0 ? ENOSPC : errno;
+    return excess == 0 || (excess > 0 && even_when_full);
+}
+
+#define WRAP(type, name, fails, parameters, arguments)                                    \
+    __attribute__((visibility("default"))) type wrapped_##name parameters __asm__(#name); \
+    type wrapped_##name parameters {                                                      \
+        __typeof__(wrapped_##name) *real;                                                 \
+        void *found = dlsym(RTLD_NEXT, #name);                                            \
+        memcpy(&real, &found, sizeof found);                                              \
+        return (fails) ? -1 : real arguments;                                             \
+    }
+
+WRAP(ssize_t, write, fd > 2 && is_full(true), (int fd, const void *data, size_t size),
+     (fd, data, size))
+WRAP(int, fsync, is_full(true), (int fd), (fd))
+WRAP(int, linkat, is_full(true), (int a, const char *from, int b, const char *to, int flags),
+     (a, from, b, to, flags))
+/* Renaming over a name needs no room, so it fails only when it is the chosen call. */
+WRAP(int, rename, is_full(false), (const char *from, const char *to), (from, to))
