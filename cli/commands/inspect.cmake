@@ -1,0 +1,1 @@
+target_link_libraries(hats PRIVATE hats_bundle)

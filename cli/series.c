@@ -1,0 +1,363 @@
+#include "series.h"
+
+#include "output.h"
+
+#include "base/escape.h"
+#include "base/hex.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+typedef struct member {
+    const char *path;
+    json_t *result;
+    const char *hash; /* its content_hash, or "" if it could not be read */
+    const char *created_at;
+    char previous[128]; /* in lower case, or "" */
+    struct member *parent;
+    struct member *next;
+    bool is_placed;
+} member;
+
+typedef struct {
+    member *members;
+    size_t count;
+    member **order; /* oldest first, as far as the links tell */
+    size_t placed;
+    json_t *failures;
+    json_t *warnings;
+    json_t *not_checked;
+    int32_t exit_code;
+    bool is_out_of_memory;
+} series;
+
+static const char *text_of(const json_t *object, const char *name) {
+    const char *text = json_string_value(json_object_get(object, name));
+    return text != NULL ? text : "";
+}
+
+static void worsen(series *s, int32_t exit_code) {
+    static const uint8_t rank[] = {[HATS_EXIT_PARTIAL] = 1,
+                                   [HATS_EXIT_ERROR] = 2,
+                                   [HATS_EXIT_REJECTED] = 3,
+                                   [HATS_EXIT_FAULT] = 4};
+    s->exit_code = rank[exit_code] > rank[s->exit_code] ? exit_code : s->exit_code;
+}
+
+static json_t *sentence_of(const char *format, va_list arguments) HATS_PRINTF(1, 0);
+static json_t *sentence_of(const char *format, va_list arguments) {
+    hats_buffer raw = {0};
+    hats_buffer valid = {0};
+    hats_buffer_vprintf(&raw, format, arguments);
+    hats_escape_invalid_utf8(&valid, hats_buffer_bytes(&raw));
+    json_t *text = raw.failed || valid.failed ? NULL : json_string(hats_buffer_text(&valid));
+    hats_buffer_free(&raw);
+    hats_buffer_free(&valid);
+    return text;
+}
+
+HATS_PRINTF(1, 2) static json_t *sentence(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    json_t *text = sentence_of(format, arguments);
+    va_end(arguments);
+    return text;
+}
+
+/* `effect` is the exit code that it brings about. Takes over `message`. */
+static void report(series *s, int32_t effect, const char *code, const char *field,
+                   json_t *message) {
+    const char *severity = effect == HATS_EXIT_VERIFIED  ? "warning"
+                           : effect == HATS_EXIT_PARTIAL ? "undecided"
+                                                         : "failure";
+    json_t *finding = json_pack("{s:n,s:s,s:s,s:s,s:s,s:n,s:n,s:o}", "node_id", "error_code", code,
+                                "severity", severity, "stage", "series", "field", field, "expected",
+                                "actual", "message", message);
+    s->is_out_of_memory |=
+        json_array_append_new(effect == HATS_EXIT_VERIFIED ? s->warnings : s->failures, finding) !=
+        0;
+    worsen(s, effect);
+}
+
+static void report_broken(series *s, json_t *message) {
+    report(s, HATS_EXIT_REJECTED, "SERIES_BROKEN", "attributes.previous", message);
+}
+
+static bool verify_member(const hats_session *session, series *s, member *m) {
+    hats_result *result = hats_session_run(session, m->path, NULL);
+    worsen(s, hats_result_exit_code(result));
+    m->result = hats_result_value(result);
+    hats_result_free(result);
+    m->hash = text_of(m->result, "content_hash");
+    m->created_at = text_of(m->result, "created_at");
+    const char *previous = text_of(json_object_get(m->result, "attributes"), "previous");
+    uint8_t hash[32];
+    (void)snprintf(m->previous, sizeof m->previous, "%s",
+                   hats_hex_decode(hats_bytes_of(previous), hash, sizeof hash)
+                       ? hats_hex32(hash).text
+                       : hats_excerpt(hats_bytes_of(previous)).text);
+    return m->result != NULL;
+}
+
+/* By age, and so that the order in which they were named never shows. */
+static int compare_members(const void *left, const void *right) {
+    const member *a = left;
+    const member *b = right;
+    int order = strcmp(a->created_at, b->created_at);
+    order = order != 0 ? order : strcmp(a->hash, b->hash);
+    return order != 0 ? order : strcmp(a->path, b->path);
+}
+
+static int compare_hash_with_member(const void *hash, const void *m) {
+    return strcmp(hash, (*(member *const *)m)->hash);
+}
+
+static int compare_by_hash(const void *a, const void *b) {
+    return compare_hash_with_member((*(member *const *)a)->hash, b);
+}
+
+static bool is_repeat(const series *s, size_t i) {
+    return i > 0 && strcmp(s->members[i].hash, s->members[i - 1].hash) == 0;
+}
+
+static void link_members(series *s) {
+    member **by_hash = s->order;
+    size_t count = 0;
+    for (size_t i = 0; i < s->count; i++) {
+        member *m = &s->members[i];
+        if (m->hash[0] != '\0' && is_repeat(s, i)) {
+            report_broken(
+                s, sentence("duplicate: %s and %s are the same bundle", m[-1].path, m->path));
+        } else if (m->hash[0] != '\0') {
+            by_hash[count++] = m;
+        }
+    }
+    qsort(by_hash, count, sizeof *by_hash, compare_by_hash);
+    for (size_t i = 0; i < s->count; i++) {
+        member *m = &s->members[i];
+        member **parent = is_repeat(s, i) ? NULL
+                                          : bsearch(m->previous, by_hash, count, sizeof *by_hash,
+                                                    compare_hash_with_member);
+        m->parent = parent != NULL ? *parent : NULL;
+        if (m->parent != NULL && m->parent->next != NULL) {
+            report_broken(s, sentence("fork: %s and %s both follow %s", m->parent->next->path,
+                                      m->path, m->parent->path));
+        } else if (m->parent != NULL) {
+            m->parent->next = m;
+        }
+    }
+}
+
+static const char *signer_name(const member *m) {
+    size_t i = 0;
+    const json_t *stage = NULL;
+    json_array_foreach(json_object_get(m->result, "stages"), i, stage) {
+        if (strcmp(text_of(stage, "id"), "trust") == 0) {
+            return text_of(json_object_get(stage, "facts"), "signer");
+        }
+    }
+    return "";
+}
+
+static void check_link(series *s, const member *before, const member *m) {
+    if (!json_is_true(json_object_get(m->result, "sealed"))) {
+        report(s, HATS_EXIT_PARTIAL, "SERIES_LINK_UNSEALED", "seal",
+               sentence("%s has no seal, so nothing signed says that it follows %s", m->path,
+                        before->path));
+    }
+    const char *tenant_before = text_of(before->result, "tenant_id");
+    const char *tenant = text_of(m->result, "tenant_id");
+    if (strcmp(tenant_before, tenant) != 0) {
+        report(s, HATS_EXIT_REJECTED, "SERIES_BROKEN", "tenant_id",
+               sentence("the tenant changes from %s in %s to %s in %s", tenant_before, before->path,
+                        tenant, m->path));
+    }
+    /* As within one bundle, a second signer could have replaced the end of the first one's series.
+     */
+    if (signer_name(before)[0] != '\0' && signer_name(m)[0] != '\0' &&
+        strcmp(signer_name(before), signer_name(m)) != 0) {
+        report(s, HATS_EXIT_REJECTED, "SIGNER_MIXED", "signers",
+               sentence("the signer changes from %s in %s to %s in %s", signer_name(before),
+                        before->path, signer_name(m), m->path));
+    } else if (!json_equal(json_object_get(before->result, "signers"),
+                           json_object_get(m->result, "signers"))) {
+        report(s, HATS_EXIT_VERIFIED, "SERIES_KEY_CHANGED", "signers",
+               sentence("the signer's keys change between %s and %s", before->path, m->path));
+    }
+}
+
+static void place_from(series *s, member *first) {
+    for (member *m = first; m != NULL && !m->is_placed; m = m->next) {
+        m->is_placed = true;
+        s->order[s->placed++] = m;
+        if (m->parent != NULL) {
+            check_link(s, m->parent, m);
+        }
+    }
+}
+
+static void check_start(series *s, const member *m) {
+    if (s->placed > 0 && m->previous[0] == '\0') {
+        report_broken(s, sentence("gap: %s does not follow %s, or any other bundle", m->path,
+                                  s->order[s->placed - 1]->path));
+    } else if (s->placed > 0) {
+        report_broken(s, sentence("gap: a bundle is missing between %s and %s, which follows the "
+                                  "content hash %s",
+                                  s->order[s->placed - 1]->path, m->path, m->previous));
+    } else if (m->previous[0] != '\0') {
+        s->is_out_of_memory |=
+            json_array_append_new(s->not_checked,
+                                  sentence("The series starts earlier: %s follows a bundle that "
+                                           "was not given.",
+                                           m->path)) != 0;
+    }
+}
+
+static void check_series(series *s) {
+    qsort(s->members, s->count, sizeof *s->members, compare_members);
+    link_members(s);
+    /* First each bundle that starts a series, then those after a gap, and then all the rest. */
+    for (size_t pass = 0; pass < 2; pass++) {
+        for (size_t i = 0; i < s->count; i++) {
+            member *m = &s->members[i];
+            if (m->hash[0] != '\0' && !is_repeat(s, i) && m->parent == NULL &&
+                (m->previous[0] == '\0') == (pass == 0)) {
+                check_start(s, m);
+                place_from(s, m);
+            }
+        }
+    }
+    for (size_t i = 0; i < s->count; i++) {
+        place_from(s, &s->members[i]);
+    }
+    s->is_out_of_memory |=
+        json_array_append_new(s->not_checked,
+                              json_string("Whether later bundles exist: the last one given need "
+                                          "not be the last of the series.")) != 0;
+}
+
+static const char *status_of(const series *s) {
+    return s->exit_code == HATS_EXIT_VERIFIED   ? "VERIFIED"
+           : s->exit_code == HATS_EXIT_REJECTED ? "FAILED"
+           : s->exit_code == HATS_EXIT_PARTIAL  ? "PARTIAL"
+                                                : "ERROR";
+}
+
+static bool print_json(const series *s, hats_error *error) {
+    json_t *bundles = json_array();
+    bool ok = true;
+    for (size_t i = 0; i < s->count; i++) {
+        ok &= json_array_append(bundles, s->order[i]->result) == 0;
+    }
+    json_t *whole = json_pack("{s:s,s:i,s:O,s:O,s:O,s:o}", "status", status_of(s), "exit_code",
+                              s->exit_code, "failures", s->failures, "warnings", s->warnings,
+                              "not_checked", s->not_checked, "bundles", bundles);
+    ok = hats_print_json(ok ? whole : NULL, error);
+    json_decref(whole);
+    return ok;
+}
+
+static void print_findings(const json_t *findings, const char *indent, size_t most) {
+    const size_t count = json_array_size(findings);
+    for (size_t i = 0; i < count && i < most; i++) {
+        const json_t *finding = json_array_get(findings, i);
+        hats_print_line("%s%s %s: %s", indent, text_of(finding, "severity"),
+                        text_of(finding, "error_code"), text_of(finding, "message"));
+    }
+    if (count > most) {
+        hats_print_line("%sand %zu more; verify it alone to see them", indent, count - most);
+    }
+}
+
+static void print_text(const series *s) {
+    hats_print_line("%s: a series of %zu bundle%s", status_of(s), s->count,
+                    s->count == 1 ? "" : "s");
+    for (size_t i = 0; i < s->count; i++) {
+        const member *m = s->order[i];
+        hats_print_line("  %-11s %-24s  %s", text_of(m->result, "status"), m->created_at, m->path);
+        if (text_of(m->result, "error")[0] != '\0') {
+            hats_print_line("    %s", text_of(m->result, "error"));
+        }
+        print_findings(json_object_get(m->result, "failures"), "    ", 3);
+        print_findings(json_object_get(m->result, "warnings"), "    ", 3);
+    }
+    print_findings(s->failures, "", SIZE_MAX);
+    print_findings(s->warnings, "", SIZE_MAX);
+    for (size_t i = 0; i < json_array_size(s->not_checked); i++) {
+        hats_print_line("Not checked: %s", json_string_value(json_array_get(s->not_checked, i)));
+    }
+}
+
+static bool check_flags(const hats_arguments *arguments, hats_error *error) {
+    static const char *const of_one_bundle[] = {"payloads", "excerpt", "salt-seed", "extends",
+                                                "continues"};
+    for (size_t i = 0; i < HATS_COUNT(of_one_bundle); i++) {
+        if (hats_flag_given(arguments, of_one_bundle[i])) {
+            return hats_fail(error, "--%s is about one bundle; use it without --series",
+                             of_one_bundle[i]);
+        }
+    }
+    if (hats_flag_given(arguments, "format") && !hats_flag_is(arguments, "format", "text") &&
+        !hats_flag_is(arguments, "format", "json")) {
+        return hats_fail(error, "--series reports as text or json only");
+    }
+    return arguments->operand_count > 0 || hats_fail(error, "--series needs the bundles' names");
+}
+
+static bool run_series(const hats_session *session, series *s, hats_error *error) {
+    if (s->members == NULL || s->order == NULL || s->failures == NULL || s->warnings == NULL ||
+        s->not_checked == NULL) {
+        return hats_out_of_memory(error);
+    }
+    for (size_t i = 0; i < s->count; i++) {
+        s->members[i].path = session->arguments->operands[i];
+        if (!verify_member(session, s, &s->members[i])) {
+            return hats_out_of_memory(error);
+        }
+    }
+    check_series(s);
+    if (s->is_out_of_memory) {
+        return hats_out_of_memory(error);
+    }
+    if (hats_flag_is(session->arguments, "format", "json")) {
+        return print_json(s, error);
+    }
+    print_text(s);
+    return true;
+}
+
+static int32_t show_error(const hats_arguments *arguments, const hats_error *error) {
+    const hats_problem problem = hats_problem_of_error(error);
+    hats_result *result = hats_result_of_problem(&problem);
+    json_t *value = hats_result_value(result);
+    const int32_t exit_code = hats_show_result(arguments, value);
+    json_decref(value);
+    hats_result_free(result);
+    return exit_code;
+}
+
+int32_t hats_verify_series(const hats_session *session) {
+    hats_error error;
+    if (!check_flags(session->arguments, &error)) {
+        return show_error(session->arguments, &error);
+    }
+    series s = {.count = session->arguments->operand_count,
+                .failures = json_array(),
+                .warnings = json_array(),
+                .not_checked = json_array()};
+    s.members = calloc(s.count, sizeof *s.members);
+    s.order = calloc(s.count, sizeof *s.order);
+    if (!run_series(session, &s, &error)) {
+        s.exit_code = show_error(session->arguments, &error);
+    }
+    for (size_t i = 0; s.members != NULL && i < s.count; i++) {
+        json_decref(s.members[i].result);
+    }
+    json_decref(s.failures);
+    json_decref(s.warnings);
+    json_decref(s.not_checked);
+    free(s.order);
+    free(s.members);
+    return s.exit_code;
+}

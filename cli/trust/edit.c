@@ -1,0 +1,268 @@
+#include "edit.h"
+
+#include "base/hex.h"
+#include "canon/time.h"
+
+/* ---- Places in the text, which ends with a NUL and holds no other ---- */
+
+static const char *line_after(const char *at) {
+    at += strcspn(at, "\r\n");
+    return at + (at[0] == '\r' && at[1] == '\n' ? 2 : at[0] != '\0');
+}
+
+static const char *line_start(const hats_trust_text *file, uint64_t line) {
+    const char *at = hats_buffer_text(&file->text);
+    while (line-- > 1) {
+        at = line_after(at);
+    }
+    return at;
+}
+
+static const char *place_of(const hats_trust_text *file, const hats_yaml *node) {
+    const char *at = line_start(file, node->line);
+    for (uint64_t column = 1; column < node->column && *at != '\0'; column++) {
+        do {
+            at++;
+        } while (((uint8_t)*at & 0xc0) == 0x80);
+    }
+    return at;
+}
+
+/* From a place before a list or map in brackets, to just after the last thing within it. */
+static const char *end_of_flow_items(const char *at) {
+    const char *end = at;
+    for (size_t depth = 0; *at != '\0'; at++) {
+        if (strchr(" \t\r\n", *at) != NULL) {
+            at += at[1] == '#' ? strcspn(at + 1, "\r\n") : 0;
+            continue;
+        }
+        if ((*at == ']' || *at == '}') && --depth == 0) {
+            break;
+        }
+        depth += *at == '[' || *at == '{';
+        if ((*at == '"' || *at == '\'') && depth > 0 && strchr("[{:,'", end[-1]) != NULL) {
+            for (const char quote = *at++; *at != quote && at[0] != '\0' && at[1] != '\0';) {
+                at += quote == '"' && *at == '\\' && at[2] != '\0' ? 2 : 1;
+            }
+        }
+        end = at + 1;
+    }
+    return end;
+}
+
+/* ---- Writing an entry ---- */
+
+static bool is_plain(const char *text) {
+    static const char *const words[] = {"true", "false", "yes", "no", "on", "off", "null"};
+    for (size_t i = 0; i < HATS_COUNT(words); i++) {
+        if (hats_bytes_is_any_case(hats_bytes_of(text), words[i])) {
+            return false;
+        }
+    }
+    static const char safe[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_.";
+    return text[0] != '-' && text[strspn(text, safe)] == '\0';
+}
+
+/* In brackets everything is quoted, so that a file in JSON stays so. */
+typedef struct {
+    hats_buffer text;
+    bool is_flow;
+    const char *line_end;
+    int indent;
+    bool has_member;
+} entry_writer;
+
+static void write_text(entry_writer *out, const char *text) {
+    if (!out->is_flow && is_plain(text)) {
+        hats_buffer_append_text(&out->text, text);
+        return;
+    }
+    hats_buffer_append_byte(&out->text, '"');
+    for (; *text != '\0'; text++) {
+        hats_buffer_printf(&out->text, "%s%c", *text == '"' || *text == '\\' ? "\\" : "", *text);
+    }
+    hats_buffer_append_byte(&out->text, '"');
+}
+
+static void write_key(entry_writer *out, const char *key) {
+    if (out->has_member) {
+        hats_buffer_printf(&out->text, "%s%*s", out->is_flow ? ", " : out->line_end,
+                           out->is_flow ? 0 : out->indent, "");
+    }
+    out->has_member = true;
+    write_text(out, key);
+    hats_buffer_append_text(&out->text, ": ");
+}
+
+static void write_time(entry_writer *out, int64_t time) {
+    const char *quote = out->is_flow ? "\"" : "";
+    hats_buffer_printf(&out->text, "%s%s%s", quote, hats_time_format(time).text, quote);
+}
+
+static void write_entry(entry_writer *out, const hats_trust_entry *entry) {
+    write_key(out, "name");
+    write_text(out, entry->name);
+    write_key(out, "key_id");
+    write_text(out, hats_hex32(entry->key_id).text);
+    if (entry->not_before != INT64_MIN) {
+        write_key(out, "not_before");
+        write_time(out, entry->not_before);
+    }
+    if (entry->not_after != INT64_MAX) {
+        write_key(out, "not_after");
+        write_time(out, entry->not_after);
+    }
+    if (entry->limits_tenants) {
+        write_key(out, "tenants");
+        for (size_t i = 0; i < entry->tenant_count; i++) {
+            hats_buffer_append_text(&out->text, i == 0 ? "[" : ", ");
+            write_text(out, entry->tenants[i]);
+        }
+        hats_buffer_append_byte(&out->text, ']');
+    }
+    if (entry->allow_unsealed) {
+        write_key(out, "allow_unsealed");
+        hats_buffer_append_text(&out->text, "true");
+    }
+}
+
+/* ---- Making a change ---- */
+
+static bool same_entry(const hats_trust_entry *a, const hats_trust_entry *b) {
+    bool same = b != NULL && strcmp(a->name, b->name) == 0 && a->not_before == b->not_before &&
+                a->not_after == b->not_after && a->revoked_at == b->revoked_at &&
+                a->limits_tenants == b->limits_tenants && a->tenant_count == b->tenant_count &&
+                a->allow_unsealed == b->allow_unsealed;
+    for (size_t i = 0; same && i < a->tenant_count; i++) {
+        same = strcmp(a->tenants[i], b->tenants[i]) == 0;
+    }
+    return same;
+}
+
+static bool differs_only_in(const hats_trust *before, const hats_trust *after,
+                            const hats_trust_entry *changed) {
+    const bool is_new = hats_trust_find(before, changed->key_id) == NULL;
+    bool ok = after->count == before->count + is_new &&
+              same_entry(changed, hats_trust_find(after, changed->key_id));
+    for (size_t i = 0; ok && i < before->count; i++) {
+        const hats_trust_entry *entry = &before->entries[i];
+        ok = memcmp(entry->key_id, changed->key_id, HATS_HASH_SIZE) == 0 ||
+             same_entry(entry, hats_trust_find(after, entry->key_id));
+    }
+    return ok;
+}
+
+/* Puts what `out` holds in place of the text from `from` up to `to`, and frees it. */
+static bool splice(hats_trust_text *file, const char *from, const char *to, entry_writer *out,
+                   const hats_trust_entry *changed, hats_error *error) {
+    const char *start = hats_buffer_text(&file->text);
+    hats_buffer text = {0};
+    hats_buffer_append(&text, start, (size_t)(from - start));
+    hats_buffer_append(&text, out->text.data, out->text.size);
+    hats_buffer_append_text(&text, to);
+    const bool has_memory = !text.failed && !out->text.failed;
+    hats_buffer_free(&out->text);
+    hats_buffer_free(&file->text);
+    file->text = text;
+    const hats_trust before = file->trust;
+    if (!has_memory) {
+        return hats_out_of_memory(error);
+    }
+    if (hats_trust_parse(hats_buffer_bytes(&text), &file->arena, &file->trust, error)) {
+        if (differs_only_in(&before, &file->trust, changed)) {
+            return true;
+        }
+    } else if (error->is_fault) {
+        return false;
+    }
+    return hats_fail(error, "its size or layout does not allow this change to be made safely, so "
+                            "it was left alone; edit it by hand");
+}
+
+static bool add_in_brackets(hats_trust_text *file, const hats_trust_entry *entry,
+                            hats_error *error) {
+    entry_writer out = {.is_flow = true};
+    const char *at = end_of_flow_items(place_of(file, file->trust.signers));
+    hats_buffer_append_text(&out.text, at[-1] == '[' ? "{" : at[-1] == ',' ? " {" : ", {");
+    write_entry(&out, entry);
+    hats_buffer_append_byte(&out.text, '}');
+    return splice(file, at, at, &out, entry, error);
+}
+
+/* The end of the line `line`, or of the comments below it that are indented beyond `indent`. */
+static const char *end_with_comments(const hats_trust_text *file, uint64_t line, size_t indent) {
+    const char *at = line_start(file, line);
+    for (const char *next = line_after(at);
+         strspn(next, " ") > indent && next[strspn(next, " ")] == '#'; next = line_after(next)) {
+        at = next;
+    }
+    return at + strcspn(at, "\r\n");
+}
+
+static size_t dash_indent(const hats_trust_text *file, const hats_yaml *item) {
+    uint64_t line = item->line;
+    const char *at = line_start(file, line);
+    while (at[strspn(at, " ")] != '-' && line > 1) {
+        at = line_start(file, --line);
+    }
+    return strspn(at, " ");
+}
+
+bool hats_trust_text_add(hats_trust_text *file, const hats_trust_entry *entry, hats_error *error) {
+    const hats_yaml *list = file->trust.signers;
+    if (list != NULL && list->is_flow) {
+        return add_in_brackets(file, entry, error);
+    }
+    entry_writer out = {.line_end = file->line_end};
+    const char *start = hats_buffer_text(&file->text);
+    const char *at = start + file->text.size;
+    size_t dash = list != NULL ? (size_t)list->column + 1 : 2;
+    size_t indent = dash + 2;
+    if (list == NULL) {
+        const bool is_mid_line = at > start && at[-1] != '\n' && at[-1] != '\r';
+        hats_buffer_printf(&out.text, "%ssigners:", is_mid_line ? file->line_end : "");
+    } else if (list->count == 0) {
+        at = end_with_comments(file, list->line, 0);
+    } else {
+        const hats_yaml *last = &list->children[list->count - 1];
+        dash = dash_indent(file, last);
+        indent = last->column > dash + 2 ? (size_t)last->column - 1 : dash + 2;
+        at = end_with_comments(file, last->end_line, dash);
+    }
+    out.indent = (int)indent;
+    hats_buffer_printf(&out.text, "%s%*s%-*s", file->line_end, (int)dash, "", (int)(indent - dash),
+                       "-");
+    write_entry(&out, entry);
+    hats_buffer_append_text(&out.text, list == NULL ? file->line_end : "");
+    return splice(file, at, at, &out, entry, error);
+}
+
+bool hats_trust_text_revoke(hats_trust_text *file, const uint8_t key_id[HATS_HASH_SIZE],
+                            int64_t time, hats_error *error) {
+    hats_trust_entry entry = *hats_trust_find(&file->trust, key_id);
+    entry.revoked_at = time;
+    const hats_yaml *map = entry.source;
+    const hats_yaml *id = hats_yaml_get(map, "key_id");
+    const hats_yaml *old = hats_yaml_get(map, "revoked_at");
+    entry_writer out = {.is_flow = map->is_flow,
+                        .line_end = file->line_end,
+                        .indent = (int)id->column - 1,
+                        .has_member = true};
+    const char *from = NULL;
+    const char *to = NULL;
+    if (old != NULL) {
+        from = place_of(file, old);
+        from += strcspn(from, ":");
+        from += strspn(from, ": \t\r\n");
+        for (to = from + strcspn(from, map->is_flow ? "#,}\r\n" : "#\r\n"); to[-1] == ' ';) {
+            to--;
+        }
+    } else {
+        from = to = map->is_flow ? end_of_flow_items(place_of(file, map))
+                                 : end_with_comments(file, map->end_line, (size_t)id->column - 1);
+        out.has_member = !map->is_flow || from[-1] != ',';
+        write_key(&out, "revoked_at");
+    }
+    write_time(&out, time);
+    return splice(file, from, to, &out, &entry, error);
+}
