@@ -126,10 +126,14 @@ static bool parse_number(hats_bytes digits, uint8_t *stored) {
 static bool parse_value(const struct member *member, const hats_json_token *value,
                         findings *found) {
     uint8_t *stored = (uint8_t *)&found->all + member->offset;
+    uint32_t version = 0;
     switch (member->kind) {
     case KIND_VERSION:
         found->is_secret_key = true;
-        found->is_other_version = !hats_bytes_is(value->text, "1");
+        if (value->type != HATS_JSON_NUMBER || !parse_number(value->text, (uint8_t *)&version)) {
+            return false;
+        }
+        found->is_other_version = version != 1;
         return true;
     case KIND_ENCRYPTION:
         found->all.file.is_encrypted = hats_bytes_is(value->text, ENCRYPTED);
