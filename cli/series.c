@@ -45,23 +45,18 @@ static void worsen(series *s, int32_t exit_code) {
     s->exit_code = rank[exit_code] > rank[s->exit_code] ? exit_code : s->exit_code;
 }
 
-static json_t *sentence_of(const char *format, va_list arguments) HATS_PRINTF(1, 0);
-static json_t *sentence_of(const char *format, va_list arguments) {
+/* A path need not be UTF-8, and JSON must be. */
+HATS_PRINTF(1, 2) static json_t *sentence(const char *format, ...) {
     hats_buffer raw = {0};
     hats_buffer valid = {0};
+    va_list arguments;
+    va_start(arguments, format);
     hats_buffer_vprintf(&raw, format, arguments);
+    va_end(arguments);
     hats_escape_invalid_utf8(&valid, hats_buffer_bytes(&raw));
     json_t *text = raw.failed || valid.failed ? NULL : json_string(hats_buffer_text(&valid));
     hats_buffer_free(&raw);
     hats_buffer_free(&valid);
-    return text;
-}
-
-HATS_PRINTF(1, 2) static json_t *sentence(const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    json_t *text = sentence_of(format, arguments);
-    va_end(arguments);
     return text;
 }
 

@@ -187,48 +187,64 @@ static bool add(trust_file *file, hats_error *error) {
 
 /* ---- revoke ---- */
 
-static bool revoke_keys(trust_file *file, hats_error *error) {
+/* A signer's name, or else one key. */
+typedef struct {
+    bool is_name;
+    char name[HATS_TEXT_MAX + 1];
+    uint8_t key_id[HATS_HASH_SIZE];
+} choice;
+
+static bool is_chosen(const choice *chosen, const hats_trust_entry *entry) {
+    return chosen->is_name ? strcmp(entry->name, chosen->name) == 0
+                           : memcmp(entry->key_id, chosen->key_id, HATS_HASH_SIZE) == 0;
+}
+
+static bool choose(const trust_file *file, choice *chosen, hats_error *error) {
+    const hats_trust *trust = &file->text.trust;
     const char *which = file->arguments->operands[0];
+    chosen->is_name = hats_text_normalise(hats_bytes_of(which), chosen->name) == NULL;
+    for (size_t i = 0; chosen->is_name && i < trust->count; i++) {
+        if (is_chosen(chosen, &trust->entries[i])) {
+            return true;
+        }
+    }
+    chosen->is_name = false;
+    return (key_id_of(which, chosen->key_id, error) &&
+            hats_trust_find(trust, chosen->key_id) != NULL) ||
+           hats_fail(error,
+                     "%s: \"%s\" is not the name, key id or public key file of any signer there; "
+                     "see `hats trust list`",
+                     file->name, which);
+}
+
+static bool revoke_keys(trust_file *file, hats_error *error) {
     int64_t time = 0;
+    choice chosen;
     if (!hats_flag_time(file->arguments, "at", &time, error) || !lock(file, error) ||
-        !load(file, false, error)) {
+        !load(file, false, error) || !choose(file, &chosen, error)) {
         return false;
     }
     const hats_trust before = file->text.trust;
-    char name[HATS_TEXT_MAX + 1];
-    const bool may_be_name = hats_text_normalise(hats_bytes_of(which), name) == NULL;
-    bool is_name = false;
-    for (size_t i = 0; may_be_name && i < before.count; i++) {
-        is_name |= strcmp(before.entries[i].name, name) == 0;
-    }
-    uint8_t id[HATS_HASH_SIZE];
-    if (!is_name && (!key_id_of(which, id, error) || hats_trust_find(&before, id) == NULL)) {
-        return hats_fail(error,
-                         "%s: \"%s\" is not the name, key id or public key file of any "
-                         "signer there; see `hats trust list`",
-                         file->name, which);
-    }
-    bool chosen_any = false;
-    for (size_t pass = 0; pass < 2; pass++) {
-        for (size_t i = 0; i < before.count; i++) {
-            const hats_trust_entry *entry = &before.entries[i];
-            if (is_name ? strcmp(entry->name, name) != 0
-                        : memcmp(entry->key_id, id, sizeof id) != 0) {
-                continue;
-            }
-            const bool is_sooner = time < entry->revoked_at;
-            chosen_any |= is_sooner;
-            if (pass == 1) {
-                hats_print_line("%s, key %s, %s revoked from %s.", entry->name,
-                                hats_hex32(entry->key_id).text, is_sooner ? "is" : "was already",
-                                hats_time_format(is_sooner ? time : entry->revoked_at).text);
-            } else if (is_sooner &&
-                       !hats_trust_text_revoke(&file->text, entry->key_id, time, error)) {
+    bool has_changed = false;
+    for (size_t i = 0; i < before.count; i++) {
+        const hats_trust_entry *entry = &before.entries[i];
+        if (is_chosen(&chosen, entry) && time < entry->revoked_at) {
+            if (!hats_trust_text_revoke(&file->text, entry->key_id, time, error)) {
                 return in_file(file, false, error);
             }
+            has_changed = true;
         }
-        if (pass == 0 && chosen_any && !save(file, error)) {
-            return false;
+    }
+    if (has_changed && !save(file, error)) {
+        return false;
+    }
+    for (size_t i = 0; i < before.count; i++) {
+        const hats_trust_entry *entry = &before.entries[i];
+        const bool is_new = time < entry->revoked_at;
+        if (is_chosen(&chosen, entry)) {
+            hats_print_line("%s, key %s, %s revoked from %s.", entry->name,
+                            hats_hex32(entry->key_id).text, is_new ? "is" : "was already",
+                            hats_time_format(is_new ? time : entry->revoked_at).text);
         }
     }
     return true;

@@ -28,9 +28,10 @@ static const char *place_of(const hats_trust_text *file, const hats_yaml *node) 
     return at;
 }
 
-/* From a place before a list or map in brackets, to just after the last thing within it. */
-static const char *end_of_flow_items(const char *at) {
-    const char *end = at;
+/* From a place before a list or map in brackets, to the last character of what is within it, or
+ * else to its opening bracket. */
+static const char *last_in_brackets(const char *at) {
+    const char *last = at;
     for (size_t depth = 0; *at != '\0'; at++) {
         if (strchr(" \t\r\n", *at) != NULL) {
             at += at[1] == '#' ? strcspn(at + 1, "\r\n") : 0;
@@ -40,14 +41,14 @@ static const char *end_of_flow_items(const char *at) {
             break;
         }
         depth += *at == '[' || *at == '{';
-        if ((*at == '"' || *at == '\'') && depth > 0 && strchr("[{:,'", end[-1]) != NULL) {
+        if ((*at == '"' || *at == '\'') && depth > 0 && strchr("[{:,'", *last) != NULL) {
             for (const char quote = *at++; *at != quote && at[0] != '\0' && at[1] != '\0';) {
                 at += quote == '"' && *at == '\\' && at[2] != '\0' ? 2 : 1;
             }
         }
-        end = at + 1;
+        last = at;
     }
-    return end;
+    return last;
 }
 
 /* ---- Writing an entry ---- */
@@ -182,11 +183,11 @@ static bool splice(hats_trust_text *file, const char *from, const char *to, entr
 static bool add_in_brackets(hats_trust_text *file, const hats_trust_entry *entry,
                             hats_error *error) {
     entry_writer out = {.is_flow = true};
-    const char *at = end_of_flow_items(place_of(file, file->trust.signers));
-    hats_buffer_append_text(&out.text, at[-1] == '[' ? "{" : at[-1] == ',' ? " {" : ", {");
+    const char *last = last_in_brackets(place_of(file, file->trust.signers));
+    hats_buffer_append_text(&out.text, *last == '[' ? "{" : *last == ',' ? " {" : ", {");
     write_entry(&out, entry);
     hats_buffer_append_byte(&out.text, '}');
-    return splice(file, at, at, &out, entry, error);
+    return splice(file, last + 1, last + 1, &out, entry, error);
 }
 
 /* The end of the line `line`, or of the comments below it that are indented beyond `indent`. */
@@ -257,10 +258,13 @@ bool hats_trust_text_revoke(hats_trust_text *file, const uint8_t key_id[HATS_HAS
         for (to = from + strcspn(from, map->is_flow ? "#,}\r\n" : "#\r\n"); to[-1] == ' ';) {
             to--;
         }
+    } else if (map->is_flow) {
+        const char *last = last_in_brackets(place_of(file, map));
+        from = to = last + 1;
+        out.has_member = *last != ',';
+        write_key(&out, "revoked_at");
     } else {
-        from = to = map->is_flow ? end_of_flow_items(place_of(file, map))
-                                 : end_with_comments(file, map->end_line, (size_t)id->column - 1);
-        out.has_member = !map->is_flow || from[-1] != ',';
+        from = to = end_with_comments(file, map->end_line, dash_indent(file, map));
         write_key(&out, "revoked_at");
     }
     write_time(&out, time);

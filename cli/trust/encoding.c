@@ -64,7 +64,7 @@ bool hats_trust_text_load(hats_trust_text *file, hats_bytes contents, hats_error
     }
     const char *end = strpbrk(hats_buffer_text(&file->text), "\r\n");
     file->line_end = end == NULL || end[0] == '\n' ? "\n" : end[1] == '\n' ? "\r\n" : "\r";
-    const hats_bytes text = hats_buffer_bytes(&file->text);
+    const hats_bytes text = {(const uint8_t *)hats_buffer_text(&file->text), file->text.size};
     return has_only_comments(text) || hats_trust_parse(text, &file->arena, &file->trust, error);
 }
 
