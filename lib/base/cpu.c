@@ -72,12 +72,7 @@ const char *hats_cpu_name(hats_cpu cpu) {
     return names[cpu];
 }
 
-bool hats_cpu_from_environment(hats_cpu *cpu, hats_error *error) {
-    const char *cap = getenv("HATS_CPU");
-    if (cap == NULL || cap[0] == '\0') {
-        *cpu = hats_cpu_at_most(HATS_CPU_AVX512);
-        return true;
-    }
+bool hats_cpu_from_name(const char *cap, hats_cpu *cpu, hats_error *error) {
     for (uint32_t level = HATS_CPU_PORTABLE; level <= HATS_CPU_AVX512; level++) {
         if (hats_bytes_is_any_case(hats_bytes_of(cap), hats_cpu_name((hats_cpu)level))) {
             *cpu = hats_cpu_at_most(level);
@@ -86,4 +81,9 @@ bool hats_cpu_from_environment(hats_cpu *cpu, hats_error *error) {
     }
     return hats_fail(error, "HATS_CPU is \"%s\"; set it to portable, avx2 or avx512, or unset it",
                      cap);
+}
+
+bool hats_cpu_from_environment(hats_cpu *cpu, hats_error *error) {
+    const char *cap = getenv("HATS_CPU");
+    return hats_cpu_from_name(cap != NULL && cap[0] != '\0' ? cap : "avx512", cpu, error);
 }

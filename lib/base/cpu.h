@@ -16,6 +16,9 @@ hats_cpu hats_cpu_at_most(uint32_t cap);
 bool hats_cpu_has_sha_ni(void);
 const char *hats_cpu_name(hats_cpu cpu);
 
+/* The best back end up to the one named. */
+HATS_MUST_USE bool hats_cpu_from_name(const char *cap, hats_cpu *cpu, hats_error *error);
+
 /* The best back end that the variable HATS_CPU allows. For programs: stages ask their host. */
 HATS_MUST_USE bool hats_cpu_from_environment(hats_cpu *cpu, hats_error *error);
 

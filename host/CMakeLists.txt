@@ -1,0 +1,19 @@
+add_library(hats_host SHARED
+  arguments.c confine.c context.c digest.c failure.c files.c findings.c input.c loader.c locate.c
+  pipeline.c pipeline_file.c pipeline_rules.c reading.c result.c result_json.c run.c scheduler.c
+  sealed_copy.c value.c)
+target_include_directories(hats_host PUBLIC include)
+target_link_libraries(hats_host
+  PUBLIC hats_sdk
+  PRIVATE hats_canon hats_crypto hats_yamldoc PkgConfig::JANSSON ${CMAKE_DL_LIBS})
+set_target_properties(hats_host PROPERTIES
+  OUTPUT_NAME hats VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+hats_place(hats_host ${HATS_LIB_DIR})
+
+foreach(kind PLUGIN PRIVATE CONF DATA)
+  set_property(SOURCE locate.c APPEND PROPERTY COMPILE_DEFINITIONS
+               "HATS_${kind}_DIR=\"${HATS_${kind}_DIR}\"")
+endforeach()
+
+install(TARGETS hats_host LIBRARY DESTINATION ${HATS_LIB_DIR})
+install(DIRECTORY include/ DESTINATION include)

@@ -1,0 +1,51 @@
+#include "pipeline.h"
+
+static bool check_required_checks(const hats_pipeline *pipeline, const hats_yaml *root,
+                                  hats_error *error) {
+    const hats_plugin *reader = pipeline->slots[0].module.plugin;
+    const hats_yaml *checks = hats_yaml_get(root, "checks");
+    for (const char *const *id = reader->required_checks; id != NULL && *id != NULL; id++) {
+        if (hats_pipeline_find(pipeline, HATS_ROLE_CHECK, *id) == NULL) {
+            return hats_yaml_fail(error, checks != NULL ? checks : root,
+                                  "the reader \"%s\" requires the check \"%s\", without which a "
+                                  "forgery could pass; add it to \"checks\"",
+                                  reader->id, *id);
+        }
+    }
+    return true;
+}
+
+static bool check_required_frame(const hats_pipeline *pipeline, hats_error *error) {
+    const hats_plugin *reader = pipeline->slots[0].module.plugin;
+    return reader->required_frame == NULL ||
+           hats_pipeline_find(pipeline, HATS_ROLE_FRAME, reader->required_frame) != NULL ||
+           hats_yaml_fail(error, pipeline->slots[pipeline->frame].source,
+                          "the reader \"%s\" requires the frame stage \"%s\"", reader->id,
+                          reader->required_frame);
+}
+
+/* Facts and annotations go by id, so one plugin must not be able to speak as another. An extension
+ * may stand twice, with different settings. */
+static bool check_ids(const hats_pipeline *pipeline, hats_error *error) {
+    for (size_t later = 1; later < pipeline->count; later++) {
+        const hats_slot *b = &pipeline->slots[later];
+        for (size_t earlier = 0; earlier < later; earlier++) {
+            const hats_slot *a = &pipeline->slots[earlier];
+            const bool may_repeat =
+                earlier > pipeline->frame && strcmp(a->module.path, b->module.path) == 0;
+            if (strcmp(hats_slot_id(a), hats_slot_id(b)) == 0 && !may_repeat) {
+                return hats_yaml_fail(
+                    error, b->source,
+                    "the pipeline already has a stage with the id \"%s\"; remove one",
+                    hats_slot_id(b));
+            }
+        }
+    }
+    return true;
+}
+
+bool hats_pipeline_check_rules(const hats_pipeline *pipeline, const hats_yaml *root,
+                               hats_error *error) {
+    return check_required_checks(pipeline, root, error) && check_required_frame(pipeline, error) &&
+           check_ids(pipeline, error);
+}

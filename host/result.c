@@ -1,0 +1,174 @@
+#include "result.h"
+
+#include "digest.h"
+
+#include <stdlib.h>
+
+static hats_result out_of_memory = {.status = HATS_STATUS_ERROR,
+                                    .problem = {HATS_EXIT_FAULT, "out of memory"}};
+
+hats_result *hats_result_out_of_memory(void) {
+    return &out_of_memory;
+}
+
+hats_result *hats_result_new(const hats_pipeline *pipeline) {
+    const size_t count = pipeline != NULL ? pipeline->count : 0;
+    hats_result *result = calloc(1, sizeof *result + count * sizeof result->outcomes[0]);
+    if (result == NULL) {
+        return NULL;
+    }
+    result->status = HATS_STATUS_ERROR;
+    result->problem = (hats_problem){HATS_EXIT_FAULT, "the run did not finish"};
+    result->pipeline = pipeline;
+    result->outcome_count = count;
+    for (size_t i = 0; i < count; i++) {
+        hats_sha3_256_init(&result->outcomes[i].prompt_findings);
+        hats_sha3_256_init(&result->outcomes[i].late_findings);
+    }
+    return result;
+}
+
+hats_result *hats_result_of_problem(const hats_problem *problem) {
+    hats_result *result = hats_result_new(NULL);
+    if (result == NULL) {
+        return &out_of_memory;
+    }
+    result->problem = *problem;
+    result->problem.exit_code =
+        problem->exit_code == HATS_EXIT_FAULT ? HATS_EXIT_FAULT : HATS_EXIT_ERROR;
+    return result;
+}
+
+void hats_result_free(hats_result *result) {
+    if (result == NULL || result == &out_of_memory) {
+        return;
+    }
+    for (size_t i = 0; i < result->outcome_count; i++) {
+        hats_outcome *outcome = &result->outcomes[i];
+        hats_arena_free(&outcome->arena);
+        hats_buffer_free(&outcome->facts);
+        hats_buffer_free(&outcome->not_checked);
+        hats_buffer_free(&outcome->files);
+    }
+    hats_findings_free(&result->findings);
+    hats_arena_free(&result->arena);
+    free(result);
+}
+
+/* Every finding counts here, the core's too: not even the frame stage can overrule one. */
+static uint32_t status_of(const hats_result *result) {
+    if (result->frame_status == HATS_STATUS_CHAIN_BREAK) {
+        return HATS_STATUS_CHAIN_BREAK;
+    }
+    if (result->frame_status == HATS_STATUS_FAILED || result->findings.has_failure) {
+        return HATS_STATUS_FAILED;
+    }
+    if (result->frame_status != HATS_STATUS_VERIFIED || result->findings.has_undecided) {
+        return HATS_STATUS_PARTIAL;
+    }
+    return HATS_STATUS_VERIFIED;
+}
+
+bool hats_result_conclude(hats_result *result, hats_error *error) {
+    if (!hats_findings_close(&result->findings, error) || !hats_digest_run(result, error)) {
+        return false;
+    }
+    result->status = status_of(result);
+    return true;
+}
+
+uint32_t hats_result_status(const hats_result *result) {
+    return result->status;
+}
+
+int32_t hats_result_exit_code(const hats_result *result) {
+    switch (result->status) {
+    case HATS_STATUS_VERIFIED:
+        return HATS_EXIT_VERIFIED;
+    case HATS_STATUS_PARTIAL:
+        return HATS_EXIT_PARTIAL;
+    case HATS_STATUS_ERROR:
+        return result->problem.exit_code;
+    default:
+        return HATS_EXIT_REJECTED;
+    }
+}
+
+const char *hats_status_name(uint32_t status) {
+    static const char *const names[] = {"ERROR", "VERIFIED", "FAILED", "CHAIN_BREAK", "PARTIAL"};
+    return names[status < HATS_COUNT(names) ? status : 0];
+}
+
+const hats_problem *hats_result_problem(const hats_result *result) {
+    return result->status == HATS_STATUS_ERROR ? &result->problem : NULL;
+}
+
+const uint8_t *hats_result_frame(const hats_result *result, size_t *size) {
+    *size = result->status != HATS_STATUS_ERROR ? result->frame.size : 0;
+    return result->status != HATS_STATUS_ERROR ? result->frame.data : NULL;
+}
+
+const uint8_t *hats_result_frame_hash(const hats_result *result) {
+    return result->status != HATS_STATUS_ERROR ? result->frame_hash : NULL;
+}
+
+const uint8_t *hats_result_run_digest(const hats_result *result) {
+    return result->status != HATS_STATUS_ERROR ? result->run_digest : NULL;
+}
+
+static size_t file_count(const hats_outcome *outcome) {
+    return outcome->files.size / sizeof(hats_file_info *);
+}
+
+hats_file_info *hats_outcome_file(const hats_outcome *outcome, size_t index) {
+    hats_file_info *const *files = (const void *)outcome->files.data;
+    return index < file_count(outcome) ? files[index] : NULL;
+}
+
+const hats_file_info *hats_result_file(const hats_result *result, size_t index) {
+    for (size_t slot = 0; slot < result->outcome_count; slot++) {
+        if (index < file_count(&result->outcomes[slot])) {
+            return hats_outcome_file(&result->outcomes[slot], index);
+        }
+        index -= file_count(&result->outcomes[slot]);
+    }
+    return NULL;
+}
+
+/* The earliest kept finding that one run has and the other has not. */
+static const hats_noted *first_unshared(const hats_findings *a, const hats_findings *b) {
+    size_t i = 0;
+    while (i < a->sorted_count && i < b->sorted_count &&
+           hats_digest_alike(a->sorted[i], b->sorted[i])) {
+        i++;
+    }
+    if (i < a->sorted_count && i < b->sorted_count) {
+        return hats_compare_noted(a->sorted[i], b->sorted[i]) <= 0 ? a->sorted[i] : b->sorted[i];
+    }
+    return i < a->sorted_count ? a->sorted[i] : i < b->sorted_count ? b->sorted[i] : NULL;
+}
+
+bool hats_result_difference(const hats_result *a, const hats_result *b,
+                            hats_difference *difference) {
+    if (a->status == HATS_STATUS_ERROR || b->status == HATS_STATUS_ERROR ||
+        a->pipeline != b->pipeline || memcmp(a->run_digest, b->run_digest, HATS_HASH_SIZE) == 0) {
+        return false;
+    }
+    *difference = (hats_difference){.id = HATS_NO_ID};
+    if (memcmp(a->input_sha256, b->input_sha256, HATS_HASH_SIZE) != 0) {
+        return true;
+    }
+    const hats_noted *unshared = first_unshared(&a->findings, &b->findings);
+    size_t slot = unshared != NULL ? unshared->slot : 0;
+    while (unshared == NULL && slot < a->outcome_count &&
+           memcmp(a->outcomes[slot].digest, b->outcomes[slot].digest, HATS_HASH_SIZE) == 0) {
+        slot++;
+    }
+    difference->stage =
+        hats_slot_id(&a->pipeline->slots[slot < a->outcome_count ? slot : a->pipeline->frame]);
+    if (unshared != NULL && unshared->finding.record != NULL) {
+        difference->kind = unshared->record.kind != NULL ? unshared->record.kind : "record";
+        difference->id = unshared->record.id;
+    }
+    return true;
+}

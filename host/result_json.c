@@ -1,0 +1,286 @@
+/* A result as JSON. jansson's builders take over the values that they are given and fail on NULL,
+ * so running out of memory anywhere below comes out as NULL at the top. */
+#include "result.h"
+
+#include "value.h"
+
+#include "base/escape.h"
+#include "base/hex.h"
+#include "canon/time.h"
+
+#include <jansson.h>
+
+/* Members that every result has, as null unless the reader or the frame gives a fact of the name.
+ */
+static const char *const customary[] = {
+    "evidence",     "proof_profile",    "bundle_id",        "nodes_verified",
+    "nodes_total",  "signatures_valid", "signatures_total", "chain_integrity",
+    "content_hash", "head_hash",        "sealed",           NULL,
+};
+
+bool hats_is_reserved_member(const char *name) {
+    static const char *const reserved[] = {
+        "status",
+        "exit_code",
+        "error",
+        "verifier_version",
+        "logical_timestamp",
+        "input",
+        "input_sha256",
+        "pipeline_digest",
+        "frame_result",
+        "frame_hash",
+        "run_digest",
+        "answers",
+        "trust_checked",
+        "failures",
+        "warnings",
+        "omitted",
+        "not_checked",
+        "stages",
+        NULL,
+    };
+    return hats_is_listed(reserved, name);
+}
+
+static json_t *of_buffer(hats_buffer *text) {
+    json_t *string = text->failed ? NULL : json_stringn(hats_buffer_text(text), text->size);
+    hats_buffer_free(text);
+    return string;
+}
+
+static json_t *of_sized_text(hats_bytes text) {
+    hats_buffer valid = {0};
+    hats_escape_invalid_utf8(&valid, text);
+    return of_buffer(&valid);
+}
+
+static json_t *of_text(const char *text) {
+    return text != NULL ? of_sized_text(hats_bytes_of(text)) : json_null();
+}
+
+static json_t *of_hash(const uint8_t *hash) {
+    return hash != NULL ? json_string(hats_hex32(hash).text) : json_null();
+}
+
+/* These two return the container, or release it and return NULL. */
+static json_t *with_item(json_t *array, json_t *item) {
+    if (json_array_append_new(array, item) != 0) {
+        json_decref(array);
+        return NULL;
+    }
+    return array;
+}
+
+static json_t *with_member(json_t *object, const char *name, json_t *value) {
+    if (json_object_set_new(object, name, value) != 0) {
+        json_decref(object);
+        return NULL;
+    }
+    return object;
+}
+
+static json_t *of_value(const hats_value *value);
+
+static json_t *with_members(json_t *object, const hats_value *map) {
+    for (size_t i = 0; object != NULL && i < map->size; i++) {
+        json_t *name = of_text(map->as.members[i].name);
+        object = with_member(object, json_string_value(name), of_value(&map->as.members[i].value));
+        json_decref(name);
+    }
+    return object;
+}
+
+static json_t *of_value(const hats_value *value) {
+    hats_buffer hex = {0};
+    json_t *array = NULL;
+    switch (value->type) {
+    case HATS_BOOL:
+        return json_boolean(value->as.integer);
+    case HATS_INTEGER:
+        return json_integer(value->as.integer);
+    case HATS_TIME:
+        return json_string(hats_time_format(value->as.integer).text);
+    case HATS_TEXT:
+        return of_sized_text((hats_bytes){value->as.bytes, value->size});
+    case HATS_BYTES:
+        hats_hex_append(&hex, value->as.bytes, value->size);
+        return of_buffer(&hex);
+    case HATS_LIST:
+        array = json_array();
+        for (size_t i = 0; array != NULL && i < value->size; i++) {
+            array = with_item(array, of_value(&value->as.items[i]));
+        }
+        return array;
+    case HATS_MAP:
+        return with_members(json_object(), value);
+    default:
+        return json_null();
+    }
+}
+
+static json_t *of_finding(const hats_result *result, const hats_noted *noted) {
+    static const char *const severities[] = {NULL, "failure", "undecided", "warning"};
+    const hats_finding *finding = &noted->finding;
+    const bool has_id = finding->record != NULL && noted->record.id <= INT64_MAX;
+    json_t *object = json_object();
+    object = with_member(object, "node_id",
+                         has_id ? json_integer((json_int_t)noted->record.id) : json_null());
+    object = with_member(object, "error_code", json_string(finding->code));
+    object = with_member(object, "severity", json_string(severities[finding->severity]));
+    object = with_member(object, "stage",
+                         json_string(hats_slot_id(&result->pipeline->slots[noted->slot])));
+    object = with_member(object, "field", of_text(finding->field));
+    object = with_member(object, "expected", of_text(finding->expected));
+    object = with_member(object, "actual", of_text(finding->actual));
+    object = with_member(object, "message", of_text(finding->message));
+    object = with_member(object, "record_kind", of_text(noted->record.kind));
+    object = with_member(object, "record_label", of_text(noted->record.label));
+    return with_member(object, "line",
+                       finding->line != 0 ? json_integer((json_int_t)finding->line) : json_null());
+}
+
+static json_t *of_findings(const hats_result *result, bool warnings) {
+    json_t *array = json_array();
+    for (size_t i = 0; result->status != HATS_STATUS_ERROR && i < result->findings.sorted_count;
+         i++) {
+        const hats_noted *noted = result->findings.sorted[i];
+        if ((noted->finding.severity == HATS_WARNING) == warnings) {
+            array = with_item(array, of_finding(result, noted));
+        }
+    }
+    return array;
+}
+
+static json_t *of_omitted(const hats_result *result) {
+    json_t *object = json_object();
+    for (size_t i = 0; result->status != HATS_STATUS_ERROR && i < result->findings.code_count;
+         i++) {
+        const hats_code_tally *tally = &result->findings.codes[i];
+        if (tally->total > tally->count) {
+            object = with_member(object, tally->code,
+                                 json_integer((json_int_t)(tally->total - tally->count)));
+        }
+    }
+    return object;
+}
+
+/* What the stages said before an error may be about evidence that was never read whole. */
+static size_t stages_to_report(const hats_result *result) {
+    return result->status != HATS_STATUS_ERROR ? result->outcome_count : 0;
+}
+
+static json_t *of_answers(const hats_result *result) {
+    static const char *const questions[HATS_QUESTION_COUNT] = {"intact", "complete", "trusted"};
+    static const char *const words[] = {"unknown", "yes", "unknown", "no"};
+    json_t *object = json_object();
+    for (size_t question = 0; question < HATS_QUESTION_COUNT; question++) {
+        hats_answer_given worst = {0, "not checked"};
+        for (size_t i = 0; i < stages_to_report(result); i++) {
+            const hats_answer_given given = result->outcomes[i].answers[question];
+            worst = given.answer > worst.answer ? given : worst;
+        }
+        json_t *answer = with_member(json_object(), "answer", json_string(words[worst.answer]));
+        object = with_member(object, questions[question],
+                             with_member(answer, "detail", of_text(worst.detail)));
+    }
+    return object;
+}
+
+static json_t *of_not_checked(const hats_result *result) {
+    json_t *array = json_array();
+    for (size_t i = 0; i < stages_to_report(result); i++) {
+        const hats_buffer *list = &result->outcomes[i].not_checked;
+        const char *const *texts = (const void *)list->data;
+        for (size_t j = 0; j < list->size / sizeof *texts; j++) {
+            array = with_item(array, of_text(texts[j]));
+        }
+    }
+    if (result->status == HATS_STATUS_ERROR) {
+        array = with_item(array, json_string("Anything: the run ended with an error."));
+    }
+    return array;
+}
+
+static json_t *of_stage(const hats_slot *slot, const hats_outcome *outcome) {
+    const hats_value facts = hats_outcome_facts(outcome);
+    json_t *object = json_object();
+    object = with_member(object, "id", json_string(hats_slot_id(slot)));
+    object = with_member(object, "version", json_string(slot->module.plugin->version));
+    object = with_member(object, "role", json_string(hats_role_name(slot->info.role)));
+    object = with_member(object, "records_examined",
+                         json_integer((json_int_t)outcome->records_examined));
+    if (outcome->is_skipped) {
+        object = with_member(object, "skipped", json_true());
+    }
+    if (!slot->module.is_shipped) {
+        object = with_member(object, "sha256", of_hash(slot->module.sha256));
+    }
+    return with_member(object, "facts", of_value(&facts));
+}
+
+static json_t *of_stages(const hats_result *result) {
+    json_t *array = json_array();
+    for (size_t i = 0; i < stages_to_report(result); i++) {
+        array = with_item(array, of_stage(&result->pipeline->slots[i], &result->outcomes[i]));
+    }
+    return array;
+}
+
+static json_t *with_headline_facts(json_t *object, const hats_result *result) {
+    for (const char *const *name = customary; *name != NULL; name++) {
+        object = with_member(object, *name, json_null());
+    }
+    object = with_member(object, "signers", json_array());
+    if (result->status != HATS_STATUS_ERROR) {
+        const hats_value of_reader = hats_outcome_facts(&result->outcomes[0]);
+        const hats_value of_frame = hats_outcome_facts(&result->outcomes[result->pipeline->frame]);
+        object = with_members(with_members(object, &of_reader), &of_frame);
+    }
+    return object;
+}
+
+static json_t *of_result(const hats_result *result) {
+    const bool has_run = result->pipeline != NULL;
+    const bool is_error = result->status == HATS_STATUS_ERROR;
+    json_t *object = json_object();
+    object = with_member(object, "status", json_string(hats_status_name(result->status)));
+    object = with_member(object, "exit_code", json_integer(hats_result_exit_code(result)));
+    object = with_member(object, "error", of_text(is_error ? result->problem.message : NULL));
+    object = with_member(object, "verifier_version", json_string(hats_version()));
+    object = with_member(object, "logical_timestamp",
+                         of_text(has_run ? hats_time_format(result->logical_time).text : NULL));
+    object = with_headline_facts(object, result);
+    object = with_member(
+        object, "frame_result",
+        json_string(hats_status_name(is_error ? HATS_STATUS_ERROR : result->frame_status)));
+    object = with_member(object, "frame_hash", of_hash(hats_result_frame_hash(result)));
+    object =
+        with_member(object, "input_sha256",
+                    of_hash(result->has_input_sha256 && !is_error ? result->input_sha256 : NULL));
+    object =
+        with_member(object, "pipeline_digest", of_hash(has_run ? result->pipeline->digest : NULL));
+    object = with_member(object, "run_digest", of_hash(hats_result_run_digest(result)));
+    object = with_member(object, "trust_checked", json_boolean(result->trust_checked && !is_error));
+    object = with_member(object, "answers", of_answers(result));
+    object = with_member(object, "failures", of_findings(result, false));
+    object = with_member(object, "warnings", of_findings(result, true));
+    object = with_member(object, "omitted", of_omitted(result));
+    object = with_member(object, "not_checked", of_not_checked(result));
+    return with_member(object, "stages", of_stages(result));
+}
+
+static int append_dumped(const char *text, size_t size, void *buffer) {
+    hats_buffer_append(buffer, text, size);
+    return 0;
+}
+
+char *hats_result_json(const hats_result *result) {
+    json_t *object = of_result(result);
+    hats_buffer text = {0};
+    if (json_dump_callback(object, append_dumped, &text, JSON_COMPACT) != 0 || text.failed) {
+        hats_buffer_free(&text);
+    }
+    json_decref(object);
+    return (char *)text.data;
+}

@@ -1,0 +1,37 @@
+/* The functions behind hats_host. Their contracts are in <hats/plugin.h>. */
+#ifndef HATS_HOST_SERVICES_H
+#define HATS_HOST_SERVICES_H
+
+#include "run.h"
+
+/* context.c */
+extern const hats_host hats_host_table;
+hats_rc hats_serve_report(hats_stage *stage, const hats_finding *finding);
+hats_rc hats_serve_add_not_checked(hats_stage *stage, const char *text);
+
+/* reading.c */
+const hats_input_info *hats_serve_input_info(hats_stage *stage);
+hats_rc hats_serve_peek_input(hats_stage *stage, uint64_t offset, void *out, size_t size,
+                              size_t *got);
+hats_rc hats_serve_set_header(hats_stage *stage, const hats_value *header);
+hats_rc hats_serve_emit(hats_stage *stage, const hats_record *record, const hats_value *fields,
+                        const hats_record **emitted);
+hats_rc hats_serve_expect_extension(hats_stage *stage, const char *id, const char *unchecked);
+
+/* files.c */
+hats_rc hats_serve_read_file(hats_stage *stage, const hats_value *path, size_t limit,
+                             hats_value *contents);
+hats_rc hats_serve_open_stream(hats_stage *stage, const hats_value *path, const char *inside,
+                               hats_stream **stream);
+hats_rc hats_serve_read_stream(hats_stage *stage, hats_stream *stream, void *out, size_t size,
+                               size_t *got);
+hats_rc hats_serve_close_stream(hats_stage *stage, hats_stream *stream);
+hats_rc hats_serve_list_directory(hats_stage *stage, const hats_value *path, const char *inside,
+                                  hats_value *names);
+hats_rc hats_serve_bind_file(hats_stage *stage, const char *name, const uint8_t sha256[32]);
+
+/* Closes the streams that are still open and, unless the run has failed, completes every hash, the
+ * input's too. */
+void hats_finish_files(hats_running *run);
+
+#endif
