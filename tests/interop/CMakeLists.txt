@@ -1,0 +1,3 @@
+if(TARGET hats)
+  hats_script_tests(interop)
+endif()

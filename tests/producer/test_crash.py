@@ -1,0 +1,124 @@
+"""Whatever stops a writer, the name holds the old bundle or the new one, whole."""
+
+import itertools
+import os
+import random
+import resource
+import signal
+import subprocess
+import time
+
+from hatstest import AT, BUILD, HATS, main
+from sealing import SealingCase, numbered
+
+KILLS = int(os.environ.get("HATS_KILLS", 25))
+BOTH = ("log.hats.json", "log")
+APPEND = [HATS, "append", "--signing-key", "acme.key", "--at", AT, *BOTH]
+OLD = numbered(0, 10_100)
+NEW = numbered(0, 25_000)
+
+
+def failing_at(call, **more):
+    return {
+        "LD_PRELOAD": str(BUILD / "test" / "failing_disk.so"),
+        "ASAN_OPTIONS": os.environ["ASAN_OPTIONS"] + ":verify_asan_link_order=0",
+        "HATS_FAILING_CALL": str(call),
+        **more,
+    }
+
+
+class Crash(SealingCase):
+    def setUp(self):
+        super().setUp()
+        self.write("log", OLD)
+        self.seal("log")
+        self.write("log", NEW)
+        self.bundle = self.dir / "log.hats.json"
+        self.old = self.bundle.read_bytes()
+
+    def outcome(self):
+        """Which bundle is there. Then puts the old one back."""
+        if self.bundle.read_bytes() == self.old:
+            return "old"
+        self.assert_seals(NEW)
+        self.bundle.write_bytes(self.old)
+        return "new"
+
+    def test_kill_at_seeded_moments(self):
+        start = time.monotonic()
+        self.append(*BOTH)
+        duration = time.monotonic() - start
+        self.assertEqual(self.outcome(), "new")
+        moments = random.Random(9)
+        outcomes = []
+        while len(outcomes) < KILLS:
+            with subprocess.Popen(APPEND, cwd=self.dir, stdout=subprocess.DEVNULL) as process:
+                time.sleep(moments.uniform(0, 1.1 * duration))
+                process.kill()
+            outcome = self.outcome()
+            if process.returncode == -signal.SIGKILL:
+                outcomes.append(outcome)
+            else:
+                self.assertEqual((process.returncode, outcome), (0, "new"))
+                duration *= 0.95
+        print(f"{KILLS} kills left {outcomes.count('old')} old and {outcomes.count('new')} new bundles")
+        self.append(*BOTH)
+        self.assertEqual(self.outcome(), "new")
+
+    def test_kill_at_each_call_that_writes(self):
+        outcomes = []
+        for call in itertools.count(1):
+            if self.append(*BOTH, exit=None, env=failing_at(call, HATS_FAILING_KILLS="1")).returncode == 0:
+                break
+            outcomes.append(self.outcome())
+        self.assertEqual((outcomes[0], outcomes[-1]), ("old", "new"))
+
+    def test_a_disk_that_fills_at_each_call_of_append(self):
+        names = sorted(self.files())
+        for call in itertools.count(1):
+            done = self.append(*BOTH, exit=None, env=failing_at(call))
+            if done.returncode == 0:
+                break
+            self.assertEqual(done.returncode, 2)
+            self.assertIn("No space left", done.stderr)
+            self.assertEqual(self.outcome(), "new" if "whole and in place" in done.stderr else "old")
+            self.assertEqual(sorted(self.files()), names)
+        self.assertGreater(call, 8)
+
+    def fails_whole_at_each_call(self, run, pair):
+        """Both files of the pair are new, or nothing has changed."""
+        before = self.files()
+        for call in itertools.count(1):
+            done = run(env=failing_at(call))
+            after = self.files()
+            changed = {name for name in {*before, *after} if before.get(name) != after.get(name)}
+            if changed:
+                self.assertEqual(changed, pair, done.stderr)
+                self.assertTrue(done.returncode == 0 or "whole and in place" in done.stderr, done.stderr)
+                break
+            self.assertEqual(done.returncode, 2)
+            self.assertNotIn("in place", done.stderr)
+        self.assertGreater(call, 8)
+
+    def test_a_disk_that_fills_parts_no_bundle_from_its_seed(self):
+        self.write("log", b"a\n")
+        for flags in ([], ["--force"]):
+            run = lambda env: self.seal("--salted", "-o", "out", *flags, "log", exit=None, env=env)
+            self.fails_whole_at_each_call(run, {"out", "out.seed"})
+
+    def test_a_disk_that_fills_parts_no_key_pair(self):
+        run = lambda env: self.hats("keygen", "--force", "acme", env=env)
+        self.fails_whole_at_each_call(run, {"acme.key", "acme.pub.json"})
+
+    def test_a_limit_on_file_size(self):
+        before = self.files()
+        for limit in (0, len(self.old) // 2, len(self.old) + 700_000):
+            set_limit = lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit))
+            done = subprocess.run(APPEND, cwd=self.dir, capture_output=True, text=True, preexec_fn=set_limit)
+            self.assertEqual(done.returncode, 2)
+            self.assertIn("log.hats.json: cannot write", done.stderr)
+            self.assertTrue(self.files() == before)
+
+
+if __name__ == "__main__":
+    main()
