@@ -32,8 +32,6 @@ static inline const char *hats_slot_id(const hats_slot *slot) {
     return slot->module.plugin->id;
 }
 
-const char *hats_role_name(uint32_t role);
-
 /* The stage with this role and id that may stand for ours of that name, or NULL. */
 const hats_slot *hats_pipeline_find(const hats_pipeline *pipeline, uint32_t role, const char *id);
 

@@ -77,6 +77,9 @@ HATS_API const uint8_t *hats_pipeline_digest(const hats_pipeline *pipeline); /* 
 /* The stages in running order; NULL past the last. */
 HATS_API const hats_stage_info *hats_pipeline_stage(const hats_pipeline *pipeline, size_t index);
 
+/* "reader", "check", "frame" or "extension". */
+HATS_API const char *hats_role_name(uint32_t role);
+
 /* The SHA-256 of a stage's shared object. */
 HATS_API bool hats_pipeline_stage_sha256(const hats_pipeline *pipeline, size_t index,
                                          uint8_t sha256[32], hats_problem *problem);

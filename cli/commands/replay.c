@@ -1,0 +1,187 @@
+#include "output.h"
+#include "output_file.h"
+#include "progress.h"
+#include "replay/report.h"
+#include "session.h"
+
+#include "base/hex.h"
+
+#include <stdlib.h>
+
+/* Results are kept for this many different outcomes, which is all of them unless a stage is random.
+ */
+enum {
+    MOST_ITERATIONS = 1000000,
+    MOST_KEPT = 16
+};
+
+typedef struct {
+    hats_session session;
+    hats_input *input;
+    const hats_pipeline *pipeline;
+    hats_iteration *iterations;
+    hats_result *kept[MOST_KEPT];
+    size_t kept_count;
+    uint8_t expected[HATS_HASH_SIZE];
+    hats_difference difference;
+    hats_replay replay;
+} replaying;
+
+static bool read_flags(replaying *r, const hats_arguments *arguments, hats_error *error) {
+    const char *expected = hats_flag_value(arguments, "expect");
+    uint64_t count = 1;
+    if (!hats_flag_given(arguments, "at")) {
+        return hats_fail(
+            error, "a replay needs --at TIME, because the logical timestamp is part of the frame");
+    }
+    if (expected != NULL &&
+        !hats_hex_decode(hats_bytes_of(expected), r->expected, HATS_HASH_SIZE)) {
+        return hats_fail(error, "--expect takes a frame hash of 64 hex digits, not \"%s\"",
+                         expected);
+    }
+    if (!hats_flag_number(arguments, "iterations", 1, MOST_ITERATIONS, &count, error)) {
+        return false;
+    }
+    r->iterations = calloc((size_t)count, sizeof *r->iterations);
+    r->replay = (hats_replay){.tally = {.iterations = r->iterations, .count = (size_t)count},
+                              .expected = expected != NULL ? r->expected : NULL};
+    return r->iterations != NULL || hats_out_of_memory(error);
+}
+
+static const hats_result *kept_result(const replaying *r, const hats_iteration *outcome) {
+    for (size_t i = 0; i < r->kept_count; i++) {
+        if (memcmp(hats_result_run_digest(r->kept[i]), outcome->run_digest, HATS_HASH_SIZE) == 0) {
+            return r->kept[i];
+        }
+    }
+    return NULL;
+}
+
+/* Only the loaded code is shared with the iterations before. A pipe's copy cannot be opened anew.
+ */
+static bool iterate(replaying *r, hats_iteration *outcome, hats_error *error) {
+    if (!hats_input_is_spooled(r->input)) {
+        hats_input_close(r->input);
+        r->input = hats_session_input(hats_session_operand(&r->session), error);
+        if (r->input == NULL) {
+            return false;
+        }
+    }
+    hats_result *result = hats_session_run_on(&r->session, r->pipeline, r->input);
+    const bool ok = hats_result_problem(result) == NULL ||
+                    hats_error_of_problem(error, hats_result_problem(result));
+    if (ok) {
+        memcpy(outcome->frame_hash, hats_result_frame_hash(result), HATS_HASH_SIZE);
+        memcpy(outcome->run_digest, hats_result_run_digest(result), HATS_HASH_SIZE);
+    }
+    if (ok && r->kept_count < MOST_KEPT && kept_result(r, outcome) == NULL) {
+        r->kept[r->kept_count++] = result;
+    } else {
+        hats_result_free(result);
+    }
+    return ok;
+}
+
+static bool iterate_all(replaying *r, hats_error *error) {
+    r->session.request.flags = HATS_RUN_TRUST_OPTIONAL;
+    r->input = hats_session_input(hats_session_operand(&r->session), error);
+    r->pipeline = r->input != NULL ? hats_session_pipeline(&r->session, r->input, error) : NULL;
+    hats_progress progress = hats_progress_start("Replaying");
+    const size_t count = r->replay.tally.count;
+    if (count == 1) {
+        r->session.request.progress = hats_progress_update;
+        r->session.request.progress_context = &progress;
+    }
+    const int64_t start = hats_monotonic_ns();
+    bool ok = r->pipeline != NULL;
+    for (size_t i = 0; ok && i < count; i++) {
+        ok = iterate(r, &r->iterations[i], error);
+        hats_progress_update(&progress, i + 1, count);
+    }
+    r->replay.duration_ns = hats_monotonic_ns() - start;
+    r->session.request.progress_context = NULL;
+    hats_progress_clear(&progress);
+    return ok && hats_tally_iterations(&r->replay.tally, error);
+}
+
+static bool save_frame(const hats_arguments *arguments, const hats_result *result,
+                       hats_error *error) {
+    const char *path = hats_flag_value(arguments, "frame-out");
+    hats_bytes frame = {NULL, 0};
+    frame.data = hats_result_frame(result, &frame.size);
+    return path == NULL || hats_write_output_file(arguments, path, frame, error);
+}
+
+static bool conclude(replaying *r, int32_t *exit_code, hats_error *error) {
+    const hats_arguments *arguments = r->session.arguments;
+    hats_replay *replay = &r->replay;
+    const hats_result *usual = kept_result(r, replay->tally.usual);
+    usual = usual != NULL ? usual : r->kept[0];
+    if (r->kept_count > 1) {
+        hats_result_difference(usual, r->kept[usual == r->kept[0]], &r->difference);
+        replay->difference = &r->difference;
+        *exit_code = HATS_EXIT_FAULT;
+    } else if (replay->expected != NULL) {
+        *exit_code = hats_replay_is_as_expected(replay) ? HATS_EXIT_VERIFIED : HATS_EXIT_REJECTED;
+    } else {
+        *exit_code = hats_result_exit_code(usual);
+    }
+    json_t *result = hats_result_value(usual);
+    replay->result = result;
+    const bool ok =
+        (result != NULL || hats_out_of_memory(error)) && save_frame(arguments, usual, error) &&
+        (hats_flag_is(arguments, "format", "json") ? hats_replay_print_json(replay, error)
+                                                   : hats_replay_print_text(replay, error));
+    json_decref(result);
+    return ok;
+}
+
+static int32_t replay(const hats_arguments *arguments) {
+    replaying r = {0};
+    hats_error error;
+    int32_t exit_code = HATS_EXIT_FAULT;
+    if (!read_flags(&r, arguments, &error) || !hats_session_open(&r.session, arguments, &error) ||
+        !iterate_all(&r, &error) || !conclude(&r, &exit_code, &error)) {
+        exit_code = hats_show_error(arguments, &error);
+    }
+    for (size_t i = 0; i < r.kept_count; i++) {
+        hats_result_free(r.kept[i]);
+    }
+    free(r.iterations);
+    hats_input_close(r.input);
+    hats_session_close(&r.session);
+    return exit_code;
+}
+
+const hats_command hats_command_replay = {
+    .name = "replay",
+    .summary = "Run the verifier again and again, and show that it gives the same bytes",
+    .operands = "--at TIME BUNDLE",
+    .max_operands = 1,
+    .description =
+        "Every iteration reopens the file and runs fresh instances of the stages. A replay tests "
+        "the verifier, "
+        "not the signer: trust is applied only if --key, --signer or --trust is given.\n\n"
+        "The exit code is 4 if the iterations differ, and otherwise that of the verdict.",
+    .flags =
+        (const hats_flag[]){
+            {.name = "iterations",
+             .value_name = "N",
+             .letter = 'n',
+             .help = "how many times to run (default 1)"},
+            {.name = "expect",
+             .value_name = "HASH",
+             .help = "exit 0 if this is the frame hash and 1 if not, whatever the verdict"},
+            {.name = "frame-out", .value_name = "FILE", .help = "save the frame's bytes"},
+            {.name = "format",
+             .value_name = "text|json",
+             .help = "how to print the report (default text)"},
+            {.more = hats_run_flags},
+            {0},
+        },
+    .examples =
+        (const char *const[]){"hats replay --at 2026-05-15T14:30:00Z --iterations 100 bundle.json",
+                              NULL},
+    .run = replay,
+    .reports_result = true,
+};

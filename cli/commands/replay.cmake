@@ -1,0 +1,1 @@
+target_sources(hats PRIVATE replay/report.c replay/tally.c)

@@ -1,0 +1,107 @@
+#include "dispatch.h"
+
+#include "help.h"
+#include "output.h"
+#include "parse.h"
+#include "session.h"
+
+#include "base/suggest.h"
+
+#include <dlfcn.h>
+#include <signal.h>
+#include <stdio.h>
+
+hats_any_function *hats_module_function(const char *module, const char *symbol, hats_error *error) {
+    char path[8192];
+    snprintf(path, sizeof path, "%s/%s.so", hats_directory(HATS_PRIVATE_DIRECTORY), module);
+    void *handle = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    void *address = handle != NULL ? dlsym(handle, symbol) : NULL;
+    if (address == NULL) {
+        const char *cause = dlerror();
+        (void)hats_fail(error,
+                        "this command cannot be loaded: %s; is hats installed whole, with the "
+                        "libraries it needs?",
+                        cause != NULL ? cause : path);
+    }
+    hats_any_function *function = NULL;
+    memcpy(&function, &address, sizeof function); /* ISO C has no cast between the two */
+    return function;
+}
+
+static int32_t run_command(const hats_arguments *arguments) {
+    const hats_command *command = arguments->command;
+    if (command->run != NULL) {
+        return command->run(arguments);
+    }
+    hats_error error;
+    hats_command_main *run =
+        (hats_command_main *)hats_module_function(command->module, command->symbol, &error);
+    return run != NULL ? run(arguments) : hats_complain(&error);
+}
+
+static int32_t show_help(const hats_command *command, const char *name, FILE *to,
+                         int32_t exit_code) {
+    hats_buffer text = {0};
+    hats_help_text(&text, command, name);
+    fputs(hats_buffer_text(&text), to);
+    exit_code = text.failed ? HATS_EXIT_FAULT : exit_code;
+    hats_buffer_free(&text);
+    return exit_code;
+}
+
+static const hats_command *find_subcommand(const hats_command *command, const char *name,
+                                           const char *word) {
+    hats_suggestion suggestion = {.typed = word};
+    for (const hats_command *const *sub = command->subcommands; *sub != NULL; sub++) {
+        if (strcmp((*sub)->name, word) == 0 ||
+            (strcmp(word, "--version") == 0 && strcmp((*sub)->name, "version") == 0)) {
+            return *sub;
+        }
+        hats_suggestion_offer(&suggestion, (*sub)->name);
+    }
+    if (suggestion.nearest != NULL) {
+        hats_note("\"%s\" is not a command; did you mean \"%s %s\"?", word, name,
+                  suggestion.nearest);
+    } else {
+        hats_note("\"%s\" is not a command; \"%s --help\" lists them", word, name);
+    }
+    return NULL;
+}
+
+static int32_t dispatch(const hats_command *command, char *const *words) {
+    char name[128];
+    bool wants_help = false;
+    snprintf(name, sizeof name, "%s", command->name);
+    for (; command->subcommands != NULL; words++) {
+        if (*words == NULL) {
+            return wants_help ? show_help(command, name, stdout, 0)
+                              : show_help(command, name, stderr, HATS_EXIT_ERROR);
+        }
+        if (strcmp(*words, "help") == 0 || hats_is_help_flag(*words)) {
+            wants_help = true;
+            continue;
+        }
+        command = find_subcommand(command, name, *words);
+        if (command == NULL) {
+            return HATS_EXIT_ERROR;
+        }
+        snprintf(name + strlen(name), sizeof name - strlen(name), " %s", command->name);
+    }
+
+    hats_arguments arguments = {.command = command, .name = name};
+    hats_error error;
+    const bool is_parsed =
+        wants_help || hats_parse_arguments(&arguments, words, &wants_help, &error);
+    const int32_t exit_code = wants_help  ? show_help(command, name, stdout, 0)
+                              : is_parsed ? run_command(&arguments)
+                                          : hats_show_error(&arguments, &error);
+    hats_free_arguments(&arguments);
+    return exit_code;
+}
+
+int hats_main(const hats_command *program, int argc, char **argv) {
+    /* A closed pipe or a file at its size limit must be a reported error, not a silent death. */
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+    return hats_finish_output(dispatch(program, argv + (argc > 0)));
+}

@@ -1,0 +1,14 @@
+#ifndef HATS_CLI_HELP_H
+#define HATS_CLI_HELP_H
+
+#include "command.h"
+
+#include "base/buffer.h"
+
+/* What --help prints for a command that is invoked as `name`. */
+void hats_help_text(hats_buffer *out, const hats_command *command, const char *name);
+
+/* "hats seal --signing-key FILE [options] LOG" */
+void hats_help_synopsis(hats_buffer *out, const hats_command *command, const char *name);
+
+#endif

@@ -1,0 +1,202 @@
+#include "parse.h"
+
+#include "output.h"
+
+#include "base/suggest.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+static const hats_flag *count_off(const hats_flag *flags, size_t *index) {
+    for (; flags != NULL && (flags->name != NULL || flags->more != NULL); flags++) {
+        const hats_flag *found = flags->more != NULL ? count_off(flags->more, index)
+                                 : (*index)-- == 0   ? flags
+                                                     : NULL;
+        if (found != NULL) {
+            return found;
+        }
+    }
+    return NULL;
+}
+
+const hats_flag *hats_flag_at(const hats_flag *flags, size_t index) {
+    return count_off(flags, &index);
+}
+
+const hats_flag *hats_flag_named(const hats_flag *flags, const char *name) {
+    const hats_flag *flag = NULL;
+    for (size_t i = 0; (flag = hats_flag_at(flags, i)) != NULL && strcmp(flag->name, name) != 0;
+         i++) {
+    }
+    return flag;
+}
+
+bool hats_is_help_flag(const char *word) {
+    return strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0;
+}
+
+/* Looks among the command's own flags, and then among those of the pipeline's stages. */
+static bool find_flag(const hats_arguments *arguments, const char *word, hats_flag *found,
+                      hats_error *error) {
+    const bool is_long = word[1] == '-';
+    char name[80];
+    snprintf(name, sizeof name, "%.*s", (int)strcspn(word + 1 + is_long, "="), word + 1 + is_long);
+    hats_suggestion suggestion = {.typed = name};
+
+    const hats_flag *flag = NULL;
+    for (size_t i = 0; (flag = hats_flag_at(arguments->command->flags, i)) != NULL; i++) {
+        if (is_long ? strcmp(flag->name, name) == 0 : flag->letter == word[1] && word[2] == '\0') {
+            *found = *flag;
+            return true;
+        }
+        hats_suggestion_offer(&suggestion, flag->name);
+    }
+    const hats_stage_info *stage = NULL;
+    for (size_t i = 0;
+         arguments->pipeline && (stage = hats_pipeline_stage(arguments->pipeline, i)) != NULL;
+         i++) {
+        for (const hats_parameter *option = stage->plugin->options; option && option->name;
+             option++) {
+            if (is_long && strcmp(option->name, name) == 0) {
+                /* The host refuses a repeat that the stage did not allow. */
+                *found = (hats_flag){.name = option->name,
+                                     .value_name = option->value_name,
+                                     .traits = HATS_FLAG_REPEATS};
+                return true;
+            }
+            hats_suggestion_offer(&suggestion, option->name);
+        }
+    }
+    if (suggestion.nearest != NULL) {
+        return hats_fail(error, "unknown flag %s%s; did you mean --%s?", is_long ? "--" : "-", name,
+                         suggestion.nearest);
+    }
+    return hats_fail(error, "unknown flag %s%s; \"%s --help\" lists the flags",
+                     is_long ? "--" : "-", name, arguments->name);
+}
+
+static bool is_a_choice(const char *choices, const char *value) {
+    for (const char *choice = choices;; choice++) {
+        const size_t size = strcspn(choice, "|");
+        if (size == strlen(value) && strncmp(choice, value, size) == 0) {
+            return true;
+        }
+        choice += size;
+        if (*choice == '\0') {
+            return false;
+        }
+    }
+}
+
+static bool check_value(const hats_arguments *arguments, const hats_flag *flag, const char *value,
+                        hats_error *error) {
+    if (flag->value_name == NULL) {
+        return value == NULL || hats_fail(error, "--%s takes no value", flag->name);
+    }
+    /* An empty value is usually a shell variable that was not set. */
+    if (value == NULL || value[0] == '\0') {
+        return hats_fail(error, "--%s needs a value: --%s %s", flag->name, flag->name,
+                         flag->value_name);
+    }
+    if (strchr(flag->value_name, '|') != NULL && !is_a_choice(flag->value_name, value)) {
+        return hats_fail(error, "--%s takes %s, not \"%s\"", flag->name, flag->value_name, value);
+    }
+    return (flag->traits & HATS_FLAG_REPEATS) != 0 || !hats_flag_given(arguments, flag->name) ||
+           hats_fail(error, "--%s is given more than once; give it once", flag->name);
+}
+
+/* Advances `*words` to the flag's last word. */
+static bool take_flag(hats_arguments *arguments, char *const **words, hats_error *error) {
+    const char *word = **words;
+    hats_flag flag;
+    if (!find_flag(arguments, word, &flag, error)) {
+        return false;
+    }
+    const char *equals = strchr(word, '=');
+    const char *next = (*words)[1];
+    const char *value = equals != NULL ? equals + 1 : NULL;
+    if (value == NULL && flag.value_name != NULL && next != NULL && strncmp(next, "--", 2) != 0) {
+        value = *++*words;
+    }
+    if (!check_value(arguments, &flag, value, error)) {
+        return false;
+    }
+    arguments->flags[arguments->flag_count++] = (hats_argument){flag.name, value};
+    return true;
+}
+
+/* It comes first, because its stages may declare flags of their own. */
+static bool load_pipeline(hats_arguments *arguments, char *const *words, hats_error *error) {
+    static const char joined[] = "--pipeline=";
+    const char *path = NULL;
+    for (; *words != NULL && strcmp(*words, "--") != 0 && path == NULL; words++) {
+        if (strcmp(*words, "--pipeline") == 0 && words[1] != NULL &&
+            strncmp(words[1], "--", 2) != 0) {
+            path = words[1];
+        } else if (strncmp(*words, joined, strlen(joined)) == 0) {
+            path = *words + strlen(joined);
+        }
+    }
+    if (path == NULL || path[0] == '\0' ||
+        hats_flag_named(arguments->command->flags, "pipeline") == NULL) {
+        return true;
+    }
+    hats_problem problem;
+    arguments->pipeline = hats_pipeline_load(path, &problem);
+    return arguments->pipeline != NULL || hats_error_of_problem(error, &problem);
+}
+
+static bool check_whole(const hats_arguments *arguments, hats_error *error) {
+    const hats_command *command = arguments->command;
+    const hats_flag *flag = NULL;
+    for (size_t i = 0; (flag = hats_flag_at(command->flags, i)) != NULL; i++) {
+        if ((flag->traits & HATS_FLAG_REQUIRED) != 0 && !hats_flag_given(arguments, flag->name)) {
+            return hats_fail(error, "%s needs --%s %s; see \"%s --help\"", arguments->name,
+                             flag->name, flag->value_name != NULL ? flag->value_name : "",
+                             arguments->name);
+        }
+    }
+    if (arguments->operand_count < command->min_operands) {
+        return hats_fail(error, "%s needs %s; see \"%s --help\"", arguments->name,
+                         command->operands, arguments->name);
+    }
+    return arguments->operand_count <= command->max_operands ||
+           hats_fail(error, "\"%s\" is one argument too many: %s takes %s",
+                     arguments->operands[command->max_operands], arguments->name,
+                     command->operands != NULL ? command->operands : "none");
+}
+
+bool hats_parse_arguments(hats_arguments *arguments, char *const *words, bool *wants_help,
+                          hats_error *error) {
+    size_t count = 0;
+    for (bool has_ended = false; words[count] != NULL; count++) {
+        has_ended = has_ended || strcmp(words[count], "--") == 0;
+        *wants_help = *wants_help || (!has_ended && hats_is_help_flag(words[count]));
+    }
+    if (*wants_help) {
+        return true;
+    }
+    arguments->flags = calloc(count + 1, sizeof *arguments->flags);
+    arguments->operands = calloc(count + 1, sizeof *arguments->operands);
+    if (arguments->flags == NULL || arguments->operands == NULL) {
+        return hats_out_of_memory(error);
+    }
+    bool ok = load_pipeline(arguments, words, error);
+    hats_error later; /* only the first error is reported */
+    for (bool has_ended = false; *words != NULL; words++) {
+        if (has_ended || (*words)[0] != '-' || (*words)[1] == '\0') {
+            arguments->operands[arguments->operand_count++] = *words;
+        } else if (strcmp(*words, "--") == 0) {
+            has_ended = true;
+        } else {
+            ok = take_flag(arguments, &words, ok ? error : &later) && ok;
+        }
+    }
+    return ok && check_whole(arguments, error);
+}
+
+void hats_free_arguments(hats_arguments *arguments) {
+    free(arguments->flags);
+    free(arguments->operands);
+    hats_pipeline_free(arguments->pipeline);
+}

@@ -1,0 +1,194 @@
+#include "session.h"
+
+#include "output.h"
+#include "parse.h"
+#include "progress.h"
+
+#include "kind/kind.h"
+
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+enum {
+    MOST_PIPELINES = 32
+};
+
+typedef struct hats_session_state {
+    hats_argument *stage_arguments;
+    hats_kinds kinds;
+    pthread_mutex_t lock; /* for what follows */
+    struct {
+        const char *name;
+        hats_pipeline *pipeline;
+    } loaded[MOST_PIPELINES];
+    size_t loaded_count;
+} session_state;
+
+static bool load_kinds(session_state *state, hats_error *error) {
+    char directory[8192];
+    snprintf(directory, sizeof directory, "%s/kinds", hats_directory(HATS_CONF_DIRECTORY));
+    return hats_kinds_load(&state->kinds, directory, error);
+}
+
+bool hats_session_open(hats_session *session, const hats_arguments *arguments, hats_error *error) {
+    session_state *state = calloc(1, sizeof *state);
+    *session = (hats_session){arguments, {.size = sizeof session->request}, state};
+    if (state == NULL) {
+        return hats_out_of_memory(error);
+    }
+    pthread_mutex_init(&state->lock, NULL);
+    state->stage_arguments = calloc(arguments->flag_count + 1, sizeof *state->stage_arguments);
+    if (state->stage_arguments == NULL) {
+        return hats_out_of_memory(error);
+    }
+    session->request.arguments = state->stage_arguments;
+    for (size_t i = 0; i < arguments->flag_count; i++) {
+        /* A flag that the command does not have was declared by a stage of --pipeline. */
+        const hats_flag *flag =
+            hats_flag_named(arguments->command->flags, arguments->flags[i].name);
+        if (flag == NULL || (flag->traits & HATS_FLAG_FOR_STAGES) != 0) {
+            state->stage_arguments[session->request.argument_count++] = arguments->flags[i];
+        }
+    }
+    return hats_flag_time(arguments, "at", &session->request.logical_time, error) &&
+           hats_flag_jobs(arguments, &session->request.jobs, error) &&
+           (arguments->pipeline != NULL || load_kinds(state, error));
+}
+
+void hats_session_close(hats_session *session) {
+    session_state *state = session->state;
+    if (state == NULL) {
+        return;
+    }
+    for (size_t i = 0; i < state->loaded_count; i++) {
+        hats_pipeline_free(state->loaded[i].pipeline);
+    }
+    hats_kinds_free(&state->kinds);
+    pthread_mutex_destroy(&state->lock);
+    free(state->stage_arguments);
+    free(state);
+    session->state = NULL;
+}
+
+const char *hats_session_operand(const hats_session *session) {
+    return session->arguments->operand_count > 0 ? session->arguments->operands[0] : "-";
+}
+
+hats_input *hats_session_input(const char *path, hats_error *error) {
+    if (strcmp(path, "-") == 0 && isatty(STDIN_FILENO)) {
+        (void)hats_fail(error,
+                        "there is no bundle to read: name a file, or pipe one to standard input");
+        return NULL;
+    }
+    hats_problem problem;
+    hats_input *input = hats_input_open(path, &problem);
+    if (input == NULL) {
+        hats_error_of_problem(error, &problem);
+    }
+    return input;
+}
+
+static const hats_pipeline *load_once(session_state *state, const char *name, hats_error *error) {
+    for (size_t i = 0; i < state->loaded_count; i++) {
+        if (strcmp(state->loaded[i].name, name) == 0) {
+            return state->loaded[i].pipeline;
+        }
+    }
+    hats_problem problem = {HATS_EXIT_FAULT, "too many pipelines are in use at once"};
+    hats_pipeline *pipeline =
+        state->loaded_count < MOST_PIPELINES ? hats_pipeline_load(name, &problem) : NULL;
+    if (pipeline == NULL) {
+        hats_error_of_problem(error, &problem);
+        return NULL;
+    }
+    state->loaded[state->loaded_count].name = name;
+    state->loaded[state->loaded_count++].pipeline = pipeline;
+    return pipeline;
+}
+
+const hats_pipeline *hats_session_pipeline(const hats_session *session, const hats_input *input,
+                                           hats_error *error) {
+    session_state *state = session->state;
+    const hats_kind *kind = NULL;
+    if (session->arguments->pipeline != NULL) {
+        return session->arguments->pipeline;
+    }
+    if (!hats_kinds_recognise(&state->kinds, hats_input_fd(input), hats_input_name(input), &kind,
+                              error)) {
+        return NULL;
+    }
+    /* What fits no kind goes to the default reader, which says what is wrong with it. */
+    const char *name = kind != NULL ? kind->pipeline : "default";
+    if (strcmp(name, "default") == 0 && hats_flag_given(session->arguments, "rules")) {
+        name = "rules";
+    }
+    pthread_mutex_lock(&state->lock);
+    const hats_pipeline *pipeline = load_once(state, name, error);
+    pthread_mutex_unlock(&state->lock);
+    return pipeline;
+}
+
+static bool has_argument(const hats_request *request, const char *name) {
+    bool found = false;
+    for (size_t i = 0; i < request->argument_count; i++) {
+        found = found || strcmp(request->arguments[i].name, name) == 0;
+    }
+    return found;
+}
+
+static hats_result *result_of_error(const hats_error *error) {
+    const hats_problem problem = hats_problem_of_error(error);
+    return hats_result_of_problem(&problem);
+}
+
+hats_result *hats_session_run_on(const hats_session *session, const hats_pipeline *pipeline,
+                                 const hats_input *input) {
+    hats_request request = session->request;
+    char seed[8192];
+    snprintf(seed, sizeof seed, "%s.seed", hats_input_name(input));
+    if (!has_argument(&request, "payloads") || has_argument(&request, "salt-seed") ||
+        access(seed, F_OK) != 0) {
+        return hats_run(pipeline, input, &request);
+    }
+    hats_argument *with_seed = calloc(request.argument_count + 1, sizeof *with_seed);
+    if (with_seed == NULL) {
+        return hats_result_of_problem(&(hats_problem){HATS_EXIT_FAULT, "out of memory"});
+    }
+    memcpy(with_seed, request.arguments, request.argument_count * sizeof *with_seed);
+    with_seed[request.argument_count++] = (hats_argument){"salt-seed", seed};
+    request.arguments = with_seed;
+    hats_result *result = hats_run(pipeline, input, &request);
+    free(with_seed);
+    return result;
+}
+
+hats_result *hats_session_run(const hats_session *session, const char *path,
+                              const hats_pipeline **pipeline) {
+    hats_error error;
+    hats_input *input = hats_session_input(path, &error);
+    const hats_pipeline *chosen =
+        input != NULL ? hats_session_pipeline(session, input, &error) : NULL;
+    hats_result *result =
+        chosen != NULL ? hats_session_run_on(session, chosen, input) : result_of_error(&error);
+    hats_input_close(input);
+    if (pipeline != NULL) {
+        *pipeline = chosen;
+    }
+    return result;
+}
+
+int32_t hats_session_verify(const hats_session *session, const char *path) {
+    hats_progress progress = hats_progress_start("Verifying");
+    hats_session watched = *session;
+    watched.request.progress = hats_progress_update;
+    watched.request.progress_context = &progress;
+    hats_result *result = hats_session_run(&watched, path, NULL);
+    hats_progress_clear(&progress);
+    json_t *value = hats_result_value(result);
+    hats_result_free(result);
+    const int32_t exit_code = hats_show_result(session->arguments, value);
+    json_decref(value);
+    return exit_code;
+}

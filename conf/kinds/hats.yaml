@@ -1,0 +1,4 @@
+kinds:
+  - name: a HATS bundle
+    pipeline: default
+    members: [schema_version, nodes]

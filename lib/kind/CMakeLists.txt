@@ -1,0 +1,1 @@
+hats_library(kind SOURCES kinds.c recognise.c LINK hats_json hats_yamldoc)

@@ -1,0 +1,19 @@
+/* Tells a cause from what merely follows from it. It shapes a report, and never a verdict. */
+#ifndef HATS_REPORT_CAUSE_H
+#define HATS_REPORT_CAUSE_H
+
+#include "base/buffer.h"
+
+#include <jansson.h>
+
+/* `failures` is that member of a result. True if an earlier one explains the one at `index`. */
+bool hats_finding_follows(const json_t *failures, size_t index);
+
+/* The first failure, or if there is none the first undecided finding; the array's size if neither.
+ */
+size_t hats_first_cause(const json_t *failures);
+
+/* Appends "node 1 (COMPUTE_EXECUTE)" or "the seal", unescaped; nothing if it has no record. */
+void hats_finding_place(hats_buffer *out, const json_t *finding);
+
+#endif

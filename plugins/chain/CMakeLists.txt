@@ -1,0 +1,1 @@
+hats_plugin(chain SOURCES chain.c LINK hats_support hats_bundle)

@@ -1,0 +1,1 @@
+hats_plugin(frame SOURCES frame.c LINK hats_support)

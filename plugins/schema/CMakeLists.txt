@@ -1,0 +1,1 @@
+hats_plugin(schema SOURCES schema.c LINK hats_support hats_bundle)

@@ -1,0 +1,1 @@
+hats_plugin(temporal SOURCES temporal.c LINK hats_support hats_canon)

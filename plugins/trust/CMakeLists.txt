@@ -1,0 +1,1 @@
+hats_plugin(trust SOURCES anchors.c trust.c LINK hats_support hats_bundle hats_trust)
