@@ -1,0 +1,12 @@
+CODE("RULES_LOG_NEEDED",
+     "A rule over log entries could not see all of them: there was no log, only an excerpt, or a log that lacks sealed entries.",
+     "Give the whole log with --payloads.")
+CODE("RULES_ENTRY_UNUSABLE",
+     "A log entry is not JSON, or a member that a rule needs is missing, repeated or of the wrong type.",
+     "Look at the line named. If the rule is not meant for such entries, narrow it with for or when.")
+CODE("RULES_ACTIONS_HIDDEN",
+     "A rule needs an action or time that a node does not tell: it is a LOG_SPAN, its action could not be derived, or it is malformed.",
+     "Name the log's members with action_at and time_at, and give the log with --payloads.")
+CODE("RULES_NOTHING_SELECTED",
+     "A rule holds only because no node or entry fell under it.",
+     "Check the spelling in its for and when.")

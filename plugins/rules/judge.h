@@ -1,0 +1,53 @@
+/* Holds one rule against the nodes or entries of a bundle, in their order and in constant memory.
+ */
+#ifndef HATS_RULES_JUDGE_H
+#define HATS_RULES_JUDGE_H
+
+#include "base/escape.h"
+#include "rules.h"
+
+/* A node, or a log entry with the node that covers it. */
+typedef struct {
+    const hats_record *record;
+    const char *action; /* the node's; NULL where that does not tell what was done */
+    int64_t time;       /* the node's */
+    bool is_span;
+    uint64_t log_line;                /* 0 for a node */
+    const hats_pointer_value *values; /* an entry's, by slot */
+} hats_rule_item;
+
+/* Starts as zeros, with the first two members set. */
+typedef struct {
+    hats_stage *stage;
+    const hats_rule *rule;
+    uint64_t examined; /* items that the rule looked at */
+    uint64_t failures;
+    uint64_t undecided;
+
+    /* What could not be seen may be just what the rule asks for, so it rules out some failures. */
+    bool has_blind_spot;
+    bool is_after_blind_spot; /* one lies after the last item examined */
+    bool has_said_hidden;
+    bool has_seen_earlier; /* for `before` */
+
+    /* Of the last item examined. */
+    hats_record last_record;
+    uint64_t last_log_line;
+    int64_t last_time;
+    bool is_last_action_wanted;
+    hats_excerpt_text last_action;
+} hats_rule_judge;
+
+HATS_MUST_USE hats_rc hats_judge_item(hats_rule_judge *judge, const hats_rule_item *item);
+
+/* Notes that items may lie here which the rule cannot see. Report why with the next function. */
+void hats_judge_blind_spot(hats_rule_judge *judge);
+
+/* Reports that the rule cannot pass. `record` may be NULL, and `reason` has no final stop. */
+HATS_MUST_USE hats_rc hats_judge_undecided(hats_rule_judge *judge, const char *code,
+                                           const hats_record *record, const char *reason);
+
+/* Decides what needs the whole bundle. */
+HATS_MUST_USE hats_rc hats_judge_finish(hats_rule_judge *judge);
+
+#endif
