@@ -3,12 +3,10 @@
 #include "series.h"
 #include "session.h"
 
-typedef json_t *journal_verify(const hats_session *session, const char *path);
-
 static int32_t verify_into_journal(const hats_session *session) {
     hats_error error;
-    journal_verify *run =
-        (journal_verify *)hats_module_function("journal", "hats_journal_verify", &error);
+    hats_journal_verify_function *run = (hats_journal_verify_function *)hats_module_function(
+        HATS_JOURNAL_MODULE, HATS_JOURNAL_VERIFY_SYMBOL, &error);
     if (run == NULL) {
         return hats_show_error(session->arguments, &error);
     }

@@ -1,0 +1,39 @@
+# A thin front for CMake. Each target first installs whatever it needs and the machine lacks.
+BUILD ?= build
+JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
+CMAKE_FLAGS ?=
+PREFIX ?= /usr/local
+
+.PHONY: all demo test bench lint install clean
+.NOTPARALLEL:
+
+all:
+	@scripts/setup build
+	@test -f $(BUILD)/CMakeCache.txt || \
+	    cmake -S . -B $(BUILD) -G Ninja -DHATS_BUILD_TESTS=OFF -DHATS_BUILD_BENCH=OFF $(CMAKE_FLAGS)
+	@cmake --build $(BUILD) -j $(JOBS)
+
+demo: all
+	$(BUILD)/bin/hats replay --at 2026-05-15T14:30:00Z --iterations 100 examples/bundle.json
+
+.PHONY: everything
+everything:
+	@scripts/setup build test
+	@cmake -S . -B $(BUILD) -G Ninja -DHATS_BUILD_TESTS=ON -DHATS_BUILD_BENCH=ON $(CMAKE_FLAGS)
+	@cmake --build $(BUILD) -j $(JOBS)
+
+test: everything
+	ctest --test-dir $(BUILD) -j $(JOBS) --output-on-failure
+
+bench: everything
+	for area in bench/*/run.py; do HATS_BUILD=$(abspath $(BUILD)) python3 -B $$area || exit; done
+
+lint: everything
+	@scripts/setup lint
+	HATS_BUILD=$(BUILD) scripts/lint
+
+install: all
+	cmake --install $(BUILD) --prefix $(PREFIX)
+
+clean:
+	rm -rf $(BUILD)

@@ -1,0 +1,1 @@
+target_sources(hats PRIVATE conformance/case.c conformance/verifier.c)
