@@ -92,7 +92,7 @@ static bool verify_member(const hats_session *session, series *s, member *m) {
                    hats_hex_decode(hats_bytes_of(previous), hash, sizeof hash)
                        ? hats_hex32(hash).text
                        : hats_excerpt(hats_bytes_of(previous)).text);
-    return m->result != NULL;
+    return json_object_set_new(m->result, "input", sentence("%s", m->path)) == 0;
 }
 
 /* By age, and so that the order in which they were named never shows. */

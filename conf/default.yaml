@@ -6,3 +6,5 @@ checks: [chain, signature, temporal]
 frame: frame
 extensions:
   - trust
+  - payload
+  - history

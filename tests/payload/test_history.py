@@ -68,6 +68,18 @@ class Series(LogCase):
         self.series("--key", ACME_KEY, CONFORMANCE / "bundles" / "bad-slh-dsa.json", "absent.json", exit=1)
         self.series("--payloads", self.log([]), VALID, exit=2)
 
+    def test_a_change_of_signer(self):
+        self.need_signing()
+        for name, link in [("a", []), ("b", ["--after", "a.json"])]:
+            self.hats("keygen", name, exit=0)
+            self.hats("seal", "--signing-key", f"{name}.key", "--tenant", "t", *link, "-o", f"{name}.json",
+                      self.log([b"x"]), exit=0)
+            self.hats("trust", "add", "--trust", "one.yaml", "--name", "both", f"{name}.pub.json", exit=0)
+            self.hats("trust", "add", "--trust", "two.yaml", "--name", name, f"{name}.pub.json", exit=0)
+        rotated = self.series("--trust", "one.yaml", "b.json", "a.json", at="now", exit=0)
+        self.assertEqual(codes(rotated, "warnings"), ["SERIES_KEY_CHANGED"])
+        self.assertEqual(codes(self.series("--trust", "two.yaml", "b.json", "a.json", at="now", exit=1)), ["SIGNER_MIXED"])
+
     def test_a_link_without_a_seal(self):
         self.day("a")
         self.day("b", "a")
