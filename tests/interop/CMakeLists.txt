@@ -1,3 +1,1 @@
-if(TARGET hats)
-  hats_script_tests(interop)
-endif()
+hats_script_tests(interop)

@@ -7,6 +7,4 @@ target_link_options(test_producer_library PRIVATE
 
 hats_module(failing_disk failing_disk test SOURCES failing_disk.c LINK ${CMAKE_DL_LIBS})
 target_compile_options(failing_disk PRIVATE -fno-sanitize=all)
-if(TARGET hats)
-  hats_script_tests(producer)
-endif()
+hats_script_tests(producer)

@@ -187,7 +187,7 @@ class BadInput(SealingCase):
     def test_bad_options(self):
         self.write("log", b"a\n")
         for flags, words in [
-            (["--session", ""], "the session cannot be"),
+            (["--session", ""], "needs a value"),
             (["--session", "a\nb"], "the session cannot be"),
             (["--attribute", "plain"], "NAME=VALUE"),
             (["--attribute", "Upper=1"], "cannot name an attribute"),
@@ -200,7 +200,7 @@ class BadInput(SealingCase):
             (["--per-line", "--assume-zone", "Europe/Paris"], "offset"),
             (["-o", "absent/out"], "No such file"),
             (["-o", "-"], "needs a file"),
-            (["-o", ""], "empty"),
+            (["-o", ""], "needs a value"),
         ]:
             with self.subTest(flags):
                 self.assert_refused(self.seal, words, *flags, "log")
