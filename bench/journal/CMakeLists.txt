@@ -1,0 +1,1 @@
+hats_program(bench_journal bench SOURCES bench_journal.c LINK hats_journal)

@@ -1,0 +1,106 @@
+#include "mirror.h"
+
+#include "base/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <ftw.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static bool make_root(hats_mirror *mirror, hats_error *error) {
+    const char *parent = getenv("TMPDIR");
+    char root[PATH_MAX];
+    snprintf(root, sizeof root, "%s/hats-XXXXXX", parent && parent[0] ? parent : "/tmp");
+    if (mkdtemp(root) == NULL) {
+        return hats_fail(error, "%s: cannot create: %s; set TMPDIR to another directory", root,
+                         strerror(errno));
+    }
+    mirror->root = hats_arena_text(&mirror->arena, root);
+    if (mirror->root == NULL) {
+        rmdir(root);
+        return hats_out_of_memory(error);
+    }
+    return true;
+}
+
+/* A link is no directory here, since what is made beyond it would lie outside. */
+static bool make_directory(const hats_buffer *path) {
+    struct stat found;
+    return !path->failed &&
+           (mkdir(hats_buffer_text(path), 0700) == 0 ||
+            (lstat(hats_buffer_text(path), &found) == 0 && S_ISDIR(found.st_mode)));
+}
+
+static bool descend(hats_buffer *place, const char *path) {
+    size_t depth = 0;
+    for (path += strspn(path, "/"); *path != '\0'; path += strspn(path, "/")) {
+        const hats_bytes name = {(const uint8_t *)path, strcspn(path, "/")};
+        const bool is_up = hats_bytes_is(name, "..");
+        if (!make_directory(place) || (is_up && depth == 0)) {
+            return false;
+        }
+        depth = is_up ? depth - 1 : hats_bytes_is(name, ".") ? depth : depth + 1;
+        hats_buffer_append_byte(place, '/');
+        hats_buffer_append(place, name.data, name.size);
+        path += name.size;
+    }
+    return true;
+}
+
+const char *hats_mirror_place(hats_mirror *mirror, const char *path, hats_error *error) {
+    if (mirror->root == NULL && !make_root(mirror, error)) {
+        return NULL;
+    }
+    hats_buffer place = {0};
+    hats_buffer_append_text(&place, mirror->root);
+    const bool is_inside = descend(&place, path);
+    const char *kept =
+        place.failed ? NULL : hats_arena_text(&mirror->arena, hats_buffer_text(&place));
+    hats_buffer_free(&place);
+    const bool ok =
+        (kept != NULL || hats_out_of_memory(error)) &&
+        (is_inside || hats_fail(error, "%s: cannot be laid out in %s", path, mirror->root));
+    return ok ? kept : NULL;
+}
+
+const char *hats_mirror_write(hats_mirror *mirror, const char *path, hats_bytes contents,
+                              hats_error *error) {
+    const char *place = hats_mirror_place(mirror, path, error);
+    if (place == NULL) {
+        return NULL;
+    }
+    const int fd = open(place, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    if (fd < 0) {
+        return errno == EEXIST || hats_fail(error, "%s: cannot create: %s", place, strerror(errno))
+                   ? place
+                   : NULL;
+    }
+    const bool ok = hats_fd_write(fd, place, contents.data, contents.size, error);
+    close(fd);
+    return ok ? place : NULL;
+}
+
+bool hats_mirror_link(hats_mirror *mirror, const char *path, hats_error *error) {
+    const char *place = hats_mirror_place(mirror, path, error);
+    return place != NULL && (symlink(path, place) == 0 || errno == EEXIST ||
+                             hats_fail(error, "%s: cannot create: %s", place, strerror(errno)));
+}
+
+static int remove_one(const char *path, const struct stat *status, int type, struct FTW *where) {
+    (void)status;
+    (void)type;
+    (void)where;
+    return remove(path);
+}
+
+void hats_mirror_remove(hats_mirror *mirror) {
+    if (mirror->root != NULL) {
+        nftw(mirror->root, remove_one, 16, FTW_DEPTH | FTW_PHYS);
+    }
+    hats_arena_free(&mirror->arena);
+    mirror->root = NULL;
+}
