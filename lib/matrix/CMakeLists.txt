@@ -1,0 +1,16 @@
+hats_library(matrix
+  SOURCES chains.c chains_avx512.c dump.c levels.c live_tree.c pair_list.c
+          pebble_files.c pebble_log.c rebuild.c records.c roots.c salience.c
+          source.c span.c store.c
+  LINK hats_canon hats_json hats_merkle)
+# Salience is defined in IEEE arithmetic, which a fused multiply-add would round differently.
+set_source_files_properties(salience.c PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
+
+# The heavy libraries have targets of their own, so that only what needs one loads it.
+find_library(HATS_ROCKSDB_LIBRARY rocksdb REQUIRED)
+find_path(HATS_ROCKSDB_INCLUDE rocksdb/c.h REQUIRED)
+hats_library(matrix_pebble SOURCES pebble.c LINK hats_matrix ${HATS_ROCKSDB_LIBRARY})
+target_include_directories(hats_matrix_pebble SYSTEM PUBLIC ${HATS_ROCKSDB_INCLUDE})
+
+pkg_check_modules(MATRIX_ARCHIVE REQUIRED IMPORTED_TARGET GLOBAL libarchive)
+hats_library(matrix_snapshot SOURCES snapshot.c LINK hats_matrix PkgConfig::MATRIX_ARCHIVE)

@@ -1,0 +1,297 @@
+/* No name from the archive becomes a directory, and a file's name is one of Pebble's few, so no
+ * member can land outside the scratch directory. */
+#include "matrix/snapshot.h"
+
+#include "base/escape.h"
+#include "base/file.h"
+#include "matrix/pebble.h"
+
+#include <archive.h>
+#include <archive_entry.h>
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum {
+    PIECE_SIZE = 128 << 10,
+    PLACES = 4, /* of a path, from its end, that say what a member is */
+};
+
+typedef struct {
+    hats_snapshot *snapshot;
+    hats_source source;
+    struct archive *archive;
+    uint64_t compressed;
+    uint64_t unpacked;
+    uint64_t declared;
+    bool source_failed;
+    hats_buffer text;
+    hats_error *error;
+    uint8_t input[PIECE_SIZE];
+    uint8_t output[PIECE_SIZE];
+} unpacker;
+
+typedef struct {
+    const char *path;         /* without a leading ./ */
+    hats_bytes parts[PLACES]; /* the file's own name first */
+    bool escapes;
+} member;
+
+static la_ssize_t feed(struct archive *archive, void *context, const void **data) {
+    (void)archive;
+    unpacker *u = context;
+    size_t got = 0;
+    u->source_failed = !u->source.read(u->source.context, u->input, PIECE_SIZE, &got, u->error);
+    u->compressed += got;
+    *data = u->input;
+    return u->source_failed ? -1 : (la_ssize_t)got;
+}
+
+static bool unreadable(unpacker *u) {
+    if (u->source_failed) {
+        return false;
+    }
+    const char *cause = archive_error_string(u->archive);
+    return archive_errno(u->archive) == ENOMEM
+               ? hats_out_of_memory(u->error)
+               : hats_fail(u->error, "it is damaged, cut short or not a .tar.zst archive (%s)",
+                           cause != NULL ? cause : "no cause given");
+}
+
+static member split(const char *path) {
+    while (strncmp(path, "./", 2) == 0) {
+        path += 2;
+    }
+    member m = {.path = path, .escapes = path[0] == '/'};
+    for (const char *part = path; *part != '\0'; part += *part == '/') {
+        memmove(m.parts + 1, m.parts, sizeof m.parts - sizeof *m.parts);
+        m.parts[0] = (hats_bytes){(const uint8_t *)part, strcspn(part, "/")};
+        m.escapes |= hats_bytes_is(m.parts[0], "..");
+        part += m.parts[0].size;
+    }
+    return m;
+}
+
+static bool is_of_store(const member *m) {
+    return hats_bytes_is(m->parts[3], "cortex") && hats_bytes_is(m->parts[1], "store") &&
+           hats_pebble_is_store_file((const char *)m->parts[0].data);
+}
+
+static bool is_of_run(const member *m) {
+    uint64_t number;
+    hats_bytes kind;
+    return hats_bytes_is(m->parts[2], "journal") &&
+           hats_run_file_number(m->parts[0], &number, &kind);
+}
+
+/* Reads the member's next piece into `output`; `*got` is 0 at its end. */
+static bool read_piece(unpacker *u, size_t *got) {
+    const la_ssize_t size = archive_read_data(u->archive, u->output, PIECE_SIZE);
+    if (size < 0) {
+        return unreadable(u);
+    }
+    *got = (size_t)size;
+    u->unpacked += *got;
+    return u->unpacked <=
+               ((uint64_t)HATS_SNAPSHOT_FREE_MIB << 20) + HATS_SNAPSHOT_MAX_RATIO * u->compressed ||
+           hats_fail(u->error,
+                     "it unpacks to more than the limit of %d MiB plus %d times its own size",
+                     HATS_SNAPSHOT_FREE_MIB, HATS_SNAPSHOT_MAX_RATIO);
+}
+
+static bool keep_envelope(unpacker *u, const member *m, int64_t size) {
+    if (size > HATS_SNAPSHOT_MAX_ENVELOPE) {
+        return hats_fail(u->error, "%s is over the limit of %d MiB for an envelope", m->path,
+                         HATS_SNAPSHOT_MAX_ENVELOPE >> 20);
+    }
+    u->unpacked += strlen(m->path);
+    hats_buffer_truncate(&u->text, 0);
+    for (size_t got = 1; got > 0;) {
+        if (!read_piece(u, &got)) {
+            return false;
+        }
+        hats_buffer_append(&u->text, u->output, got);
+    }
+    return (!u->text.failed || hats_out_of_memory(u->error)) &&
+           hats_pair_list_add(&u->snapshot->envelopes, hats_bytes_of(m->path),
+                              hats_buffer_bytes(&u->text), u->error);
+}
+
+static bool make_scratch(unpacker *u) {
+    hats_buffer *scratch = &u->snapshot->scratch;
+    const char *parent = getenv("TMPDIR");
+    parent = parent != NULL && parent[0] != '\0' ? parent : "/tmp";
+    hats_buffer_printf(scratch, "%s/hats-XXXXXX", parent);
+    if (scratch->failed || mkdtemp((char *)scratch->data) == NULL) {
+        const bool failed = scratch->failed;
+        const char *cause = strerror(errno);
+        hats_buffer_free(scratch);
+        return failed ? hats_out_of_memory(u->error)
+                      : hats_fail(u->error, "cannot unpack into %s: %s; set TMPDIR", parent, cause);
+    }
+    return true;
+}
+
+static bool add_store(unpacker *u, hats_bytes name) {
+    hats_snapshot *s = u->snapshot;
+    if (s->store_count == HATS_SNAPSHOT_MAX_STORES) {
+        return hats_fail(u->error, "it has more than the limit of %d stores",
+                         HATS_SNAPSHOT_MAX_STORES);
+    }
+    if (s->scratch.size == 0 && !make_scratch(u)) {
+        return false;
+    }
+    hats_buffer_truncate(&u->text, 0);
+    hats_buffer_printf(&u->text, "%s/%zu", hats_buffer_text(&s->scratch), s->store_count);
+    const hats_snapshot_store store = {hats_arena_copy(&s->arena, name.data, name.size),
+                                       hats_arena_text(&s->arena, hats_buffer_text(&u->text))};
+    if (u->text.failed || store.name == NULL || store.directory == NULL) {
+        return hats_out_of_memory(u->error);
+    }
+    s->stores[s->store_count++] = store;
+    return mkdir(store.directory, 0700) == 0 ||
+           hats_fail(u->error, "cannot make %s: %s", store.directory, strerror(errno));
+}
+
+static bool unpack_store_file(unpacker *u, const member *m) {
+    const char *file = (const char *)m->parts[0].data;
+    const hats_bytes name = {(const uint8_t *)m->path, (size_t)(file - m->path) - 1};
+    size_t place = 0;
+    while (place < u->snapshot->store_count &&
+           !hats_bytes_is(name, u->snapshot->stores[place].name)) {
+        place++;
+    }
+    if (place == u->snapshot->store_count && !add_store(u, name)) {
+        return false;
+    }
+    hats_buffer_truncate(&u->text, 0);
+    hats_buffer_printf(&u->text, "%s/%s", u->snapshot->stores[place].directory, file);
+    if (u->text.failed) {
+        return hats_out_of_memory(u->error);
+    }
+    const char *path = hats_buffer_text(&u->text);
+    const int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    if (fd < 0) {
+        return errno == EEXIST ? hats_fail(u->error, "%s is in the archive twice", m->path)
+                               : hats_fail(u->error, "cannot make %s: %s", path, strerror(errno));
+    }
+    bool ok = true;
+    for (size_t got = 1; ok && got > 0;) {
+        ok = read_piece(u, &got) && hats_fd_write(fd, path, u->output, got, u->error);
+    }
+    close(fd);
+    return ok;
+}
+
+static bool take_member(unpacker *u, struct archive_entry *entry) {
+    const char *path = archive_entry_pathname(entry);
+    const int64_t size = archive_entry_size(entry);
+    u->declared += (uint64_t)size;
+    if (size < 0 || u->declared > (uint64_t)HATS_SNAPSHOT_MAX_GIB << 30) {
+        return hats_fail(u->error, "its members are over the limit of %d GiB",
+                         HATS_SNAPSHOT_MAX_GIB);
+    }
+    const member m = split(path != NULL ? path : "");
+    if (!is_of_store(&m) && !is_of_run(&m)) {
+        return true;
+    }
+    if (m.escapes) {
+        return hats_fail(u->error, "the member %s leads out of the archive", m.path);
+    }
+    if (archive_entry_filetype(entry) != AE_IFREG || archive_entry_hardlink(entry) != NULL) {
+        return hats_fail(u->error, "the member %s is a link or a device, not a file", m.path);
+    }
+    return is_of_run(&m) ? keep_envelope(u, &m, size) : unpack_store_file(u, &m);
+}
+
+static bool take_members(unpacker *u) {
+    /* Anything but ARCHIVE_OK would mean running an outside program to decompress. */
+    if (archive_read_support_filter_zstd(u->archive) != ARCHIVE_OK) {
+        return hats_fault(u->error, "libarchive cannot read zstd by itself");
+    }
+    /* Reading on past the tar's end makes the decompressor check its checksum. */
+    if (archive_read_support_format_tar(u->archive) != ARCHIVE_OK ||
+        archive_read_set_options(u->archive, "tar:read_concatenated_archives") != ARCHIVE_OK ||
+        archive_read_open(u->archive, u, NULL, feed, NULL) != ARCHIVE_OK) {
+        return unreadable(u);
+    }
+    for (size_t count = 0; count < HATS_SNAPSHOT_MAX_MEMBERS; count++) {
+        struct archive_entry *entry;
+        const int status = archive_read_next_header(u->archive, &entry);
+        if (status != ARCHIVE_OK && status != ARCHIVE_WARN) {
+            return status == ARCHIVE_EOF || unreadable(u);
+        }
+        if (!take_member(u, entry)) {
+            return false;
+        }
+    }
+    return hats_fail(u->error, "it has more than the limit of %d members",
+                     HATS_SNAPSHOT_MAX_MEMBERS);
+}
+
+static int by_name(const void *a, const void *b) {
+    return strcmp(((const hats_snapshot_store *)a)->name, ((const hats_snapshot_store *)b)->name);
+}
+
+static bool put_in_order(hats_snapshot *snapshot, hats_error *error) {
+    qsort(snapshot->stores, snapshot->store_count, sizeof *snapshot->stores, by_name);
+    const hats_bytes *repeated = hats_pair_list_sort(&snapshot->envelopes);
+    if (repeated != NULL) {
+        return hats_fail(error, "%s is in the archive twice", hats_excerpt(*repeated).text);
+    }
+    return snapshot->store_count > 0 || snapshot->envelopes.count > 0 ||
+           hats_fail(error, "this is not a Matrix snapshot: it has no cortex/ACTOR/store/ and no "
+                            "journal/INTENT/");
+}
+
+hats_snapshot *hats_snapshot_open(hats_source archive, hats_error *error) {
+    hats_snapshot *snapshot = calloc(1, sizeof *snapshot);
+    unpacker *u = calloc(1, sizeof *u);
+    struct archive *reader = archive_read_new();
+    bool ok = (snapshot != NULL && u != NULL && reader != NULL) || hats_out_of_memory(error);
+    if (ok) {
+        u->snapshot = snapshot;
+        u->source = archive;
+        u->archive = reader;
+        u->error = error;
+        ok = take_members(u) && put_in_order(snapshot, error);
+        hats_buffer_free(&u->text);
+    }
+    archive_read_free(reader);
+    free(u);
+    if (!ok) {
+        hats_snapshot_close(snapshot);
+        return NULL;
+    }
+    return snapshot;
+}
+
+static void remove_directory(const char *path) {
+    DIR *directory = opendir(path);
+    if (directory != NULL) {
+        for (const struct dirent *entry; (entry = readdir(directory)) != NULL;) {
+            (void)unlinkat(dirfd(directory), entry->d_name, 0);
+        }
+        closedir(directory);
+    }
+    (void)rmdir(path);
+}
+
+void hats_snapshot_close(hats_snapshot *snapshot) {
+    if (snapshot == NULL) {
+        return;
+    }
+    for (size_t i = 0; i < snapshot->store_count; i++) {
+        remove_directory(snapshot->stores[i].directory);
+    }
+    if (snapshot->scratch.size > 0) {
+        (void)rmdir(hats_buffer_text(&snapshot->scratch));
+    }
+    hats_buffer_free(&snapshot->scratch);
+    hats_pair_list_free(&snapshot->envelopes);
+    hats_arena_free(&snapshot->arena);
+    free(snapshot);
+}
