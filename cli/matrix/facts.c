@@ -1,0 +1,38 @@
+#include "matrix.h"
+
+#include "session.h"
+
+json_t *hats_matrix_run(const char *pipeline_name, const hats_input *input, hats_request request,
+                        hats_error *error) {
+    hats_problem problem;
+    hats_pipeline *pipeline = hats_pipeline_load(pipeline_name, &problem);
+    if (pipeline == NULL) {
+        hats_error_of_problem(error, &problem);
+        return NULL;
+    }
+    request.size = sizeof request;
+    request.flags = HATS_RUN_TRUST_OPTIONAL;
+    hats_result *result = hats_run(pipeline, input, &request);
+    json_t *value = NULL;
+    if (hats_result_problem(result) != NULL) {
+        hats_error_of_problem(error, hats_result_problem(result));
+    } else if ((value = hats_result_value(result)) == NULL) {
+        (void)hats_out_of_memory(error);
+    }
+    hats_result_free(result);
+    hats_pipeline_free(pipeline);
+    return value;
+}
+
+void hats_matrix_show_findings(const char *path, const char *prefix, const json_t *findings) {
+    for (size_t i = 0; i < json_array_size(findings); i++) {
+        const json_t *finding = json_array_get(findings, i);
+        const json_int_t line = json_integer_value(json_object_get(finding, "line"));
+        const char *message = json_string_value(json_object_get(finding, "message"));
+        if (line > 0) {
+            hats_note("%s:%" JSON_INTEGER_FORMAT ": %s%s", path, line, prefix, message);
+        } else {
+            hats_note("%s: %s%s", path, prefix, message);
+        }
+    }
+}

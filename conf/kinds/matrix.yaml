@@ -1,0 +1,49 @@
+kinds:
+  - name: a Matrix skill
+    pipeline: matrix-skill
+    suffix: .mtx
+  - name: a Matrix intent or plan
+    pipeline: matrix-document
+    members: [frame, hash]
+  - name: a Matrix intent or plan
+    pipeline: matrix-document
+    members: [frame, id]
+  - name: a Matrix intent or plan
+    pipeline: matrix-document
+    members: [root, hash]
+  - name: a Matrix intent or plan
+    pipeline: matrix-document
+    members: [root, intent_id]
+  - name: a Matrix envelope
+    pipeline: matrix-envelope
+    members: [schema_version, kind, from, intent]
+  - name: a Matrix envelope
+    pipeline: matrix-envelope
+    starts_with: [a800, a900, aa00, ab00, ac00, ad00, bf00] # a CBOR map whose first key is 0
+  - name: a Matrix run
+    pipeline: matrix-run
+    directory_has: "[0-9][0-9][0-9][0-9]-*.json"
+  - name: a Matrix run
+    pipeline: matrix-run
+    directory_has: "*/0001-intent-*.json"
+  - name: a Matrix run
+    pipeline: matrix-run
+    members: [envelopes]
+  - name: a Matrix memory store
+    pipeline: matrix-store
+    directory_has: "MANIFEST-*"
+  - name: a Matrix memory store
+    pipeline: matrix-store
+    directory_has: CURRENT
+  - name: a Matrix memory store
+    pipeline: matrix-store
+    directory_has: store/CURRENT
+  - name: a Matrix memory store
+    pipeline: matrix-store
+    members: [k, v]
+  - name: a Matrix memory store
+    pipeline: matrix-store
+    suffix: dump.jsonl # that of an empty store has no line
+  - name: a Matrix snapshot archive
+    pipeline: matrix-snapshot
+    starts_with: [28b52ffd]
