@@ -1,11 +1,12 @@
 add_library(hats_host SHARED
-  arguments.c confine.c context.c digest.c failure.c files.c findings.c input.c loader.c locate.c
-  pipeline.c pipeline_file.c pipeline_rules.c reading.c result.c result_json.c run.c scheduler.c
-  sealed_copy.c value.c)
+  arguments.c confine.c context.c descriptor.c digest.c failure.c files.c finder.c findings.c
+  input.c inspect.c loader.c locate.c lookup.c payloads.c pipeline.c pipeline_file.c
+  pipeline_rules.c pipeline_stage.c reading.c reporting.c result.c result_json.c run.c scheduler.c
+  sealed_copy.c statements.c value.c)
 target_include_directories(hats_host PUBLIC include)
 target_link_libraries(hats_host
   PUBLIC hats_sdk
-  PRIVATE hats_canon hats_crypto hats_yamldoc PkgConfig::JANSSON ${CMAKE_DL_LIBS})
+  PRIVATE hats_canon hats_crypto hats_pointer hats_yamldoc PkgConfig::JANSSON ${CMAKE_DL_LIBS})
 set_target_properties(hats_host PROPERTIES
   OUTPUT_NAME hats VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
 hats_place(hats_host ${HATS_LIB_DIR})

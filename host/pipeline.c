@@ -116,7 +116,7 @@ const char *hats_role_name(uint32_t role) {
 const hats_slot *hats_pipeline_find(const hats_pipeline *pipeline, uint32_t role, const char *id) {
     for (size_t i = 0; i < pipeline->count; i++) {
         const hats_slot *slot = &pipeline->slots[i];
-        if (slot->info.role == role && slot->module.is_shipped &&
+        if (slot->info.role == role && (slot->module.is_shipped || slot->info.is_foreign_core) &&
             strcmp(hats_slot_id(slot), id) == 0) {
             return slot;
         }

@@ -10,12 +10,16 @@ enum {
     HATS_MAX_STAGES = 64
 };
 
+/* The shipped extension that HATS_ENTRIES_FIELD comes from. */
+#define HATS_PAYLOAD_STAGE "payload"
+
 /* One line of the pipeline. */
 typedef struct {
     hats_stage_info info;
     hats_module module;
     hats_value settings;
     const hats_yaml *source;
+    const char *certifier; /* the one that the pipeline demands, else the first; may be NULL */
 } hats_slot;
 
 struct hats_pipeline {
@@ -38,6 +42,10 @@ const hats_slot *hats_pipeline_find(const hats_pipeline *pipeline, uint32_t role
 /* pipeline_file.c: loads the stages that the tree names. */
 HATS_MUST_USE bool hats_pipeline_read_tree(hats_pipeline *pipeline, const hats_yaml *root,
                                            hats_error *error);
+
+/* pipeline_stage.c: loads the plugin that `slot->source` names, and fills `slot->info`. */
+HATS_MUST_USE bool hats_slot_load(const hats_pipeline *pipeline, hats_slot *slot, uint32_t role,
+                                  hats_error *error);
 
 /* pipeline_rules.c: refuses a set of stages that could pass what it has not checked. */
 HATS_MUST_USE bool hats_pipeline_check_rules(const hats_pipeline *pipeline, const hats_yaml *root,

@@ -4,8 +4,6 @@
 #include "value.h"
 
 #include "base/escape.h"
-#include "base/file.h"
-#include "base/hex.h"
 
 #include <stdio.h>
 
@@ -66,57 +64,6 @@ static bool read_settings(hats_pipeline *pipeline, hats_slot *slot, hats_error *
             hats_out_of_memory(error));
 }
 
-static bool is_path(const char *name) {
-    const size_t size = strlen(name);
-    return strchr(name, '/') != NULL || (size > 3 && strcmp(name + size - 3, ".so") == 0);
-}
-
-static bool load_module(const hats_pipeline *pipeline, const hats_yaml *name, const uint8_t *pin,
-                        hats_module *module, hats_error *error) {
-    bool ok = false;
-    if (is_path(name->text)) {
-        hats_buffer path = {0};
-        hats_path_append_directory(&path, name->text[0] == '/' ? "" : pipeline->path);
-        hats_buffer_append_text(&path, name->text);
-        ok = path.failed ? hats_out_of_memory(error)
-                         : hats_module_load(module, hats_buffer_text(&path), pin, error);
-        hats_buffer_free(&path);
-    } else {
-        ok = hats_module_load_shipped(module, name->text, pin, error);
-    }
-    if (!ok) {
-        error->line = name->line;
-        error->column = name->column;
-    }
-    return ok;
-}
-
-static bool load_slot(const hats_pipeline *pipeline, hats_slot *slot, hats_error *error) {
-    static const char *const keys[] = {"plugin", "sha256", "with", NULL};
-    const hats_yaml *node = slot->source;
-    if (node->type == HATS_YAML_SCALAR) {
-        return node->is_blank ? hats_yaml_fail(error, node, "a stage needs a name")
-                              : load_module(pipeline, node, NULL, &slot->module, error);
-    }
-    if (node->type == HATS_YAML_LIST) {
-        return hats_yaml_fail(error, node, "expected one stage here, not a list");
-    }
-    if (!hats_yaml_expect_keys(node, keys, "a stage", error)) {
-        return false;
-    }
-    const hats_yaml *name = hats_yaml_require(node, "plugin", HATS_YAML_SCALAR, "a stage", error);
-    const hats_yaml *pinned = hats_yaml_get(node, "sha256");
-    uint8_t pin[HATS_HASH_SIZE];
-    if (name == NULL) {
-        return false;
-    }
-    if (pinned != NULL && (pinned->type != HATS_YAML_SCALAR ||
-                           !hats_hex_decode(hats_bytes_of(pinned->text), pin, sizeof pin))) {
-        return hats_yaml_fail(error, pinned, "sha256 must be 64 hex digits");
-    }
-    return load_module(pipeline, name, pinned != NULL ? pin : NULL, &slot->module, error);
-}
-
 static bool add_stage(hats_pipeline *pipeline, const hats_yaml *node, uint32_t role,
                       hats_error *error) {
     if (pipeline->count == HATS_MAX_STAGES) {
@@ -124,15 +71,9 @@ static bool add_stage(hats_pipeline *pipeline, const hats_yaml *node, uint32_t r
     }
     hats_slot *slot = &pipeline->slots[pipeline->count++];
     slot->source = node;
-    if (!load_slot(pipeline, slot, error)) {
+    if (!hats_slot_load(pipeline, slot, role, error)) {
         return false;
     }
-    slot->info = (hats_stage_info){.size = sizeof slot->info,
-                                   .role = role,
-                                   .plugin = slot->module.plugin,
-                                   .path = slot->module.path,
-                                   .settings = &slot->settings,
-                                   .is_shipped = slot->module.is_shipped};
     if ((slot->module.plugin->flags & role) == 0) {
         return hats_yaml_fail(error, node, "stage \"%s\" is not made for the role of %s",
                               hats_slot_id(slot), hats_role_name(role));

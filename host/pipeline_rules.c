@@ -44,8 +44,21 @@ static bool check_ids(const hats_pipeline *pipeline, hats_error *error) {
     return true;
 }
 
+static bool check_payload_order(const hats_pipeline *pipeline, hats_error *error) {
+    const hats_slot *source = hats_pipeline_find(pipeline, HATS_ROLE_EXTENSION, HATS_PAYLOAD_STAGE);
+    for (const hats_slot *slot = pipeline->slots; source != NULL && slot < source; slot++) {
+        if ((slot->module.plugin->flags & HATS_NEEDS_PAYLOADS) != 0) {
+            return hats_yaml_fail(error, slot->source,
+                                  "stage \"%s\" reads the log, so it must come after \"%s\" in "
+                                  "\"extensions\"",
+                                  hats_slot_id(slot), HATS_PAYLOAD_STAGE);
+        }
+    }
+    return true;
+}
+
 bool hats_pipeline_check_rules(const hats_pipeline *pipeline, const hats_yaml *root,
                                hats_error *error) {
     return check_required_checks(pipeline, root, error) && check_required_frame(pipeline, error) &&
-           check_ids(pipeline, error);
+           check_ids(pipeline, error) && check_payload_order(pipeline, error);
 }

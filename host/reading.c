@@ -107,7 +107,8 @@ static bool would_be_skipped(const hats_running *run, const char *id) {
     hats_module module = {0};
     hats_error ignored;
     const bool skipped = (run->request.flags & HATS_RUN_TRUST_OPTIONAL) != 0 &&
-                         hats_module_load_shipped(&module, id, NULL, &ignored) &&
+                         hats_module_find_shipped(&module, id, &ignored) &&
+                         hats_module_load(&module, NULL, &ignored) &&
                          hats_may_skip(&run->request, module.plugin);
     hats_module_unload(&module);
     return skipped;

@@ -187,9 +187,26 @@ static json_t *of_answers(const hats_result *result) {
     return object;
 }
 
+/* What the pipeline gave up by the terms on which it loaded a stage. */
+static json_t *with_waivers(json_t *array, const hats_slot *slot) {
+    if (slot->info.is_foreign_core) {
+        array = with_item(array, json_sprintf("The standard proof profile: the %s \"%s\" is not "
+                                              "shipped with hats (core: foreign).",
+                                              hats_role_name(slot->info.role), hats_slot_id(slot)));
+    }
+    if (!slot->info.is_shipped && !slot->info.is_isolated) {
+        array =
+            with_item(array, json_sprintf("That stage \"%s\" left the rest of this result "
+                                          "alone: it ran inside the verifier (isolation: none).",
+                                          hats_slot_id(slot)));
+    }
+    return array;
+}
+
 static json_t *of_not_checked(const hats_result *result) {
     json_t *array = json_array();
     for (size_t i = 0; i < stages_to_report(result); i++) {
+        array = with_waivers(array, &result->pipeline->slots[i]);
         const hats_buffer *list = &result->outcomes[i].not_checked;
         const char *const *texts = (const void *)list->data;
         for (size_t j = 0; j < list->size / sizeof *texts; j++) {
@@ -200,6 +217,29 @@ static json_t *of_not_checked(const hats_result *result) {
         array = with_item(array, json_string("Anything: the run ended with an error."));
     }
     return array;
+}
+
+static json_t *with_origin(json_t *object, const hats_slot *slot) {
+    const hats_stage_info *info = &slot->info;
+    if (!info->is_shipped) {
+        object = with_member(object, "sha256", of_hash(slot->module.sha256));
+    }
+    if (!info->is_shipped || info->is_isolated) {
+        object = with_member(object, "isolation", of_text(info->is_isolated ? "process" : "none"));
+    }
+    if (info->is_foreign_core) {
+        object = with_member(object, "core", of_text("foreign"));
+    }
+    if (info->vendor != NULL) {
+        json_t *certifiers = json_array();
+        for (const char *const *name = info->certifiers; *name != NULL; name++) {
+            certifiers = with_item(certifiers, of_text(*name));
+        }
+        object = with_member(object, "vendor", of_text(info->vendor));
+        object = with_member(object, "certifier", of_text(slot->certifier));
+        object = with_member(object, "certifiers", certifiers);
+    }
+    return object;
 }
 
 static json_t *of_stage(const hats_slot *slot, const hats_outcome *outcome) {
@@ -213,10 +253,7 @@ static json_t *of_stage(const hats_slot *slot, const hats_outcome *outcome) {
     if (outcome->is_skipped) {
         object = with_member(object, "skipped", json_true());
     }
-    if (!slot->module.is_shipped) {
-        object = with_member(object, "sha256", of_hash(slot->module.sha256));
-    }
-    return with_member(object, "facts", of_value(&facts));
+    return with_member(with_origin(object, slot), "facts", of_value(&facts));
 }
 
 static json_t *of_stages(const hats_result *result) {
@@ -236,6 +273,11 @@ static json_t *with_headline_facts(json_t *object, const hats_result *result) {
         const hats_value of_reader = hats_outcome_facts(&result->outcomes[0]);
         const hats_value of_frame = hats_outcome_facts(&result->outcomes[result->pipeline->frame]);
         object = with_members(with_members(object, &of_reader), &of_frame);
+    }
+    for (size_t i = 0; i < stages_to_report(result); i++) {
+        if (result->pipeline->slots[i].info.is_foreign_core) {
+            object = with_member(object, "proof_profile", of_text("foreign-core"));
+        }
     }
     return object;
 }

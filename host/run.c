@@ -65,6 +65,9 @@ static bool take_request(hats_running *run, const hats_request *request, hats_er
                                 .logical_time = request->logical_time,
                                 .cpu = cpu};
     run->result->logical_time = request->logical_time;
+    if (request->heap_fill > UINT8_MAX) {
+        return hats_fail(error, "the heap's filling must be a byte, from 0 to 255");
+    }
     return request->batch_size <= LARGEST_BATCH ||
            hats_fail(error, "a batch holds at most %d records", LARGEST_BATCH);
 }
@@ -105,6 +108,7 @@ static void finish_all(hats_running *run) {
         if (plugin->finish != NULL) {
             hats_instance_returned(instance, plugin->finish(&instance->stage, instance->state));
         }
+        hats_check_entries(run, slot);
         if (slot == run->pipeline->frame && run->result->frame_status == 0) {
             hats_instance_fault(instance, "it did not set the frame");
         }
@@ -113,7 +117,8 @@ static void finish_all(hats_running *run) {
 
 static void close_all(hats_running *run) {
     for (size_t i = 0; i < run->info.jobs * run->pipeline->count; i++) {
-        const hats_instance *instance = &run->instances[i];
+        hats_instance *instance = &run->instances[i];
+        hats_lookup_free(&instance->lookup);
         if (instance->state != NULL) {
             hats_slot_of(instance)->module.plugin->close(instance->state);
         }

@@ -3,6 +3,7 @@
 #define HATS_HOST_RUN_H
 
 #include "input.h"
+#include "lookup.h"
 #include "result.h"
 
 #include <pthread.h>
@@ -58,6 +59,8 @@ typedef struct {
     hats_phase phase;
     hats_batch *batch; /* in batch() and observe() */
     hats_rc failure;
+    hats_lookup lookup;
+    uint64_t entries_given; /* of the log, to a stage that needs payloads */
 } hats_instance;
 
 struct hats_running {
@@ -132,6 +135,14 @@ enum {
 
 /* The same for a call that changes the stage's outcome, which a parallel stage's threads share. */
 HATS_MUST_USE bool hats_instance_may_keep(hats_instance *instance, const char *function);
+
+/* ---- payloads.c. Neither does anything for a stage without HATS_NEEDS_PAYLOADS. ---- */
+
+/* Counts the entries of the log that the stage's current batch carries. */
+void hats_count_entries(hats_instance *instance);
+
+/* After the stage has finished: leaves the run undecided unless it was given the whole log. */
+void hats_check_entries(hats_running *run, size_t slot);
 
 /* ---- run.c ---- */
 

@@ -109,6 +109,7 @@ static void run_stage(hats_running *run, hats_batch *batch, size_t thread) {
     instance->batch = batch;
     if (instance->failure == HATS_OK && (instance->is_open || hats_instance_open(instance))) {
         instance->phase = HATS_IN_BATCH;
+        hats_count_entries(instance);
         hats_instance_returned(instance,
                                slot->module.plugin->batch(&instance->stage, instance->state,
                                                           batch->pointers, batch->count));

@@ -6,8 +6,24 @@
 
 /* context.c */
 extern const hats_host hats_host_table;
+hats_batch *hats_batch_of(const hats_instance *instance);
+
+/* NULL, after failing the run, unless `record` is one of the current batch. */
+hats_held_record *hats_held_record_of(hats_instance *instance, const hats_record *record);
+
+/* reporting.c */
 hats_rc hats_serve_report(hats_stage *stage, const hats_finding *finding);
+
+/* statements.c */
+hats_rc hats_serve_add_fact(hats_stage *stage, const char *name, const hats_value *value);
 hats_rc hats_serve_add_not_checked(hats_stage *stage, const char *text);
+hats_rc hats_serve_answer(hats_stage *stage, uint32_t question, uint32_t answer,
+                          const char *detail);
+hats_rc hats_serve_refuse(hats_stage *stage, const char *file, uint64_t line, uint64_t column,
+                          const char *message);
+hats_rc hats_serve_fault(hats_stage *stage, const char *message);
+hats_rc hats_serve_set_frame(hats_stage *stage, const uint8_t *frame, size_t size,
+                             const uint8_t hash[32], uint32_t status);
 
 /* reading.c */
 const hats_input_info *hats_serve_input_info(hats_stage *stage);

@@ -56,9 +56,15 @@ typedef struct hats_stage_info {
     uint32_t size;
     uint32_t role; /* a HATS_ROLE_ */
     const hats_plugin *plugin;
-    const char *path;           /* of the shared object */
-    const hats_value *settings; /* a map */
-    bool is_shipped;            /* it lies in this installation's plugin directory */
+    const char *path;              /* of the shared object */
+    const hats_value *settings;    /* a map */
+    bool is_shipped;               /* it lies in this installation's plugin directory */
+    bool is_isolated;              /* it runs in a worker process, and `plugin` stands in for it */
+    bool is_foreign_core;          /* a reader, check or frame that is not shipped */
+    uint32_t seconds;              /* if it is isolated: the most for any one call */
+    uint32_t megabytes;            /* if it is isolated: the most memory, in MiB */
+    const char *vendor;            /* NULL unless it comes from a vendor's bundle */
+    const char *const *certifiers; /* of a vendor's stage; ends with NULL, and is never NULL */
 } hats_stage_info;
 
 /* Reads a pipeline file and loads its plugins. A bare word, such as "default" or "h33", names one
@@ -83,6 +89,21 @@ HATS_API const char *hats_role_name(uint32_t role);
 /* The SHA-256 of a stage's shared object. */
 HATS_API bool hats_pipeline_stage_sha256(const hats_pipeline *pipeline, size_t index,
                                          uint8_t sha256[32], hats_problem *problem);
+
+/* ---- Plugins on their own ---- */
+
+typedef struct hats_plugin_info {
+    uint32_t size;
+    const hats_plugin *plugin; /* to read: call none of its functions */
+    const char *path;
+    uint8_t sha256[32];
+    bool is_shipped;
+} hats_plugin_info;
+
+/* Reads a plugin's descriptor. `path` may also be the name of a shipped or a vendor's stage.
+ * The code of a plugin that is not shipped runs only in a worker process. NULL on failure. */
+HATS_API hats_plugin_info *hats_plugin_inspect(const char *path, hats_problem *problem);
+HATS_API void hats_plugin_info_free(hats_plugin_info *info);
 
 /* ---- Inputs ---- */
 
@@ -133,6 +154,10 @@ typedef struct hats_request {
     /* Told now and then how much of the input has been read, on the thread that called hats_run. */
     void (*progress)(void *context, uint64_t done, uint64_t total);
     void *progress_context;
+
+    /* From 1 to 255: isolated stages find memory filled as by mallopt(M_PERTURB, heap_fill). It
+     * changes the result only of a stage that reads memory which it has not set. */
+    uint32_t heap_fill;
 } hats_request;
 
 typedef struct hats_result hats_result;

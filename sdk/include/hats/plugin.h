@@ -277,6 +277,46 @@ struct hats_host {
                          const uint8_t hash[32], uint32_t status);
 };
 
+/* ---- Extension: typed values out of JSON text ---- */
+
+#define HATS_POINTER_EXTENSION "hats.json-pointer"
+
+enum {
+    HATS_FOUND_NOT_JSON = 0,  /* the text is not one JSON value of at most 1 MiB */
+    HATS_FOUND_NOTHING = 1,   /* it has no such member or item */
+    HATS_FOUND_AMBIGUOUS = 2, /* a member on the way is written twice, so readers would disagree */
+    HATS_FOUND_NULL = 3,
+    HATS_FOUND_BOOL = 4,    /* `integer` is 0 or 1 */
+    HATS_FOUND_INTEGER = 5, /* a whole number that `integer` holds exactly: 500, 500.0 or 5e2 */
+    HATS_FOUND_NUMBER = 6,  /* any other number; see `scale` */
+    HATS_FOUND_STRING = 7,
+    HATS_FOUND_ARRAY = 8,
+    HATS_FOUND_OBJECT = 9,
+};
+
+typedef struct hats_found {
+    uint32_t type;
+    int64_t integer;
+    /* A string unescaped, and any other value as written; "" if there is none. It ends with a NUL,
+     * though a string may also hold one. It lasts until the stage's current function returns. */
+    const char *text;
+    size_t size;
+} hats_found;
+
+/* What get_extension gives for HATS_POINTER_EXTENSION. Any stage may use it at any time. */
+typedef struct hats_pointer_extension {
+    uint32_t size;
+
+    /* Looks up an RFC 6901 pointer, such as "/payment/amount_cents". One that is not spelt as a
+     * pointer is a fault. */
+    hats_rc (*find)(hats_stage *stage, const uint8_t *json, size_t size, const char *pointer,
+                    hats_found *found);
+
+    /* A number in units of 10^-decimals: 12.5 with two decimals is 1250. HATS_UNAVAILABLE if it is
+     * no number, or if the result would be rounded or would not fit. */
+    hats_rc (*scale)(const hats_found *number, uint32_t decimals, int64_t *units);
+} hats_pointer_extension;
+
 /* ---- The plugin ---- */
 
 enum {
@@ -308,7 +348,16 @@ enum {
      * thread and no finish(). */
     HATS_ORDERED = 0x100,
     HATS_PARALLEL = 0x200,
+
+    /* The stage judges the entries of the log, and so may read HATS_ENTRIES_FIELD without listing
+     * it. The run is PARTIAL at best unless a whole log was compared and the stage was given every
+     * sealed entry of it. */
+    HATS_NEEDS_PAYLOADS = 0x400,
 };
+
+/* The entries of the log that matched a record's digests: a list of maps with `number` (from 0),
+ * `line` (in the log) and `bytes`, which is absent for an entry of more than 1 MiB. */
+#define HATS_ENTRIES_FIELD "payload.entries"
 
 typedef struct hats_plugin {
     uint16_t abi_major;

@@ -180,4 +180,71 @@ static inline hats_rc hats_give_up(hats_stage *stage, const char *message) {
     return HATS_FAULT;
 }
 
+/* ---- Reading the log, for a stage with the flag HATS_NEEDS_PAYLOADS ----
+ *
+ *     hats_entry entry;
+ *     for (hats_entries walk = hats_entries_of(stage, record); hats_next_entry(&walk, &entry);) {
+ *         hats_found amount;
+ *         HATS_TRY(hats_find(stage, &entry, "/amount_cents", &amount));
+ *         ...
+ *     }
+ */
+
+/* An entry of the log that matched its digest. It lasts until batch() returns. */
+typedef struct hats_entry {
+    uint64_t number; /* among the log's entries, from 0 */
+    uint64_t line;   /* in the log, from 1 */
+    const uint8_t *bytes;
+    size_t size;
+} hats_entry;
+
+typedef struct hats_entries {
+    const hats_value *list;
+    size_t next;
+} hats_entries;
+
+static inline hats_entries hats_entries_of(hats_stage *stage, const hats_record *record) {
+    const hats_entries walk = {hats_field(stage, record, HATS_ENTRIES_FIELD), 0};
+    return walk;
+}
+
+/* False past the last. It passes over an entry that is too long to be given; the host reports it.
+ */
+static inline bool hats_next_entry(hats_entries *walk, hats_entry *entry) {
+    while (walk->list->type == HATS_LIST && walk->next < walk->list->size) {
+        const hats_value *item = &walk->list->as.items[walk->next++];
+        const hats_value *bytes = hats_get(item, "bytes");
+        if (bytes->type == HATS_BYTES) {
+            entry->number = (uint64_t)hats_get(item, "number")->as.integer;
+            entry->line = (uint64_t)hats_get(item, "line")->as.integer;
+            entry->bytes = bytes->as.bytes;
+            entry->size = bytes->size;
+            return true;
+        }
+    }
+    return false;
+}
+
+static inline const hats_pointer_extension *hats_pointer_functions(hats_stage *stage) {
+    return (const hats_pointer_extension *)stage->host->get_extension(stage,
+                                                                      HATS_POINTER_EXTENSION);
+}
+
+/* The value at a JSON Pointer. Check `found->type`: what a stage cannot read it must not pass. */
+static inline hats_rc hats_find(hats_stage *stage, const hats_entry *entry, const char *pointer,
+                                hats_found *found) {
+    return hats_pointer_functions(stage)->find(stage, entry->bytes, entry->size, pointer, found);
+}
+
+static inline bool hats_found_is(const hats_found *found, const char *text) {
+    return found->type == HATS_FOUND_STRING && found->size == strlen(text) &&
+           memcmp(found->text, text, found->size) == 0;
+}
+
+/* 12.5 with two decimals is 1250. False unless it is a number that `*units` holds exactly. */
+static inline bool hats_found_units(hats_stage *stage, const hats_found *found, uint32_t decimals,
+                                    int64_t *units) {
+    return hats_pointer_functions(stage)->scale(found, decimals, units) == HATS_OK;
+}
+
 #endif
