@@ -115,7 +115,11 @@ static bool take_claim(json_t *object, hats_claim *claim, hats_error *error) {
     if (!hats_bytes_is(text_of(json_object_get(object, "format")), FORMAT)) {
         return hats_fail(error, "not a receipt; `hats journal prove` writes one");
     }
-    if (json_integer_value(json_object_get(object, "version")) != VERSION) {
+    const json_t *version = json_object_get(object, "version");
+    if (!json_is_integer(version)) {
+        return hats_fail(error, "the receipt's \"version\" should be a plain number, such as 1");
+    }
+    if (json_integer_value(version) != VERSION) {
         return hats_fail(error, "the receipt's \"version\" is not %d; use a later release of hats",
                          VERSION);
     }

@@ -67,9 +67,9 @@ static void test_a_changed_byte_names_its_entry(void) {
         const bool is_at_an_edge =
             seq == SIZE_MAX || at < starts[seq] + 9 || at + 1 == starts[seq + 1];
         if (at % step == 0 || is_at_an_edge) {
-            const uint8_t mask = at % 2 == 0           ? (uint8_t)(1 << hats_rng_below(&rng, 8))
-                                 : whole.data[at] != 0 ? whole.data[at]
-                                                       : 0xff;
+            const uint8_t one_bit = (uint8_t)(1U << hats_rng_below(&rng, 8));
+            const uint8_t mask =
+                (uint8_t)(at % 2 == 0 || whole.data[at] == 0 ? one_bit : whole.data[at]);
             whole.data[at] ^= mask;
             expect_damage(hats_buffer_bytes(&whole), seq, seq == SIZE_MAX ? "journal" : "damaged");
             whole.data[at] ^= mask;

@@ -56,7 +56,7 @@ class Receipts(JournalCase):
             {"checkpoint": "nothing"},
         ]:
             self.check({**latest, **change}, 1)
-        for change in [{"status": "VERIFIED"}, {"version": 2}, {"claim": "entry"}, {"entry": "?"}, {"inclusion": ["00"]}]:
+        for change in [{"status": "VERIFIED"}, {"version": 2}, {"version": "1"}, {"claim": "entry"}, {"entry": "?"}, {"inclusion": ["00"]}]:
             self.check({**latest, **change}, 2)
 
     def test_a_checked_bundle_cannot_be_shown_as_unchecked(self):
