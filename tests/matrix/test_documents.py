@@ -35,6 +35,9 @@ class Skills(Case):
             self.assertEqual(done.stdout, self.digest("§A\n" + plain).stdout)
             self.assertIn("warning", done.stderr)
 
+    def test_an_empty_file_is_warned_of(self):
+        self.assertIn("is missing", self.digest("").stderr)
+
     def test_nothing_unsigned_passes_unasked(self):
         skill = self.write("a.mtx", fixtures.SKILL)
         self.expect(3, "UNSIGNED", skill)

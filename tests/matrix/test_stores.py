@@ -24,8 +24,8 @@ class Stores(Case):
         older = store.root()
         store.write(5)
         self.expect(3, "UNSIGNED", self.dump(store.sealed()))
-        self.expect(0, "", "dump.jsonl", "--allow-unsigned")
-        self.expect(0, "", "dump.jsonl", "--root", store.root())
+        for args, complete in ((["--allow-unsigned"], "unknown"), (["--root", store.root()], "yes")):
+            self.assertEqual(self.expect(0, "", "dump.jsonl", *args)["answers"]["complete"]["answer"], complete)
         self.assertEqual(self.expect(3, "UNSIGNED", "dump.jsonl", "--root", older)["stores"][0]["entries_recorded"], 14)
         self.expect(1, "ROOT_UNKNOWN", "dump.jsonl", "--root", "1" * 64)
         self.expect(3, "ROOTS_ONLY", "dump.jsonl", "--allow-unsigned", "--pipeline", "matrix-store-roots")
@@ -130,6 +130,7 @@ class Stores(Case):
         store, _ = fixtures.busy_store()
         lines = fixtures.dump(store.sealed()).splitlines()
         self.expect(0, "", self.write("s.txt", "\ufeff" + "\r\n\r\n".join(lines[::-1])), "--root", store.root())
+        self.assertEqual(hatstest.codes(self.verify(self.dump({}), exit=3), "warnings"), ["MATRIX_STORE_EMPTY"])
         self.refused("twice", self.write("s.txt", "\n".join(lines + lines[:1])))
         self.refused("s.txt:2:", self.write("s.txt", lines[0] + '\n{"k":"6","v":""}'))
         result = self.verify(self.dump({**store.sealed(), b"other": b""}), "--allow-unsigned", exit=0)

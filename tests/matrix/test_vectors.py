@@ -100,7 +100,8 @@ class Vectors(Case):
                 self.assertEqual([roots[name] for name in ROOTS], [expected[name] for name in ROOTS])
                 raced = store.parent.name == "raced"
                 result = self.expect(3 * raced, "EMBEDDER_RACE" * raced, store, "--root", roots["post"])
-                self.assertEqual((failed_checks(result), result["warnings"]), ({"heads"} if raced else set(), []))
+                self.assertEqual(failed_checks(result), {"heads"} if raced else set())
+                self.assertEqual(hatstest.codes(result, "warnings"), ["MATRIX_STORE_EMPTY"] * (store.parent.name == "empty"))
                 self.assertEqual(expected["rebuild"]["clock_unix_nano"], "1790000000123456789")
                 self.rebuild(store, "--out", "out.jsonl", "--at", "2026-09-21T14:13:20.123456789Z", exit=0)
                 self.assert_is_store(self.dir / "out.jsonl", expected["rebuild"])

@@ -88,6 +88,9 @@ CODE("MATRIX_EMBEDDER_RACE",
 CODE("MATRIX_KEY_UNKNOWN",
      "The store has a key that Matrix does not write, and nothing covers it.",
      "Do not rely on that key.")
+CODE("MATRIX_STORE_EMPTY",
+     "The store has no journal entries: it was never used, or its export failed.",
+     "Check that this is the store you meant.")
 CODE("MATRIX_LOG_CUT",
      "The newest log ends within a record, as when an open store is copied. It was read up to there.",
      "For the latest writes, copy the store while Matrix is stopped.")

@@ -25,13 +25,13 @@ typedef enum {
 
 /* The last entry of each sort that a memory or an edge has had; NULL where it has had none. */
 typedef struct {
-    const struct hats_entry *written; /* write, update or add_edge */
-    const struct hats_entry *changed; /* any but embed */
-    const struct hats_entry *removed; /* tombstone or remove_edge */
-    const struct hats_entry *embedded;
+    const struct hats_cortex_entry *written; /* write, update or add_edge */
+    const struct hats_cortex_entry *changed; /* any but embed */
+    const struct hats_cortex_entry *removed; /* tombstone or remove_edge */
+    const struct hats_cortex_entry *embedded;
 } hats_subject_state;
 
-typedef struct hats_entry {
+typedef struct hats_cortex_entry {
     const hats_cortex_pair *pair;
     hats_entry_kind kind; /* HATS_ENTRY_OTHER also if it does not decode */
     int64_t seconds;
@@ -45,10 +45,10 @@ typedef struct hats_entry {
     struct hats_subject *subject;
     hats_subject_state before;
     bool is_lost; /* supposed overwritten by the embedder */
-} hats_entry;
+} hats_cortex_entry;
 
 typedef struct hats_subject {
-    hats_entry **entries; /* in the journal's order */
+    hats_cortex_entry **entries; /* in the journal's order */
     size_t count;
     hats_cortex_pair *record; /* NULL if the store lacks it */
     bool is_raced;
@@ -87,7 +87,7 @@ typedef struct {
     hats_cortex_trees trees;
     bool has_trees;
 
-    hats_entry *entries;
+    hats_cortex_entry *entries;
     size_t entry_count;
     hats_subject *subjects; /* by class, then name */
     size_t subject_count;
@@ -140,10 +140,10 @@ void hats_audit_journal(hats_audit *audit);
 /* NULL if the journal says nothing of it. */
 hats_subject *hats_audit_subject(const hats_audit *audit, hats_cortex_class class, hats_bytes name);
 
-hats_subject_state hats_state_after(hats_subject_state state, const hats_entry *entry);
+hats_subject_state hats_state_after(hats_subject_state state, const hats_cortex_entry *entry);
 
 /* The payload of an entry whose kind is known. */
-hats_span_map hats_entry_payload(const hats_entry *entry);
+hats_span_map hats_entry_payload(const hats_cortex_entry *entry);
 
 /* Gives, in the scratch buffer, the record that `state` makes of the subject's present one. It is
  * empty if a version that it needs is missing. */

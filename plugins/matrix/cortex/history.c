@@ -22,7 +22,7 @@ enum {
     EDGE_KEYS
 };
 
-hats_span_map hats_entry_payload(const hats_entry *entry) {
+hats_span_map hats_entry_payload(const hats_cortex_entry *entry) {
     hats_span_map fields;
     if (!hats_cortex_decode_payload(entry->kind, entry->payload, &fields)) {
         memset(&fields, 0, sizeof fields);
@@ -30,7 +30,8 @@ hats_span_map hats_entry_payload(const hats_entry *entry) {
     return fields;
 }
 
-static void name_subject(hats_audit *audit, hats_entry *entry, const hats_span_map *payload) {
+static void name_subject(hats_audit *audit, hats_cortex_entry *entry,
+                         const hats_span_map *payload) {
     const hats_span *at = payload->at;
     if (entry->kind <= HATS_ENTRY_EMBED) {
         entry->class = HATS_CORTEX_HEAD;
@@ -60,7 +61,7 @@ static void name_subject(hats_audit *audit, hats_entry *entry, const hats_span_m
 }
 
 /* `*next_seq` is the number that the entry should have. */
-static void read_entry(hats_audit *audit, hats_entry *entry, uint64_t *next_seq) {
+static void read_entry(hats_audit *audit, hats_cortex_entry *entry, uint64_t *next_seq) {
     hats_span_map record, payload;
     const uint64_t expected = (*next_seq)++;
     entry->kind = HATS_ENTRY_OTHER;
@@ -93,7 +94,7 @@ static void read_entry(hats_audit *audit, hats_entry *entry, uint64_t *next_seq)
 }
 
 static void check_learning(hats_audit *audit, size_t place) {
-    const hats_entry *entry = &audit->entries[place];
+    const hats_cortex_entry *entry = &audit->entries[place];
     if (entry->kind == HATS_ENTRY_ATTEST &&
         (place + 1 == audit->entry_count || entry[1].kind != HATS_ENTRY_LEARN_WEIGHTS)) {
         hats_audit_fail(audit, HATS_CHECK_JOURNAL, entry->pair,
@@ -107,19 +108,19 @@ static void check_learning(hats_audit *audit, size_t place) {
     }
 }
 
-static int by_subject(const hats_entry *a, const hats_entry *b) {
+static int by_subject(const hats_cortex_entry *a, const hats_cortex_entry *b) {
     return a->class != b->class ? (int)a->class - (int)b->class
                                 : hats_bytes_compare(a->name, b->name);
 }
 
 static int by_subject_then_place(const void *left, const void *right) {
-    const hats_entry *a = *(hats_entry *const *)left;
-    const hats_entry *b = *(hats_entry *const *)right;
+    const hats_cortex_entry *a = *(hats_cortex_entry *const *)left;
+    const hats_cortex_entry *b = *(hats_cortex_entry *const *)right;
     const int order = by_subject(a, b);
     return order != 0 ? order : (a > b) - (a < b);
 }
 
-hats_subject_state hats_state_after(hats_subject_state state, const hats_entry *entry) {
+hats_subject_state hats_state_after(hats_subject_state state, const hats_cortex_entry *entry) {
     if (entry->kind == HATS_ENTRY_EMBED) {
         state.embedded = entry;
         return state;
@@ -135,7 +136,7 @@ hats_subject_state hats_state_after(hats_subject_state state, const hats_entry *
 }
 
 static void gather_subjects(hats_audit *audit) {
-    hats_entry **sorted = hats_audit_array(audit, audit->entry_count, sizeof *sorted);
+    hats_cortex_entry **sorted = hats_audit_array(audit, audit->entry_count, sizeof *sorted);
     audit->subjects = hats_audit_array(audit, audit->entry_count, sizeof *audit->subjects);
     if (sorted == NULL || audit->subjects == NULL) {
         return;
@@ -147,7 +148,7 @@ static void gather_subjects(hats_audit *audit) {
     }
     qsort(sorted, count, sizeof *sorted, by_subject_then_place);
     for (size_t i = 0; i < count; i++) {
-        hats_entry *entry = sorted[i];
+        hats_cortex_entry *entry = sorted[i];
         if (i == 0 || by_subject(sorted[i - 1], entry) != 0) {
             hats_cortex_pair *record =
                 hats_cortex_find_named(&audit->store, entry->class, entry->name);
@@ -195,13 +196,14 @@ static int against_subject(const void *sought, const void *subject) {
 
 hats_subject *hats_audit_subject(const hats_audit *audit, hats_cortex_class class,
                                  hats_bytes name) {
-    const hats_entry sought = {.class = class, .name = name};
+    const hats_cortex_entry sought = {.class = class, .name = name};
     return audit->subject_count == 0 ? NULL
                                      : bsearch(&sought, audit->subjects, audit->subject_count,
                                                sizeof *audit->subjects, against_subject);
 }
 
-static void write_tombstone(hats_buffer *out, const hats_span *present, const hats_entry *entry) {
+static void write_tombstone(hats_buffer *out, const hats_span *present,
+                            const hats_cortex_entry *entry) {
     hats_span_map fields;
     const bool has_reason = hats_span_read_map(present->whole, &fields);
     hats_cbor_map(out, 3);
@@ -213,7 +215,7 @@ static void write_tombstone(hats_buffer *out, const hats_span *present, const ha
     hats_cbor_sized_text(out, entry->author);
 }
 
-static void write_embedding(hats_buffer *out, const hats_entry *entry) {
+static void write_embedding(hats_buffer *out, const hats_cortex_entry *entry) {
     const hats_span_map payload = hats_entry_payload(entry);
     const hats_bytes fields[] = {
         [1] = payload.at[2].whole, payload.at[3].whole, payload.at[4].whole};

@@ -13,11 +13,11 @@ enum {
     RACE_EMBEDS = 4, /* of a memory's latest, that are tried for a lost change of the head alone */
 };
 
-static uint64_t seq_of(const hats_entry *entry) {
+static uint64_t seq_of(const hats_cortex_entry *entry) {
     return hats_load_be(entry->pair->name.data, 8);
 }
 
-static bool writes_version(const hats_entry *entry) {
+static bool writes_version(const hats_cortex_entry *entry) {
     return entry->kind == HATS_ENTRY_WRITE || entry->kind == HATS_ENTRY_UPDATE;
 }
 
@@ -41,11 +41,11 @@ static void check_version_hash(hats_audit *audit, const hats_cortex_pair *pair,
                          "states another hash than the journal does");
 }
 
-static bool is_time(const hats_span *time, const hats_entry *entry) {
+static bool is_time(const hats_span *time, const hats_cortex_entry *entry) {
     return time->type != HATS_SPAN_NULL && hats_span_integer(time) == entry->seconds;
 }
 
-static void check_version(hats_audit *audit, const hats_entry *entry) {
+static void check_version(hats_audit *audit, const hats_cortex_entry *entry) {
     const hats_cortex_key key = hats_cortex_version_key(entry->name.data, entry->version);
     hats_cortex_pair *pair = hats_cortex_find(&audit->store, hats_cortex_key_bytes(&key));
     if (pair == NULL) {
@@ -78,7 +78,7 @@ static void check_version(hats_audit *audit, const hats_entry *entry) {
 static void check_versions(hats_audit *audit, const hats_subject *memory) {
     uint64_t latest = 0;
     for (size_t i = 0; i < memory->count; i++) {
-        const hats_entry *entry = memory->entries[i];
+        const hats_cortex_entry *entry = memory->entries[i];
         if (entry->is_lost || (latest > 0 && !writes_version(entry))) {
             continue;
         }
@@ -93,7 +93,7 @@ static void check_versions(hats_audit *audit, const hats_subject *memory) {
     /* An update that follows a lost one takes its number, and so its record. */
     uint64_t lowest_later = UINT64_MAX;
     for (size_t i = memory->count; i-- > 0;) {
-        const hats_entry *entry = memory->entries[i];
+        const hats_cortex_entry *entry = memory->entries[i];
         if (writes_version(entry) && (!entry->is_lost || entry->version < lowest_later)) {
             check_version(audit, entry);
             lowest_later = entry->version < lowest_later ? entry->version : lowest_later;
@@ -144,8 +144,8 @@ static void check_head(hats_audit *audit, const hats_subject *memory, const hats
 }
 
 /* `state` is as `entry`, an update_head, left it. */
-static void check_head_hash(hats_audit *audit, const hats_subject *memory, const hats_entry *entry,
-                            hats_subject_state state) {
+static void check_head_hash(hats_audit *audit, const hats_subject *memory,
+                            const hats_cortex_entry *entry, hats_subject_state state) {
     const hats_bytes rewound = hats_audit_rewound(audit, memory, state);
     uint8_t hash[HATS_HASH_SIZE];
     hats_sha256(rewound.data, rewound.size, hash);
@@ -192,7 +192,7 @@ static void check_memory(hats_audit *audit, const hats_subject *memory) {
     hats_subject_state at_update_head = {0};
     bool has_lost_tombstone = false;
     for (size_t i = 0; i < memory->count; i++) {
-        const hats_entry *entry = memory->entries[i];
+        const hats_cortex_entry *entry = memory->entries[i];
         has_lost_tombstone |= entry->is_lost && entry->kind == HATS_ENTRY_TOMBSTONE;
         if (!entry->is_lost) {
             state = hats_state_after(state, entry);
@@ -215,11 +215,11 @@ static bool passes(hats_audit *audit, const hats_subject *memory) {
 }
 
 /* The entry `back` places before the embed at `place`, if that embed can have overwritten it. */
-static hats_entry *in_race_with(const hats_subject *memory, size_t place, size_t back) {
+static hats_cortex_entry *in_race_with(const hats_subject *memory, size_t place, size_t back) {
     if (back > place || back > RACE_ENTRIES) {
         return NULL;
     }
-    hats_entry *entry = memory->entries[place - back];
+    hats_cortex_entry *entry = memory->entries[place - back];
     const bool is_soon = memory->entries[place]->seconds - entry->seconds <= RACE_SECONDS;
     return is_soon && entry->kind != HATS_ENTRY_EMBED && entry->kind != HATS_ENTRY_WRITE ? entry
                                                                                          : NULL;
@@ -228,10 +228,10 @@ static hats_entry *in_race_with(const hats_subject *memory, size_t place, size_t
 /* An embed names the version that the embedder read, so a lost update shows in the journal. */
 static void suppose_lost_updates(const hats_subject *memory) {
     for (size_t place = 0; place < memory->count; place++) {
-        const hats_entry *embed = memory->entries[place];
+        const hats_cortex_entry *embed = memory->entries[place];
         memory->entries[place]->is_lost = false;
         size_t lost = 0;
-        const hats_entry *entry;
+        const hats_cortex_entry *entry;
         for (size_t back = 1;
              embed->kind == HATS_ENTRY_EMBED && (entry = in_race_with(memory, place, back)) != NULL;
              back++) {
@@ -254,7 +254,7 @@ static bool race_explains(hats_audit *audit, const hats_subject *memory) {
         }
         embeds++;
         suppose_lost_updates(memory);
-        hats_entry *entry;
+        hats_cortex_entry *entry;
         for (size_t back = 1; !explains && (entry = in_race_with(memory, place, back)) != NULL &&
                               (entry->is_lost || !writes_version(entry));
              back++) {

@@ -164,7 +164,7 @@ static void plan_searches(rewinder *r) {
     }
 }
 
-static void undo(rewinder *r, const hats_entry *entry) {
+static void undo(rewinder *r, const hats_cortex_entry *entry) {
     hats_subject *subject = entry->subject;
     if (subject == NULL || subject->record == NULL || entry->class == HATS_CORTEX_CHECKPOINT) {
         return;
@@ -302,9 +302,10 @@ void hats_audit_past(hats_audit *audit, hats_root_claim *claims, size_t count) {
     settle_claims(&r);
     if (r.unsettled_manifests > 0) {
         (void)hats_add_not_checked(
-            audit->stage, hats_phrase("The state roots of %zu manifests: a later update_head or "
-                                      "add_edge overwrote what rewinding to them needs.",
-                                      r.unsettled_manifests)
-                              .text);
+            audit->stage,
+            hats_phrase("The state roots in %zu of the manifests: a later update_head or "
+                        "add_edge overwrote what rewinding to them needs.",
+                        r.unsettled_manifests)
+                .text);
     }
 }

@@ -22,7 +22,7 @@ static void check_reverse_edge(hats_audit *audit, const hats_cortex_pair *edge) 
 void hats_audit_edges(hats_audit *audit) {
     for (size_t i = 0; i < audit->subject_count; i++) {
         const hats_subject *edge = &audit->subjects[i];
-        const hats_entry *first = edge->entries[0];
+        const hats_cortex_entry *first = edge->entries[0];
         if (first->class != HATS_CORTEX_EDGE) {
             continue;
         }
@@ -48,7 +48,7 @@ void hats_audit_edges(hats_audit *audit) {
 void hats_audit_checkpoints(hats_audit *audit) {
     for (size_t i = 0; i < audit->subject_count; i++) {
         const hats_subject *checkpoint = &audit->subjects[i];
-        const hats_entry *last = checkpoint->entries[checkpoint->count - 1];
+        const hats_cortex_entry *last = checkpoint->entries[checkpoint->count - 1];
         if (last->class != HATS_CORTEX_CHECKPOINT) {
             continue;
         }

@@ -363,6 +363,10 @@ static bool read_sections(hats_mtx_parser *p) {
             hats_buffer_truncate(&p->out, start);
         }
     }
+    if (p->section.size == 0) {
+        hats_mtx_lose(p, hats_bytes_of(SKILL_SECTION),
+                      "is missing, as is every other section, so the digest is that of no text");
+    }
     if (p->lexer.rest.size > 0) {
         hats_mtx_lose(p, hats_bytes_of("NUL"), "ends the file, and what follows is not hashed");
     }

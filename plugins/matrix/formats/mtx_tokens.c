@@ -37,7 +37,7 @@ static uint8_t peek(const hats_mtx_lexer *lexer, size_t ahead) {
 }
 
 static hats_bytes advance(hats_mtx_lexer *lexer, size_t size) {
-    hats_bytes taken = {NULL, 0};
+    hats_bytes taken = hats_bytes_of("");
     if (!hats_take(&lexer->rest, size, &taken)) {
         return taken;
     }

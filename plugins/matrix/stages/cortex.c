@@ -146,6 +146,12 @@ static void cross_check(checker *self) {
     hats_audit_indexes(audit);
     hats_audit_vectors(audit);
     hats_audit_past(audit, self->claims, self->claim_count);
+    if (audit->entry_count == 0) {
+        hats_audit_report(audit, NULL,
+                          (hats_finding){.severity = HATS_WARNING,
+                                         .code = "MATRIX_STORE_EMPTY",
+                                         .message = "has no journal entries"});
+    }
     const hats_cortex_table *unknown = &audit->store.tables[HATS_CORTEX_UNKNOWN];
     for (size_t i = 0; i < unknown->count; i++) {
         hats_audit_report(

@@ -114,10 +114,10 @@ static hats_rc judge_store(const judge *j, const hats_value *store) {
     if (recorded == entries) {
         return hats_answer(j->stage, HATS_TRUSTED, HATS_YES, "--root names the store's root");
     }
+    HATS_TRY(hats_answer(j->stage, HATS_COMPLETE, HATS_UNKNOWN,
+                         "nothing says where the store's journal ends"));
     /* Every store was once empty, so the root of no entries vouches only for an empty one. */
     if (signed_for > 0 || signed_for == entries) {
-        HATS_TRY(hats_add_not_checked(
-            j->stage, "Whether the store once went on past its last journal entry."));
         return hats_answer(j->stage, HATS_TRUSTED, HATS_YES,
                            hats_phrase("signed by a key that was given, up to entry %" PRId64
                                        " of %" PRId64,
