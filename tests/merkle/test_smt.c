@@ -44,7 +44,8 @@ static void reference(const hats_smt_leaf *from, size_t count, uint32_t depth, v
     }
     hats_smt_node node = {{0}, {0}};
     for (uint32_t bit = 0; bit < depth; bit++) {
-        node.path[bit / 8] |= from->path[bit / 8] & (uint8_t)(0x80 >> bit % 8);
+        node.path[bit / 8] =
+            (uint8_t)(node.path[bit / 8] | (from->path[bit / 8] & 0x80U >> bit % 8));
     }
     memcpy(node.hash, hash, 32);
     tally(sum, depth, &node, 1);
