@@ -1,0 +1,1 @@
+hats_unit_test(base SOURCES test_base.c)

@@ -1,0 +1,2 @@
+hats_unit_test(json SOURCES test_json.c compare.c LINK hats_json PkgConfig::JANSSON)
+hats_fuzz_target(json SEEDS seeds SOURCES fuzz_json.c compare.c LINK hats_json PkgConfig::JANSSON)
