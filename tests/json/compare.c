@@ -80,6 +80,16 @@ static bool is_beyond(hats_bytes text, const json_t *theirs, const json_error_t 
            strstr(ours->message, "nesting") != NULL;
 }
 
+/* json_equal stops at a NUL in a member's name. */
+static bool are_same(const json_t *a, const json_t *b) {
+    char *a_text = json_dumps(a, JSON_ENCODE_ANY);
+    char *b_text = json_dumps(b, JSON_ENCODE_ANY);
+    const bool same = a_text != NULL && b_text != NULL && strcmp(a_text, b_text) == 0;
+    free(a_text);
+    free(b_text);
+    return same;
+}
+
 comparison compare_with_jansson(hats_bytes text) {
     hats_error error = {0}, stream_error = {0}, ignored;
     json_error_t their_error;
@@ -90,12 +100,12 @@ comparison compare_with_jansson(hats_bytes text) {
     json_t *streamed = read_in(AS_STREAM, text, &stream_error);
     const json_t *skimmed = read_in(BY_SKIMMING, text, &ignored);
     comparison outcome = THEY_DIFFER;
-    if (ours != NULL ? json_equal(ours, streamed) && skimmed != NULL
+    if (ours != NULL ? are_same(ours, streamed) && skimmed != NULL
                      : streamed == NULL && error.line == stream_error.line &&
                            error.column == stream_error.column) {
         outcome = is_beyond(text, theirs, &their_error, &error) ? BEYOND_JANSSON
                   : ours == NULL && theirs == NULL              ? BOTH_REFUSE
-                  : json_equal(ours, theirs)                    ? BOTH_ACCEPT
+                  : are_same(ours, theirs)                      ? BOTH_ACCEPT
                                                                 : THEY_DIFFER;
     }
     json_decref(theirs);
