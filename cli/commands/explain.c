@@ -1,0 +1,52 @@
+#include "command.h"
+#include "output.h"
+
+#include "base/suggest.h"
+
+static const struct {
+    const char *code;
+    const char *meaning;
+    const char *remedy;
+} explanations[] = {
+#define CODE(code, meaning, remedy) {code, meaning, remedy},
+#include "finding_codes.inc"
+#undef CODE
+};
+
+static int32_t explain(const hats_arguments *arguments) {
+    if (arguments->operand_count == 0) {
+        for (size_t i = 0; i < HATS_COUNT(explanations); i++) {
+            hats_print_line("%s", explanations[i].code);
+        }
+        return 0;
+    }
+    const char *code = arguments->operands[0];
+    hats_suggestion suggestion = {.typed = code};
+    for (size_t i = 0; i < HATS_COUNT(explanations); i++) {
+        if (hats_bytes_is_any_case(hats_bytes_of(code), explanations[i].code)) {
+            hats_print_line("%s", explanations[i].code);
+            hats_print_line("  %s", explanations[i].meaning);
+            hats_print_line("  What to do: %s", explanations[i].remedy);
+            return 0;
+        }
+        hats_suggestion_offer(&suggestion, explanations[i].code);
+    }
+    if (suggestion.nearest != NULL) {
+        hats_note("there is no code %s; did you mean %s?", code, suggestion.nearest);
+    } else {
+        hats_note("%s is not one of our codes; a rule's is in its rules file, and a third party's "
+                  "in its own manual",
+                  code);
+    }
+    return HATS_EXIT_ERROR;
+}
+
+const hats_command hats_command_explain = {
+    .name = "explain",
+    .summary = "Say what a finding's code means, and what to do about it",
+    .operands = "[CODE]",
+    .max_operands = 1,
+    .description = "With no CODE, it lists the codes of the stages that hats ships.",
+    .examples = (const char *const[]){"hats explain PREDECESSOR_MISMATCH", NULL},
+    .run = explain,
+};
