@@ -30,7 +30,7 @@ class Replay(JournalCase):
         self.write("rules/house.yaml", "version: 1\nrules:\n  - {code: ODD, message: Odd., allow: [NOTHING]}\n")
         shutil.copy(TEST_PLUGINS / "journal_reads_file.so", self.dir / "stage.so")
         self.write("conf/note.txt", "not kept")
-        stages = "  - plugin: rules\n    with: {file: ../rules/house.yaml}\n  - plugin: ../stage.so\n    with: {rules: note.txt}\n"
+        stages = "  - plugin: rules\n    with: {file: ../rules/house.yaml}\n  - plugin: ../stage.so\n    isolation: none\n    with: {rules: note.txt}\n"
         self.write("conf/own.yaml", CORE + "extensions:\n  - trust\n" + stages)
         seq = self.seq("--pipeline", "conf/own.yaml", *KEY, VALID, exit=1)
         shutil.rmtree(self.dir / "rules")
@@ -80,7 +80,7 @@ class Replay(JournalCase):
     def test_a_strangers_file_is_not_kept(self):
         self.write("conf/secret.txt", "a secret of the plugin")
         shutil.copy(TEST_PLUGINS / "journal_reads_file.so", self.dir / "stage.so")
-        stage = "  - plugin: ../stage.so\n    with: {rules: secret.txt}\n"
+        stage = "  - plugin: ../stage.so\n    isolation: none\n    with: {rules: secret.txt}\n"
         self.write("conf/own.yaml", CORE + "extensions:\n  - trust\n" + stage)
         seq = self.seq("--pipeline", "conf/own.yaml", *KEY, VALID, exit=0)
         self.assertNotIn(b"a secret of the plugin", self.file.read_bytes())
