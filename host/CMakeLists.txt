@@ -2,7 +2,9 @@ add_library(hats_host SHARED
   arguments.c confine.c context.c descriptor.c digest.c failure.c files.c finder.c findings.c
   input.c inspect.c loader.c locate.c lookup.c payloads.c pipeline.c pipeline_file.c
   pipeline_rules.c pipeline_stage.c reading.c reporting.c result.c result_json.c run.c scheduler.c
-  sealed_copy.c statements.c value.c)
+  sealed_copy.c statements.c value.c
+  isolation/description.c isolation/process.c isolation/proxy.c isolation/requests.c
+  isolation/wire.c)
 target_include_directories(hats_host PUBLIC include)
 target_link_libraries(hats_host
   PUBLIC hats_sdk
@@ -15,6 +17,9 @@ foreach(kind PLUGIN PRIVATE CONF DATA)
   set_property(SOURCE locate.c APPEND PROPERTY COMPILE_DEFINITIONS
                "HATS_${kind}_DIR=\"${HATS_${kind}_DIR}\"")
 endforeach()
+
+add_subdirectory(worker)
+add_dependencies(hats_host hats-worker)
 
 install(TARGETS hats_host LIBRARY DESTINATION ${HATS_LIB_DIR})
 install(DIRECTORY include/ DESTINATION include)

@@ -63,11 +63,15 @@ static const hats_value *serve_header(hats_stage *stage, const char *name) {
     return declares_field(instance, name) ? hats_get(&instance->run->header, name) : &hats_absent;
 }
 
-/* For "id.name" and the stage with that id, "name"; otherwise NULL. */
-static const char *name_under(const hats_slot *slot, const char *qualified) {
+/* For "id.name" and the stage with that id, "name"; otherwise NULL. A foreign extension may take
+ * any id, so a shipped stage never hears from one. */
+static const char *name_under(const hats_instance *asker, size_t place, const char *qualified) {
+    const hats_slot *slot = &asker->run->pipeline->slots[place];
     const size_t size = strlen(hats_slot_id(slot));
+    const bool is_heard = slot->info.is_shipped || slot->info.is_foreign_core ||
+                          !hats_slot_of(asker)->info.is_shipped;
     const bool matches =
-        strncmp(qualified, hats_slot_id(slot), size) == 0 && qualified[size] == '.';
+        is_heard && strncmp(qualified, hats_slot_id(slot), size) == 0 && qualified[size] == '.';
     return matches ? qualified + size + 1 : NULL;
 }
 
@@ -99,7 +103,7 @@ static const hats_value *serve_field(hats_stage *stage, const hats_record *recor
         return hats_get(&held->fields, name);
     }
     for (const hats_annotation *note = held->annotations; note != NULL; note = note->next) {
-        const char *unqualified = name_under(&instance->run->pipeline->slots[note->slot], name);
+        const char *unqualified = name_under(instance, note->slot, name);
         if (unqualified != NULL && strcmp(unqualified, note->name) == 0) {
             return &note->value;
         }
@@ -114,7 +118,7 @@ static const hats_value *serve_fact(hats_stage *stage, const char *name) {
         return &hats_absent;
     }
     for (size_t earlier = 0; earlier < instance->slot; earlier++) {
-        const char *unqualified = name_under(&instance->run->pipeline->slots[earlier], name);
+        const char *unqualified = name_under(instance, earlier, name);
         if (unqualified != NULL) {
             const hats_value facts = hats_outcome_facts(&instance->run->result->outcomes[earlier]);
             return hats_get(&facts, unqualified);

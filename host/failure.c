@@ -6,24 +6,44 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+static hats_error blamed(const hats_running *run, size_t slot, const hats_error *error) {
+    hats_error named = *error;
+    if (error->is_fault) {
+        (void)hats_fault(&named, "stage \"%s\": %s", hats_slot_id(&run->pipeline->slots[slot]),
+                         error->message);
+    }
+    return named;
+}
+
 void hats_run_fail(hats_running *run, uint64_t batch, size_t slot, const hats_error *error) {
     pthread_mutex_lock(&run->lock);
     if (batch < atomic_load(&run->failed_batch)) {
         atomic_store(&run->failed_batch, batch);
-        run->error = *error;
-        if (error->is_fault) {
-            (void)hats_fault(&run->error, "stage \"%s\": %s",
-                             hats_slot_id(&run->pipeline->slots[slot]), error->message);
-        }
+        run->error = blamed(run, slot, error);
+    }
+    pthread_mutex_unlock(&run->lock);
+}
+
+static void stop_stage(hats_running *run, size_t slot, const hats_error *error) {
+    const uint64_t bit = UINT64_C(1) << slot;
+    pthread_mutex_lock(&run->lock);
+    if ((atomic_fetch_or(&run->stopped, bit) & (bit | (bit - 1))) == 0) {
+        run->stopped_error = blamed(run, slot, error);
     }
     pthread_mutex_unlock(&run->lock);
 }
 
 hats_rc hats_instance_fail(hats_instance *instance, const hats_error *error) {
     hats_running *run = instance->run;
-    if (instance->failure == HATS_OK) {
-        instance->failure = error->is_fault ? HATS_FAULT : HATS_REFUSED;
-        /* An instance that has no batch is on the reading thread. */
+    const hats_stage_info *info = &hats_slot_of(instance)->info;
+    if (instance->failure != HATS_OK) {
+        return instance->failure;
+    }
+    instance->failure = error->is_fault ? HATS_FAULT : HATS_REFUSED;
+    if (error->is_fault && info->is_isolated && info->role == HATS_ROLE_EXTENSION) {
+        stop_stage(run, instance->slot, error);
+    } else {
+        /* An instance that has no batch is on the reading thread, or that thread has done. */
         hats_run_fail(run,
                       instance->batch != NULL ? instance->batch->number : hats_batches_filled(run),
                       instance->slot, error);

@@ -1,6 +1,7 @@
 #include "loader.h"
 
 #include "descriptor.h"
+#include "isolation/proxy.h"
 
 #include "base/file.h"
 #include "base/hex.h"
@@ -58,13 +59,6 @@ static bool check_promise(const hats_module *module, hats_error *error) {
                      "%s says that it is %s %s, but its manifest promises %s %s; ask the vendor "
                      "for a corrected bundle",
                      module->path, plugin->id, plugin->version, promised->id, promised->version);
-}
-
-static bool hats_proxy_describe(hats_module *module, hats_error *error) {
-    return hats_fail(error,
-                     "%s cannot be isolated by this build; to run it inside the verifier, set "
-                     "\"isolation: none\"",
-                     module->path);
 }
 
 bool hats_module_load(hats_module *module, const uint8_t *pin, hats_error *error) {

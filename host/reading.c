@@ -59,7 +59,7 @@ hats_rc hats_serve_set_header(hats_stage *stage, const hats_value *header) {
     HATS_TRY(copy_map(reader, &run->arena, header, &run->header));
     for (size_t slot = 1; slot < run->pipeline->count; slot++) {
         if (!run->result->outcomes[slot].is_skipped &&
-            !hats_instance_open(hats_instance_at(run, 0, slot))) {
+            !hats_instance_open(hats_instance_at(run, 0, slot)) && hats_has_failed(run)) {
             break;
         }
     }

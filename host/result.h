@@ -43,7 +43,8 @@ struct hats_result {
     bool has_input_sha256;
     uint8_t input_sha256[HATS_HASH_SIZE];
     hats_bytes frame;
-    uint32_t frame_status; /* 0 until the frame is set */
+    uint32_t frame_status;     /* 0 until the frame is set */
+    bool frame_outlived_error; /* only an isolated extension was at fault */
     uint8_t frame_hash[HATS_HASH_SIZE];
     uint8_t run_digest[HATS_HASH_SIZE];
     hats_findings findings;

@@ -285,6 +285,7 @@ static json_t *with_headline_facts(json_t *object, const hats_result *result) {
 static json_t *of_result(const hats_result *result) {
     const bool has_run = result->pipeline != NULL;
     const bool is_error = result->status == HATS_STATUS_ERROR;
+    const bool has_frame = !is_error || result->frame_outlived_error;
     json_t *object = json_object();
     object = with_member(object, "status", json_string(hats_status_name(result->status)));
     object = with_member(object, "exit_code", json_integer(hats_result_exit_code(result)));
@@ -295,8 +296,8 @@ static json_t *of_result(const hats_result *result) {
     object = with_headline_facts(object, result);
     object = with_member(
         object, "frame_result",
-        json_string(hats_status_name(is_error ? HATS_STATUS_ERROR : result->frame_status)));
-    object = with_member(object, "frame_hash", of_hash(hats_result_frame_hash(result)));
+        json_string(hats_status_name(has_frame ? result->frame_status : HATS_STATUS_ERROR)));
+    object = with_member(object, "frame_hash", of_hash(has_frame ? result->frame_hash : NULL));
     object =
         with_member(object, "input_sha256",
                     of_hash(result->has_input_sha256 && !is_error ? result->input_sha256 : NULL));

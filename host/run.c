@@ -100,7 +100,7 @@ static void finish_all(hats_running *run) {
     for (size_t slot = 0; slot < run->pipeline->count && !hats_has_failed(run); slot++) {
         hats_instance *instance = hats_instance_at(run, 0, slot);
         const hats_plugin *plugin = hats_slot_of(instance)->module.plugin;
-        if (!instance->is_open) {
+        if (!instance->is_open || hats_is_stopped(run, slot)) {
             continue;
         }
         hats_outcome_of(instance)->records_examined = run->records_emitted;
@@ -115,13 +115,14 @@ static void finish_all(hats_running *run) {
     }
 }
 
-static void close_all(hats_running *run) {
-    for (size_t i = 0; i < run->info.jobs * run->pipeline->count; i++) {
-        hats_instance *instance = &run->instances[i];
-        hats_lookup_free(&instance->lookup);
+void hats_close_instances(hats_running *run, size_t thread) {
+    for (size_t slot = 0; slot < run->pipeline->count; slot++) {
+        hats_instance *instance = hats_instance_at(run, thread, slot);
+        instance->phase = HATS_IN_CLOSE;
         if (instance->state != NULL) {
             hats_slot_of(instance)->module.plugin->close(instance->state);
         }
+        hats_lookup_free(&instance->lookup);
     }
 }
 
@@ -133,7 +134,13 @@ static bool carry_out(hats_running *run, const hats_request *request, hats_error
     read_all(run);
     finish_all(run);
     hats_finish_files(run);
-    close_all(run);
+    hats_close_instances(run, 0);
+    /* What fails after a stage has stopped may fail for want of that stage. */
+    if (atomic_load(&run->stopped) != 0) {
+        run->result->frame_outlived_error = !hats_has_failed(run);
+        *error = run->stopped_error;
+        return false;
+    }
     if (hats_has_failed(run)) {
         *error = run->error;
         return false;

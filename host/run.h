@@ -44,6 +44,7 @@ typedef enum {
     HATS_IN_BATCH = 4,
     HATS_IN_OBSERVE = 8,
     HATS_IN_FINISH = 16,
+    HATS_IN_CLOSE = 32,
 } hats_phase;
 
 typedef struct hats_running hats_running;
@@ -83,6 +84,11 @@ struct hats_running {
     hats_stream *streams;
     atomic_uint_least64_t failed_batch; /* UINT64_MAX until something fails */
     hats_error error;
+
+    /* An isolated extension that is at fault cannot have touched the core, which therefore goes on
+     * to its frame. The run still ends with the error of the first such stage in the pipeline. */
+    atomic_uint_least64_t stopped; /* a bit for each slot */
+    hats_error stopped_error;
 };
 
 static inline hats_instance *hats_instance_of(hats_stage *stage) {
@@ -128,6 +134,11 @@ static inline bool hats_has_failed(hats_running *run) {
     return atomic_load(&run->failed_batch) != UINT64_MAX;
 }
 
+static inline bool hats_is_stopped(hats_running *run, size_t slot) {
+    _Static_assert(HATS_MAX_STAGES <= 64, "each slot has a bit");
+    return (atomic_load(&run->stopped) >> slot & 1) != 0;
+}
+
 enum {
     HATS_ANY_ROLE = HATS_ROLE_READER | HATS_ROLE_CHECK | HATS_ROLE_FRAME | HATS_ROLE_EXTENSION,
     HATS_ANY_PHASE = HATS_IN_OPEN | HATS_IN_READ | HATS_IN_BATCH | HATS_IN_FINISH,
@@ -151,6 +162,9 @@ static inline hats_instance *hats_instance_at(const hats_running *run, size_t th
 }
 
 HATS_MUST_USE bool hats_instance_open(hats_instance *instance);
+
+/* Closes a thread's instances, on that thread: a worker process lives no longer than it. */
+void hats_close_instances(hats_running *run, size_t thread);
 
 /* Shows a core stage's finding to the frame stage. `batch` is the one that carried it, or NULL. */
 HATS_MUST_USE bool hats_show_to_frame(hats_running *run, hats_batch *batch,

@@ -125,7 +125,8 @@ static void take_step(hats_running *run, hats_batch *batch, size_t thread) {
     if (batch->step == run->pipeline->count) {
         record_findings(run, batch);
     } else if ((batch->step != run->pipeline->frame || show_findings(run, batch)) &&
-               batch->count > 0 && !run->result->outcomes[batch->step].is_skipped) {
+               batch->count > 0 && !run->result->outcomes[batch->step].is_skipped &&
+               !hats_is_stopped(run, batch->step)) {
         run_stage(run, batch, thread);
     }
 }
@@ -169,6 +170,7 @@ static void *work(void *argument) {
         }
     }
     pthread_mutex_unlock(&s->lock);
+    hats_close_instances(self->run, self->number);
     return NULL;
 }
 
