@@ -1,5 +1,6 @@
 /* Preloaded into hats. From call number HATS_FAILING_CALL on, among those that need room on a disk,
- * the disk is full; with HATS_FAILING_KILLS set, the process gets SIGKILL there instead. */
+ * the disk is full; with HATS_FAILING_KILLS set, the process instead gets SIGKILL that many
+ * microseconds after it makes that call. */
 #include <dlfcn.h>
 #include <errno.h>
 #include <signal.h>
@@ -8,13 +9,30 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/types.h>
+#include <time.h>
+
+/* The kernel's timer keeps to the moment on a busy machine, which another process would not. */
+static void kill_after(long microseconds) {
+    struct sigevent event = {.sigev_notify = SIGEV_SIGNAL, .sigev_signo = SIGKILL};
+    const struct itimerspec when = {
+        .it_value = {microseconds / 1000000, microseconds % 1000000 * 1000}};
+    timer_t timer;
+    if (microseconds == 0 || timer_create(CLOCK_MONOTONIC, &event, &timer) != 0 ||
+        timer_settime(timer, 0, &when, NULL) != 0) {
+        (void)raise(SIGKILL);
+    }
+}
 
 static bool is_full(bool even_when_full) {
     static atomic_long calls;
     const char *first = getenv("HATS_FAILING_CALL");
     const long excess = first != NULL ? ++calls - strtol(first, NULL, 10) : -1;
-    if (excess >= 0 && getenv("HATS_FAILING_KILLS") != NULL) {
-        (void)raise(SIGKILL);
+    const char *delay = getenv("HATS_FAILING_KILLS");
+    if (delay != NULL) {
+        if (excess == 0) {
+            kill_after(strtol(delay, NULL, 10));
+        }
+        return false;
     }
     errno = excess >= 0 ? ENOSPC : errno;
     return excess == 0 || (excess > 0 && even_when_full);

@@ -44,34 +44,52 @@ class Crash(SealingCase):
         self.bundle.write_bytes(self.old)
         return "new"
 
-    def test_kill_at_seeded_moments(self):
+    def kill_after(self, call, microseconds):
+        """The exit status, if the kill comes that long after the start of that call that writes."""
+        return self.append(*BOTH, exit=None, env=failing_at(call, HATS_FAILING_KILLS=str(microseconds))).returncode
+
+    def kill_by_the_clock(self, seconds):
+        with subprocess.Popen(APPEND, cwd=self.dir, stdout=subprocess.DEVNULL) as process:
+            time.sleep(seconds)
+            process.kill()
+        return process.returncode
+
+    def kill_at_each_call(self):
+        outcomes = []
+        while self.kill_after(len(outcomes) + 1, 0) != 0:
+            outcomes.append(self.outcome())
+        self.assertEqual(self.outcome(), "new")
+        return outcomes
+
+    def test_kill_at_each_call_and_at_seeded_moments(self):
+        """Signing takes nearly all the time, so most moments are counted from a call that writes:
+        a third from any, and a third from the last three, which sync, rename and sync the name."""
+        at_calls = self.kill_at_each_call()
+        self.assertEqual((at_calls[0], at_calls[-1]), ("old", "new"))
+        calls = len(at_calls)
         start = time.monotonic()
         self.append(*BOTH)
         duration = time.monotonic() - start
         self.assertEqual(self.outcome(), "new")
         moments = random.Random(9)
+        kills = [
+            lambda: self.kill_by_the_clock(moments.uniform(0, duration)),
+            lambda: self.kill_after(moments.randint(1, calls), int(2 ** moments.uniform(0, 12))),
+            lambda: self.kill_after(moments.randint(calls - 2, calls), int(2 ** moments.uniform(0, 10))),
+        ]
         outcomes = []
         while len(outcomes) < KILLS:
-            with subprocess.Popen(APPEND, cwd=self.dir, stdout=subprocess.DEVNULL) as process:
-                time.sleep(moments.uniform(0, 1.1 * duration))
-                process.kill()
+            status = kills[len(outcomes) % len(kills)]()
             outcome = self.outcome()
-            if process.returncode == -signal.SIGKILL:
+            if status == -signal.SIGKILL:
                 outcomes.append(outcome)
             else:
-                self.assertEqual((process.returncode, outcome), (0, "new"))
+                self.assertEqual((status, outcome), (0, "new"))
                 duration *= 0.95
         print(f"{KILLS} kills left {outcomes.count('old')} old and {outcomes.count('new')} new bundles")
+        self.assertEqual(set(outcomes), {"old", "new"})
         self.append(*BOTH)
         self.assertEqual(self.outcome(), "new")
-
-    def test_kill_at_each_call_that_writes(self):
-        outcomes = []
-        for call in itertools.count(1):
-            if self.append(*BOTH, exit=None, env=failing_at(call, HATS_FAILING_KILLS="1")).returncode == 0:
-                break
-            outcomes.append(self.outcome())
-        self.assertEqual((outcomes[0], outcomes[-1]), ("old", "new"))
 
     def test_a_disk_that_fills_at_each_call_of_append(self):
         names = sorted(self.files())
