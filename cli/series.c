@@ -79,6 +79,11 @@ static void report_broken(series *s, json_t *message) {
     report(s, HATS_EXIT_REJECTED, "SERIES_BROKEN", "attributes.previous", message);
 }
 
+/* Takes over `text`. */
+static void leave_unchecked(series *s, json_t *text) {
+    s->is_out_of_memory |= json_array_append_new(s->not_checked, text) != 0;
+}
+
 static bool verify_member(const hats_session *session, series *s, member *m) {
     hats_result *result = hats_session_run(session, m->path, NULL);
     worsen(s, hats_result_exit_code(result));
@@ -144,15 +149,22 @@ static void link_members(series *s) {
     }
 }
 
-static const char *signer_name(const member *m) {
+/* "" for the keys given by flag, which count as one signer; NULL if no trusted signer is known. */
+static const char *signer_of(const member *m) {
+    const json_t *trusted = json_object_get(json_object_get(m->result, "answers"), "trusted");
     size_t i = 0;
     const json_t *stage = NULL;
     json_array_foreach(json_object_get(m->result, "stages"), i, stage) {
         if (strcmp(text_of(stage, "id"), "trust") == 0) {
-            return text_of(json_object_get(stage, "facts"), "signer");
+            const char *name = text_of(json_object_get(stage, "facts"), "signer");
+            return name[0] != '\0' || strcmp(text_of(trusted, "answer"), "yes") == 0 ? name : NULL;
         }
     }
-    return "";
+    return NULL;
+}
+
+static const char *in_words(const char *signer) {
+    return signer[0] != '\0' ? signer : "a key that the trust file does not list";
 }
 
 static void check_link(series *s, const member *before, const member *m) {
@@ -170,11 +182,12 @@ static void check_link(series *s, const member *before, const member *m) {
     }
     /* As within one bundle, a second signer could have replaced the end of the first one's series.
      */
-    if (signer_name(before)[0] != '\0' && signer_name(m)[0] != '\0' &&
-        strcmp(signer_name(before), signer_name(m)) != 0) {
+    const char *signer_before = signer_of(before);
+    const char *signer = signer_of(m);
+    if (signer_before != NULL && signer != NULL && strcmp(signer_before, signer) != 0) {
         report(s, HATS_EXIT_REJECTED, "SIGNER_MIXED", "signers",
-               sentence("the signer changes from %s in %s to %s in %s", signer_name(before),
-                        before->path, signer_name(m), m->path));
+               sentence("the signer changes from %s in %s to %s in %s", in_words(signer_before),
+                        before->path, in_words(signer), m->path));
     } else if (!json_equal(json_object_get(before->result, "signers"),
                            json_object_get(m->result, "signers"))) {
         report(s, HATS_EXIT_VERIFIED, "SERIES_KEY_CHANGED", "signers",
@@ -197,15 +210,15 @@ static void check_start(series *s, const member *m) {
         report_broken(s, sentence("gap: %s does not follow %s, or any other bundle", m->path,
                                   s->order[s->placed - 1]->path));
     } else if (s->placed > 0) {
+        const char *before = s->order[s->placed - 1]->path;
         report_broken(s, sentence("gap: a bundle is missing between %s and %s, which follows the "
-                                  "content hash %s",
-                                  s->order[s->placed - 1]->path, m->path, m->previous));
+                                  "content hash %s; or %s was appended to, or replaced, after "
+                                  "that link was made",
+                                  before, m->path, m->previous, before));
     } else if (m->previous[0] != '\0') {
-        s->is_out_of_memory |=
-            json_array_append_new(s->not_checked,
-                                  sentence("The series starts earlier: %s follows a bundle that "
-                                           "was not given.",
-                                           m->path)) != 0;
+        leave_unchecked(
+            s, sentence("The series starts earlier: %s follows a bundle that was not given.",
+                        m->path));
     }
 }
 
@@ -226,10 +239,10 @@ static void check_series(series *s) {
     for (size_t i = 0; i < s->count; i++) {
         place_from(s, &s->members[i]);
     }
-    s->is_out_of_memory |=
-        json_array_append_new(s->not_checked,
-                              json_string("Whether later bundles exist: the last one given need "
-                                          "not be the last of the series.")) != 0;
+    leave_unchecked(s, json_string("Whether later bundles exist: the last one given need not be "
+                                   "the last of the series."));
+    leave_unchecked(s, json_string("No log was compared with its bundle; verify each bundle alone "
+                                   "with --payloads LOG."));
 }
 
 static const char *status_of(const series *s) {

@@ -211,6 +211,45 @@ static bool is_same_file(const struct stat *file, int fd) {
     return fstat(fd, &other) == 0 && other.st_dev == file->st_dev && other.st_ino == file->st_ino;
 }
 
+/* A seed, a key or a bundle may have no other copy, so --force replaces nothing but an excerpt. */
+static bool check_is_excerpt(const char *path, hats_error *error) {
+    hats_log_file file = {open(path, O_RDONLY | O_CLOEXEC), path};
+    if (file.fd < 0) {
+        return hats_fail(error, "%s: cannot open: %s", path, strerror(errno));
+    }
+    uint8_t bundle_id[HATS_UUID_SIZE];
+    hats_excerpt_reader *reader = hats_excerpt_open(hats_log_source(&file), bundle_id, error);
+    const bool is_excerpt = reader != NULL;
+    hats_excerpt_close(reader);
+    (void)close(file.fd);
+    return is_excerpt ||
+           (!error->is_fault &&
+            hats_fail(error,
+                      "%s: it is not an excerpt, and --force replaces nothing else; choose "
+                      "another name",
+                      path));
+}
+
+static bool check_output(const disclosure *d, int bundle_fd, hats_error *error) {
+    struct stat existing;
+    if (lstat(d->output, &existing) != 0) {
+        return true;
+    }
+    if (!S_ISREG(existing.st_mode)) {
+        return hats_fail(error,
+                         "%s: it is not a regular file; name one, or leave out -o to write "
+                         "to standard output",
+                         d->output);
+    }
+    if (is_same_file(&existing, d->log.fd) || is_same_file(&existing, bundle_fd)) {
+        return hats_fail(error, "%s: it is the log or the bundle; choose another", d->output);
+    }
+    if (!hats_flag_given(d->arguments, "force")) {
+        return hats_fail(error, "%s: it already exists; --force replaces it", d->output);
+    }
+    return existing.st_size == 0 || check_is_excerpt(d->output, error);
+}
+
 static bool open_files(disclosure *d, int bundle_fd, hats_error *error) {
     const bool is_piped = strcmp(d->log.name, "-") == 0;
     d->log.fd = is_piped ? dup(STDIN_FILENO) : open(d->log.name, O_RDONLY | O_CLOEXEC);
@@ -220,17 +259,9 @@ static bool open_files(disclosure *d, int bundle_fd, hats_error *error) {
     if (d->output == NULL) {
         return hats_scratch_open(&d->fd, error);
     }
-    struct stat existing;
-    if (stat(d->output, &existing) == 0) {
-        if (is_same_file(&existing, d->log.fd) || is_same_file(&existing, bundle_fd)) {
-            return hats_fail(error, "%s: it is the log or the bundle; choose another", d->output);
-        }
-        if (!hats_flag_given(d->arguments, "force")) {
-            return hats_fail(error, "%s: it already exists; --force replaces it", d->output);
-        }
-    }
-    const bool ok = hats_new_file_open(&d->file, d->output, 0666, error);
-    d->fd = d->file.fd;
+    const bool ok =
+        check_output(d, bundle_fd, error) && hats_new_file_open(&d->file, d->output, 0666, error);
+    d->fd = ok ? d->file.fd : -1;
     return ok;
 }
 
@@ -241,7 +272,11 @@ static bool disclose(disclosure *d, int bundle_fd, hats_error *error) {
         return false;
     }
     if (!hats_bundle_read_file(bundle_fd, d->bundle, d->options.cpu, &visitor, &summary, error)) {
-        *error = d->has_failed_itself ? d->error : *error;
+        if (d->has_failed_itself) {
+            *error = d->error;
+        } else if (d->reader == NULL) {
+            hats_log_suggest_bundle(error);
+        }
         return false;
     }
     return check_rest(d, error) && deliver(d, error);

@@ -5,6 +5,7 @@
 #include "base/hex.h"
 #include "bundle/read.h"
 #include "canon/time.h"
+#include "log/reader.h"
 
 #include <inttypes.h>
 
@@ -195,10 +196,17 @@ static bool inspect(const hats_arguments *arguments, const hats_input *input, in
         return hats_out_of_memory(error);
     }
     if (!hats_flag_number(arguments, "limit", 2, MAX_LIMIT, &view->limit, error) ||
-        !hats_cpu_from_environment(&cpu, error) ||
-        !hats_bundle_read_file(hats_input_fd(input), hats_input_name(input), cpu, &visitor,
-                               &summary, error) ||
-        !complete(view, &summary, error)) {
+        !hats_cpu_from_environment(&cpu, error)) {
+        return false;
+    }
+    if (!hats_bundle_read_file(hats_input_fd(input), hats_input_name(input), cpu, &visitor,
+                               &summary, error)) {
+        if (view->facts == NULL) {
+            hats_log_suggest_bundle(error);
+        }
+        return false;
+    }
+    if (!complete(view, &summary, error)) {
         return false;
     }
     if (hats_flag_is(arguments, "format", "json")) {

@@ -1,1 +1,1 @@
-target_link_libraries(hats PRIVATE hats_bundle)
+target_link_libraries(hats PRIVATE hats_bundle hats_log)

@@ -279,6 +279,10 @@ bool hats_log_diff_add(hats_log_diff *diff, hats_bytes digests, hats_bytes tag, 
     return outcome_of(&diff->sides, error);
 }
 
+hats_log_totals hats_log_diff_read_so_far(const hats_log_diff *diff) {
+    return hats_log_totals_of(diff->sides.reader);
+}
+
 bool hats_log_diff_finish(hats_log_diff *diff, hats_log_diff_totals *totals, hats_error *error) {
     hats_sides *sides = &diff->sides;
     sides->has_ended[HATS_SEALED_SIDE] = true;

@@ -48,6 +48,9 @@ void hats_log_diff_close(hats_log_diff *diff);
 HATS_MUST_USE bool hats_log_diff_add(hats_log_diff *diff, hats_bytes digests, hats_bytes tag,
                                      hats_error *error);
 
+/* Of the log, as far as it has been read. */
+hats_log_totals hats_log_diff_read_so_far(const hats_log_diff *diff);
+
 /* Reads the log to its end. Every entry of either side has then been matched, been part of a
  * difference, or been counted as unsealed. */
 HATS_MUST_USE bool hats_log_diff_finish(hats_log_diff *diff, hats_log_diff_totals *totals,

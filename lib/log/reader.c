@@ -5,6 +5,7 @@
 #include "pointer/pointer.h"
 
 #include <openssl/crypto.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 enum {
@@ -79,6 +80,17 @@ static bool is_utf16(hats_bytes start) {
     return true;
 }
 
+static bool has_only_crs(hats_bytes start) {
+    size_t crs = 0;
+    for (size_t i = 0; i < start.size; i++) {
+        if (start.data[i] == '\n') {
+            return false;
+        }
+        crs += start.data[i] == '\r' && i + 1 < start.size;
+    }
+    return crs > 0;
+}
+
 static bool start(hats_log_reader *reader, hats_error *error) {
     reader->entries = malloc(MAX_ENTRIES * sizeof *reader->entries);
     reader->digests = malloc(MAX_ENTRIES * HATS_HASH_SIZE);
@@ -99,6 +111,7 @@ static bool start(hats_log_reader *reader, hats_error *error) {
     if (hats_bytes_start_with(reader->rest, "\xef\xbb\xbf")) {
         skip(reader, 3);
     }
+    reader->totals.has_only_crs = has_only_crs(reader->rest);
     return true;
 }
 
@@ -265,6 +278,14 @@ hats_log_totals hats_log_totals_of(const hats_log_reader *reader) {
     hats_log_totals totals = reader->totals;
     totals.source_bytes = hats_unpacker_consumed(reader->unpacker);
     return totals;
+}
+
+void hats_log_suggest_bundle(hats_error *error) {
+    const size_t size = strlen(error->message);
+    if (!error->is_fault) {
+        (void)snprintf(error->message + size, sizeof error->message - size,
+                       "; if this is the log, name its bundle here");
+    }
 }
 
 void hats_log_renumber(hats_log_reader *reader, uint64_t number) {

@@ -38,6 +38,7 @@ typedef struct {
     uint64_t lines;           /* empty ones too, but not an unfinished one */
     uint64_t source_bytes;    /* read so far, as stored; for progress */
     uint64_t unfinished_line; /* at the end: the number of the line that was left out, or 0 */
+    bool has_only_crs;        /* it starts with lines that end in CR alone, and so run together */
 } hats_log_totals;
 
 /* A descriptor that is read from where it stands, so a pipe will do. */
@@ -67,5 +68,8 @@ hats_log_totals hats_log_totals_of(const hats_log_reader *reader);
 /* Numbers, and so salts, what is not yet hashed as if the next entry to be returned were `number`.
  * For a checker that has lost step with the bundle. */
 void hats_log_renumber(hats_log_reader *reader, uint64_t number);
+
+/* Adds to the reason why a file is no bundle that it may be a log, given in its bundle's place. */
+void hats_log_suggest_bundle(hats_error *error);
 
 #endif

@@ -4,6 +4,7 @@
 #include "base/parallel.h"
 #include "keys/keys.h"
 #include "log/digest.h"
+#include "log/reader.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -161,6 +162,10 @@ static const char *fault_of(const auditor *a, const hats_bundle_entry *node) {
         if (memcmp(hash, node->body.payload_hash, HATS_HASH_SIZE) != 0) {
             return "has line digests that are not the signed ones";
         }
+    } else if (strcmp(node->body.action_type, HATS_LOG_SPAN_ACTION) == 0 &&
+               hats_bundle_attribute(a->header, HATS_ATTRIBUTE_ACTION) == NULL) {
+        /* No hash covers their absence, and without them new entries would be misnumbered. */
+        return "is a span that has lost its line digests";
     }
     return NULL;
 }
@@ -221,6 +226,9 @@ bool hats_audit(const hats_audit_request *request, hats_audit_result *result, ha
     hats_bundle_summary summary;
     bool ok =
         hats_bundle_read_file(request->fd, request->name, request->cpu, &visitor, &summary, error);
+    if (!ok && a.header == NULL) {
+        hats_log_suggest_bundle(error);
+    }
     if (ok && !summary.has_seal) {
         ok = reject(&a, true, 0, "is missing, and the chain may have been cut", error);
     }

@@ -20,23 +20,8 @@ typedef struct {
     bool has_failed; /* while comparing: the fault is the log's, not the bundle's */
     hats_error failure;
     bool is_short;
-    int fd;
-    bool has_seen_lf; /* in the bytes as stored */
-    uint64_t crs_before_lf;
+    hats_log_file file;
 } log_input;
-
-static bool read_and_watch(void *context, uint8_t *out, size_t size, size_t *got,
-                           hats_error *error) {
-    log_input *log = context;
-    if (!hats_fd_read(log->fd, log->name, out, size, got, error)) {
-        return false;
-    }
-    for (size_t i = 0; i < *got && !log->has_seen_lf; i++) {
-        log->has_seen_lf = out[i] == '\n';
-        log->crs_before_lf += out[i] == '\r';
-    }
-    return true;
-}
 
 static hats_log_reader *open_reader(const log_input *log, hats_source source, bool may_grow,
                                     hats_error *error) {
@@ -178,7 +163,7 @@ static bool take_rest(const log_input *log, hats_error *error) {
     const hats_log_totals totals = hats_log_totals_of(log->reader);
     producer->unfinished_line = totals.unfinished_line;
     producer->lines_added = totals.lines;
-    if (!log->has_seen_lf && log->crs_before_lf > 1 && totals.lines <= 1) {
+    if (totals.has_only_crs && totals.lines <= 1) {
         hats_producer_note(producer,
                            "warning: %s: its lines end in CR alone, so it counts as one line; to "
                            "seal them apart, convert it, as with `tr '\\r' '\\n'`",
@@ -195,7 +180,7 @@ static bool take_all(log_input *log, hats_error *error) {
 }
 
 static bool look_at(log_input *log, hats_error *error) {
-    const int fd = log->fd;
+    const int fd = log->file.fd;
     const hats_producer *producer = log->producer;
     struct stat file;
     if (fstat(fd, &file) != 0) {
@@ -220,7 +205,7 @@ bool hats_producer_take_log(hats_producer *producer, int fd, const char *name, b
     if (producer->has_input) {
         return hats_fail(error, "%s: a whole log must be the first thing added", name);
     }
-    log_input log = {.producer = producer, .name = name, .fd = fd};
+    log_input log = {.producer = producer, .name = name, .file = {fd, name}};
     if (!look_at(&log, error)) {
         return false;
     }
@@ -228,7 +213,7 @@ bool hats_producer_take_log(hats_producer *producer, int fd, const char *name, b
     if (log.is_file && producer->deriver != NULL && !count_ahead(&log, may_grow, error)) {
         return false;
     }
-    log.reader = open_reader(&log, (hats_source){read_and_watch, &log}, may_grow, error);
+    log.reader = open_reader(&log, hats_log_source(&log.file), may_grow, error);
     const bool ok = log.reader != NULL && take_all(&log, error);
     hats_log_close(log.reader);
     return ok;

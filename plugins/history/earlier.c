@@ -2,7 +2,7 @@
 
 #include "base/hex.h"
 #include "bundle/read.h"
-#include "log/digest.h"
+#include "log/reader.h"
 #include "json/reader.h"
 
 #include <inttypes.h>
@@ -245,9 +245,12 @@ bool history_earlier_read(hats_source source, hats_cpu cpu, history_earlier *ear
     bool ok = (json != NULL || hats_out_of_memory(error)) && make_copy(source, &file, error);
     if (ok) {
         hats_json_start(json, (hats_source){read_copy, &file});
-        ok = take_survey(json, &found, error) &&
-             (found.is_bundle ? read_bundle(&file, cpu, earlier, error)
-                              : take_result(&found, earlier, error));
+        ok = take_survey(json, &found, error);
+        if (!ok) {
+            hats_log_suggest_bundle(error);
+        }
+        ok = ok && (found.is_bundle ? read_bundle(&file, cpu, earlier, error)
+                                    : take_result(&found, earlier, error));
     }
     earlier->has_details = true;
     hats_json_free(json);

@@ -9,7 +9,7 @@
 static hats_rc report_misdescribed(const payload *state, const hats_log_entry *entry,
                                    const char *field, const char *derived, const char *stated) {
     HATS_TRY(hats_answer(state->stage, HATS_INTACT, HATS_NO, "a node misdescribes its line"));
-    return hats_report(
+    return payload_report_on_line(
         state->stage,
         (hats_finding){.severity = HATS_FAILURE,
                        .code = "PAYLOAD_MISDESCRIBED",
@@ -17,10 +17,12 @@ static hats_rc report_misdescribed(const payload *state, const hats_log_entry *e
                        .field = field,
                        .expected = derived,
                        .actual = stated,
-                       .message = hats_phrase("line %" PRIu64 " of the log gives the %s %s, but "
-                                              "its node says %s",
-                                              entry->line, field, derived, stated)
-                                      .text});
+                       .message =
+                           hats_phrase("line %" PRIu64 " of the %s gives the %s %s, but "
+                                       "its node says %s",
+                                       entry->line, state->excerpt != NULL ? "excerpt" : "log",
+                                       field, derived, stated)
+                               .text});
 }
 
 static hats_rc check_description(const payload *state, const hats_log_entry *entry,

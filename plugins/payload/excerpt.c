@@ -30,7 +30,7 @@ static hats_rc report_mismatch(hats_stage *stage, hats_finding finding) {
     finding.severity = HATS_FAILURE;
     finding.code = "PAYLOAD_MISMATCH";
     HATS_TRY(hats_answer(stage, HATS_INTACT, HATS_NO, "the excerpt is not what was sealed"));
-    return hats_report(stage, finding);
+    return payload_report_on_line(stage, finding);
 }
 
 hats_rc payload_excerpt_open(payload *state) {
@@ -94,6 +94,10 @@ static hats_rc check_line(payload *state, const hats_excerpt_line *line, const u
     return payload_take_entry(state, &line->entry, &error)
                ? HATS_OK
                : hats_stage_fail(state->stage, state->path, &error);
+}
+
+bool payload_excerpt_shows(const struct payload_excerpt *excerpt, uint64_t number) {
+    return excerpt != NULL && excerpt->next != NULL && excerpt->next->entry.number == number;
 }
 
 hats_rc payload_excerpt_node(payload *state, hats_bytes digests) {

@@ -112,7 +112,7 @@ static hats_rc check_span_hash(const payload *state, hats_bytes digests, const h
 }
 
 /* No node hash covers `lines`. Taking it from a span shifts every later entry's number, which a
- * whole log would show and an excerpt would not. */
+ * whole log would show and an excerpt would not, unless it has a line for this very node. */
 static hats_rc check_span_named(const payload *state) {
     const hats_value *action = hats_field(state->stage, state->node, "action_type");
     if (state->node->is_malformed || state->is_span == hats_is_text(action, HATS_LOG_SPAN_ACTION)) {
@@ -126,12 +126,15 @@ static hats_rc check_span_named(const payload *state) {
         finding.expected = HATS_LOG_SPAN_ACTION;
         finding.actual = action->as.text;
         finding.message = "the node is a span of lines, but names an action";
-    } else if (!state->is_span && state->log == NULL) {
+    } else if (!state->is_span && state->log == NULL &&
+               !payload_excerpt_shows(state->excerpt, state->entries_before)) {
         finding.severity = state->excerpt != NULL ? HATS_UNDECIDED : HATS_WARNING;
         finding.code = "LINES_MISSING";
         finding.field = "lines";
-        finding.message = "the node calls itself a span but lists no digests, so the number of "
-                          "sealed lines and the positions of later ones are not known";
+        finding.message =
+            "the node calls itself a span but lists no digests, so the number of "
+            "sealed lines and the positions of later ones are not known, unless its own line "
+            "names that action and is shown";
     }
     return finding.code != NULL ? hats_report(state->stage, finding) : HATS_OK;
 }

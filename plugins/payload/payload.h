@@ -35,6 +35,20 @@ static inline const char *payload_plural(uint64_t count) {
     return count == 1 ? "" : "s";
 }
 
+/* Reports without the place of the finding's node in the bundle's file, so that the only line
+ * number in sight is the log's. */
+static inline HATS_MUST_USE hats_rc payload_report_on_line(hats_stage *stage,
+                                                           hats_finding finding) {
+    hats_record node;
+    if (finding.record != NULL) {
+        node = *finding.record;
+        node.line = 0;
+        finding.record = &node;
+    }
+    finding.flags = HATS_FINDING_LATE;
+    return hats_report(stage, finding);
+}
+
 /* entries.c: what is done with an entry that has its digest. */
 HATS_MUST_USE bool payload_take_entry(void *state, const hats_log_entry *entry, hats_error *error);
 HATS_MUST_USE hats_rc payload_annotate_node(payload *state);
@@ -47,6 +61,7 @@ void payload_log_close(struct payload_log *log);
 
 /* excerpt.c. The same for an excerpt of another bundle. */
 HATS_MUST_USE hats_rc payload_excerpt_open(payload *state);
+bool payload_excerpt_shows(const struct payload_excerpt *excerpt, uint64_t number);
 HATS_MUST_USE hats_rc payload_excerpt_node(payload *state, hats_bytes digests);
 HATS_MUST_USE hats_rc payload_excerpt_finish(payload *state);
 void payload_excerpt_close(struct payload_excerpt *excerpt);

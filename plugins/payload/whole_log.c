@@ -74,6 +74,10 @@ static hats_phrase_text explain(const payload *state, const hats_log_difference 
                                lines(to->first_line, to->last_line).text);
         }
     }
+    if (d->first_line == 1 && hats_log_diff_read_so_far(log->diff).has_only_crs) {
+        return hats_phrase("; the log's lines end in CR alone, so they count as one: convert it, "
+                           "as with `tr '\\r' '\\n'`");
+    }
     if (d->first_sealed == 0 && d->sealed_count == state->entries_before && d->sealed_count > 1 &&
         d->log_count > 0 && state->node == NULL) {
         return hats_phrase("; no line matches, so this may be another log%s",
@@ -94,7 +98,7 @@ static bool report_difference(void *context, const hats_log_difference *d, hats_
     memcpy(&node, d->tag.data, sizeof node);
     node.kind = "node";
     node.label = d->tag.size > sizeof node ? (const char *)d->tag.data + sizeof node : NULL;
-    const hats_rc rc = hats_report(
+    const hats_rc rc = payload_report_on_line(
         state->stage,
         (hats_finding){.severity = HATS_FAILURE,
                        .code = "PAYLOAD_MISMATCH",
@@ -102,8 +106,7 @@ static bool report_difference(void *context, const hats_log_difference *d, hats_
                        .expected = amount(d->sealed_count, "sealed").text,
                        .actual = amount(d->log_count, "other").text,
                        .message =
-                           hats_phrase("%s%s", describe(d).text, explain(state, d).text).text,
-                       .flags = HATS_FINDING_LATE});
+                           hats_phrase("%s%s", describe(d).text, explain(state, d).text).text});
     const uint64_t changed = d->sealed_count < d->log_count ? d->sealed_count : d->log_count;
     log->changed += changed;
     log->removed += d->sealed_count - changed;

@@ -2,6 +2,7 @@
 
 import copy
 import json
+import os
 
 from bundles import ID, SEED, LogCase, bundle, digests, numbered, seed_file
 from hatstest import ACME_KEY, CONFORMANCE, codes, main
@@ -61,6 +62,32 @@ class Excerpt(LogCase):
         self.assertIn("LINES_MISSING", codes(self.prove(excerpt)))
         excerpt["lines"] = [{"line": 1, "text_hex": [(b"\nN" + b"".join(digests(numbered(7)))).hex()]}]
         self.assertIn("line feed", self.prove(excerpt, exit=2)["error"])
+
+    def test_a_line_whose_own_action_is_that_of_a_span(self):
+        lines = [b'{"a": "LOG_SPAN"}']
+        self.write("b.json", bundle(lines, None, attributes={"log.action": "/a"}))
+        self.assertEqual(self.found(self.prove(self.hats("disclose", "b.json", self.log(lines), "--lines", "1").stdout)), [])
+
+    def test_force_replaces_only_an_excerpt(self):
+        kept = {"b.json.seed": seed_file(), "other.json": json.dumps(bundle([b"x"])), "other.log": "x\n"}
+        for name, contents in kept.items():
+            self.write(name, contents)
+        os.mkfifo(self.dir / "pipe")
+        (self.dir / "link").symlink_to("other.log")
+        for name in (*kept, "pipe", "link"):
+            self.disclose(numbered(5), "--lines", "1", "--force", "-o", name, exit=2, seed=SEED)
+        self.assertEqual({name: (self.dir / name).read_text() for name in kept}, kept)
+        self.assertTrue((self.dir / "pipe").is_fifo() and (self.dir / "link").is_symlink())
+        self.write("out", b"")
+        for line in (1, 2):
+            self.disclose(numbered(5), "--lines", line, "--force", "-o", "out", seed=SEED)
+            self.assertEqual(json.loads((self.dir / "out").read_text())["lines"][0]["line"], line)
+
+    def test_a_log_in_the_place_of_its_bundle(self):
+        self.write("b.json", bundle(numbered(5)))
+        for log in (numbered(5), [b'{"a": 1}'] * 2):
+            for command in (["disclose", self.log(log), "b.json", "--lines", "1"], ["inspect", "app.log"]):
+                self.assertIn("name its bundle", self.hats(*command, exit=2).stderr)
 
     def test_refusals_leave_nothing(self):
         for flags in ([], ["--lines", "0"], ["--lines", "3-2"], ["--lines", "1,"], ["--except", "6"], ["--except", "1-"],

@@ -35,6 +35,7 @@ class History(LogCase):
             self.verify("--key", ACME_KEY, "--extends", old, VALID, exit=2)
             self.verify("--key", ACME_KEY, "--extends", self.write("r.json", self.verify(old)), VALID, exit=2)
         self.verify("--extends", ACME_KEY, VALID, exit=2)
+        self.assertIn("name its bundle", self.verify("--extends", self.log([b"x"]), VALID, exit=2)["error"])
         for claim in ("3", "0:" + "00" * 32, "3:00"):
             self.verify("--continues", claim, VALID, exit=2)
 
@@ -79,6 +80,20 @@ class Series(LogCase):
         rotated = self.series("--trust", "one.yaml", "b.json", "a.json", at="now", exit=0)
         self.assertEqual(codes(rotated, "warnings"), ["SERIES_KEY_CHANGED"])
         self.assertEqual(codes(self.series("--trust", "two.yaml", "b.json", "a.json", at="now", exit=1)), ["SIGNER_MIXED"])
+        self.series("--key", "a.pub.json", "--key", "b.pub.json", "a.json", "b.json", at="now", exit=0)
+        for listed, flagged in ("ab", "ba"):
+            self.hats("trust", "add", "--trust", f"{listed}.yaml", "--name", listed, f"{listed}.pub.json", exit=0)
+            anchors = ["--trust", f"{listed}.yaml", "--key", f"{flagged}.pub.json"]
+            self.assertEqual(codes(self.series(*anchors, "a.json", "b.json", at="now", exit=1)), ["SIGNER_MIXED"])
+
+    def test_a_bundle_that_grew_after_it_was_linked(self):
+        self.day("a")
+        self.day("b", "a")
+        self.write("a", bundle([b"a", b"late"], 1))
+        self.assertIn("a was appended to", self.found(self.series("a", "b", exit=1), "series")[0][1])
+
+    def test_it_says_that_no_log_was_compared(self):
+        self.assertIn("No log was compared", self.hats("verify", "--at", AT, "--key", ACME_KEY, "--series", VALID, exit=0).stdout)
 
     def test_a_link_without_a_seal(self):
         self.day("a")

@@ -54,6 +54,19 @@ class Log(LogCase):
         (message,) = self.messages(bundle(numbered(99)), [b"other"] * 200, exit=1)
         self.assertIn("may be another log", message)
 
+    def test_lines_that_end_in_cr_alone_are_named(self):
+        sealed, log = self.write("b.json", bundle(numbered(3))), b"\r".join(numbered(3))
+        for saved in (log, log + b"\r", gzip.compress(log)):
+            ((_, message),) = self.found(self.verify("--payloads", self.write("cr", saved), sealed, exit=1))
+            self.assertIn("CR alone", message)
+        self.assertNotIn("CR alone", self.messages(bundle(numbered(3)), [b"10%\r50%\r100%"])[0])
+
+    def test_only_the_line_of_the_log_is_named(self):
+        for sealed in (bundle([b"x"]), bundle([b"y"], None, attributes={"log.action": "/a"}, action="READ")):
+            self.write("b.json", json.dumps(sealed, indent=1))
+            result = self.verify("--payloads", self.log([b"y"]), "b.json", exit=1)
+            self.assertEqual([(f["node_id"], f["line"]) for f in result["failures"] if f["stage"] == "payload"], [(0, None)])
+
     def test_without_a_log(self):
         result = self.verify(self.write("b.json", bundle(numbered(5))))
         self.assertEqual(self.facts(result), {"compared": False, "entries_sealed": 5})

@@ -49,6 +49,25 @@ class Growing(SealingCase):
         self.append("log.hats.json", "-", stdin=b"one\ntwo\nthree")
         self.assert_seals(b"one\ntwo\nthree")
 
+    def test_a_span_that_lost_its_digests_is_named(self):
+        self.write("log", b"a\nb\n")
+        self.seal("log")
+        bundle = self.load()
+        del bundle["nodes"][0]["lines"]
+        self.write("log.hats.json", bundle)
+        self.assert_refused(self.append, "lost its line digests", *BOTH, exit=1)
+        self.assert_refused(self.seal, "lost its line digests", "--after", "log.hats.json", "-o", "next", "log", exit=1)
+        self.write("log", b'{"action_type": "LOG_SPAN"}\n')
+        self.seal("--force", "--per-line", "log")
+        self.append(*BOTH)
+
+    def test_a_log_in_the_place_of_its_bundle_is_named(self):
+        for log in (b"a\nb\n", b'{"a": 1}\n{"a": 2}\n'):
+            self.write("log", log)
+            self.seal("--force", "log")
+            self.assert_refused(self.append, "name its bundle", "log", "log.hats.json")
+            self.assert_refused(self.seal, "name its bundle", "--after", "log", "-o", "next", "log")
+
     def test_a_clock_that_went_back_does_not_break_the_chain(self):
         self.write("log", b"a\n")
         self.seal("log", at=LATER)
