@@ -249,6 +249,9 @@ static hats_rc take_record(hats_stage *stage, checker *self, const hats_record *
         return check_store(stage, self);
     }
     if (hats_is_kind(record, "nodes")) {
+        if (key.size != 3 || key.data[0] >= HATS_CORTEX_TREE_COUNT) {
+            return hats_give_up(stage, "the reader passed nodes of no tree");
+        }
         HATS_TRY(build_trees(stage, audit));
         hats_audit_deep_nodes(audit, key.data[0], (uint32_t)hats_load_be(key.data + 1, 2), value);
         return HATS_OK;
