@@ -22,7 +22,7 @@ typedef struct {
     const hats_bundle_visitor *visitor;
     hats_bundle_summary *summary;
     pass_kind kind;
-    bool has_skimmed; /* so the position of an error may be wrong, and its cause may lie earlier */
+    bool has_skimmed; /* so the cause of an error may lie earlier */
     uint64_t peek_offset;
     header_reader foreseen;
     header_reader seen;

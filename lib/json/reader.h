@@ -61,7 +61,7 @@ HATS_MUST_USE bool hats_json_skip(hats_json_reader *reader, const hats_json_toke
                                   hats_error *error);
 
 /* The same at several gigabytes a second, checking nothing but the nesting. It is for looking
- * ahead: afterwards lines and columns are wrong, and the input is not known to be well formed. */
+ * ahead: afterwards the input is not known to be well formed. */
 HATS_MUST_USE bool hats_json_skim(hats_json_reader *reader, const hats_json_token *first,
                                   hats_error *error);
 

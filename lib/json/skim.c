@@ -22,6 +22,10 @@ static skim_outcome skim_window(hats_json_reader *reader, skim_state *state) {
             }
         }
         const uint8_t c = reader->data[reader->position];
+        if (c == '\n') {
+            json_note_line_feed(reader);
+        }
+        reader->line_start += (c & 0xc0) == 0x80; /* columns count characters */
         if (state->in_string) {
             state->in_string = state->is_escaped || c != '"';
             state->is_escaped = !state->is_escaped && c == '\\';
