@@ -2,6 +2,7 @@
 
 #include "base/utf8.h"
 
+#include <stdlib.h>
 #include <utf8proc.h>
 
 #if UTF8PROC_VERSION_MAJOR == 2 && UTF8PROC_VERSION_MINOR < 8
@@ -46,13 +47,64 @@ static const char *check_characters(hats_bytes text, bool *is_ascii) {
     return NULL;
 }
 
-static bool append_composed(hats_bytes piece, char out[HATS_TEXT_MAX + 1], size_t *size) {
+enum {
     /* No character decomposes into more than two code points for each of its bytes. */
-    utf8proc_int32_t work[2 * HATS_TEXT_MAX_GIVEN + 1];
-    const utf8proc_option_t nfc = UTF8PROC_STABLE | UTF8PROC_COMPOSE;
-    utf8proc_ssize_t length = utf8proc_decompose(piece.data, (utf8proc_ssize_t)piece.size, work,
-                                                 2 * HATS_TEXT_MAX_GIVEN, nfc);
-    if (length < 0 || length > 2 * HATS_TEXT_MAX_GIVEN) {
+    MOST_DECOMPOSED = 2 * HATS_TEXT_MAX_GIVEN
+};
+
+static const utf8proc_option_t nfc = UTF8PROC_STABLE | UTF8PROC_COMPOSE;
+
+static uint64_t class_of(utf8proc_int32_t code_point) {
+    return (uint64_t)utf8proc_get_property(code_point)->combining_class;
+}
+
+static int compare_marks(const void *left, const void *right) {
+    const uint64_t a = *(const uint64_t *)left, b = *(const uint64_t *)right;
+    return (a > b) - (a < b);
+}
+
+/* Unicode's canonical ordering: a stable sort of each run of marks by class. False for a run that
+ * no text has room for. */
+static bool order_marks(utf8proc_int32_t *text, size_t length) {
+    uint64_t marks[HATS_TEXT_MAX]; /* class, place in the run, code point */
+    for (size_t start = 0, count = 0; start < length; start += count + 1) {
+        for (count = 0; start + count < length && class_of(text[start + count]) != 0; count++) {
+            if (count == HATS_COUNT(marks)) {
+                return false;
+            }
+            const utf8proc_int32_t mark = text[start + count];
+            marks[count] = class_of(mark) << 48 | (uint64_t)count << 32 | (uint32_t)mark;
+        }
+        qsort(marks, count, sizeof *marks, compare_marks);
+        for (size_t i = 0; i < count; i++) {
+            text[start + i] = (utf8proc_int32_t)(marks[i] & UINT32_MAX);
+        }
+    }
+    return true;
+}
+
+/* As utf8proc_decompose, whose ordering is quadratic: a few kilobytes of marks cost as much as a
+ * hundred nodes. Negative if there is no room. */
+static utf8proc_ssize_t decompose(hats_bytes text, utf8proc_int32_t out[MOST_DECOMPOSED]) {
+    utf8proc_ssize_t length = 0;
+    for (hats_bytes taken; text.size > 0;) {
+        uint32_t code_point = 0;
+        const size_t size = hats_utf8_decode(text, &code_point);
+        const utf8proc_ssize_t room = MOST_DECOMPOSED - length;
+        const utf8proc_ssize_t added =
+            utf8proc_decompose_char((utf8proc_int32_t)code_point, out + length, room, nfc, NULL);
+        if (size == 0 || !hats_take(&text, size, &taken) || added < 0 || added > room) {
+            return -1;
+        }
+        length += added;
+    }
+    return order_marks(out, (size_t)length) ? length : -1;
+}
+
+static bool append_composed(hats_bytes piece, char out[HATS_TEXT_MAX + 1], size_t *size) {
+    utf8proc_int32_t work[MOST_DECOMPOSED + 1];
+    utf8proc_ssize_t length = decompose(piece, work);
+    if (length < 0) {
         return false;
     }
     length = utf8proc_reencode(work, length, nfc);
