@@ -3,6 +3,7 @@
 
 #include "base/buffer.h"
 #include "base/escape.h"
+#include "yamldoc/slips.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -35,12 +36,16 @@ static bool fail_to_parse(const builder *b) {
                             "save it as UTF-8",
                             parser->problem);
     }
-    const bool may_be_tab = strstr(parser->problem, "cannot start any token") != NULL &&
-                            memchr(b->text.data, '\t', b->text.size) != NULL;
-    return hats_fail_at(b->error, parser->problem_mark.line + 1, parser->problem_mark.column + 1,
-                        "not valid YAML: %s%s%s%s", parser->problem, parser->context ? " " : "",
-                        parser->context ? parser->context : "",
-                        may_be_tab ? "; indent with spaces, not tabs" : "");
+    const yaml_mark_t *mark = &parser->problem_mark;
+    const hats_yaml_slip slip = hats_yaml_slip_before(b->text, mark->line + 1);
+    if (slip.what != NULL) {
+        return hats_fail_at(b->error, mark->line + 1, mark->column + 1,
+                            "not valid YAML: line %" PRIu64 " has %s (%s)", slip.line, slip.what,
+                            parser->problem);
+    }
+    return hats_fail_at(b->error, mark->line + 1, mark->column + 1, "not valid YAML: %s%s%s",
+                        parser->problem, parser->context ? " " : "",
+                        parser->context ? parser->context : "");
 }
 
 static bool advance(builder *b) {
@@ -67,8 +72,16 @@ static bool build_scalar(builder *b, hats_yaml *node) {
     if (memchr(value, 0, length) != NULL) {
         return hats_yaml_fail(b->error, node, "this text has a NUL character");
     }
+    const hats_bytes text = {value, length};
+    const bool is_plain = b->event.data.scalar.style == YAML_PLAIN_SCALAR_STYLE;
+    const char *slip = is_plain ? hats_yaml_slip_in_scalar(text) : NULL;
+    if (slip != NULL) {
+        return hats_yaml_fail(b->error, node,
+                              "\"%s\" has %s (if it is meant, put the text in straight quotes)",
+                              hats_excerpt(text).text, slip);
+    }
     node->type = HATS_YAML_SCALAR;
-    node->is_blank = length == 0 && b->event.data.scalar.style == YAML_PLAIN_SCALAR_STYLE;
+    node->is_blank = length == 0 && is_plain;
     /* A block scalar ends at the start of the line after it. */
     node->end_line = b->event.end_mark.line + (b->event.end_mark.column > 0 || length == 0);
     node->text = hats_arena_copy(b->arena, value, length);

@@ -1,6 +1,7 @@
 /* A strict YAML document as a tree that remembers its lines. Scalars stay text as written. Anchors,
- * aliases, tags, repeated keys and a second document are refused. Errors carry a position but no
- * file name: see hats_error_in_file. */
+ * aliases, tags, repeated keys and a second document are refused, as is unquoted text that took in
+ * a pasted curly quote or no-break space. Errors carry a position but no file name: see
+ * hats_error_in_file. */
 #ifndef HATS_YAMLDOC_YAMLDOC_H
 #define HATS_YAMLDOC_YAMLDOC_H
 
