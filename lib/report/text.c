@@ -16,6 +16,7 @@ static const char green[] = "1;32", yellow[] = "1;33", red[] = "1;31", bold[] = 
 typedef struct {
     hats_buffer *out;
     bool in_colour;
+    bool may_cite_log; /* in a message, whose line must not be taken for the input's */
 } page;
 
 static void put(const page *p, const char *text) {
@@ -77,7 +78,8 @@ static void put_code_and_place(const page *p, const json_t *finding, const char 
     put(p, place.size > 0 ? " at " : "");
     put(p, hats_buffer_text(&place));
     if (hats_member_number(finding, "line") > 0) {
-        hats_buffer_printf(p->out, ", line %" PRId64, hats_member_number(finding, "line"));
+        hats_buffer_printf(p->out, ", line %" PRId64 "%s", hats_member_number(finding, "line"),
+                           p->may_cite_log ? " of the bundle" : "");
     }
     p->out->failed |= place.failed;
     hats_buffer_free(&place);
@@ -196,7 +198,7 @@ static void put_not_checked(const page *p, const json_t *notes) {
 }
 
 void hats_report_text(hats_buffer *out, const json_t *result, const char *input, bool in_colour) {
-    const page p = {out, in_colour};
+    const page p = {out, in_colour, hats_member_is(result, "proof_profile", "hats-open-1")};
     const json_t *failures = json_object_get(result, "failures");
     put_title(&p, result, input != NULL ? input : hats_member_text(result, "input"));
     if (hats_member_is(result, "status", "ERROR")) {

@@ -39,7 +39,7 @@ class Terminal(Case):
         self.assertRegex(self.report("tampered-action"),
                          r"(?s)^FAILED.*First cause\n  NODE_HASH_MISMATCH at node 1 \(\w+\), line 34")
         self.assertRegex(self.report("tampered-action"), r"(?s)expected +[0-9a-f]{64}\n +actual +0d53.*PREDECESSOR_MISMATCH at node 2.*follows")
-        self.assertRegex(self.report("bad-falcon-512"), r"(?s)SIGNATURE_INVALID at node 1 .*line 37\n.*FALCON-512.*signatures\.falcon_512")
+        self.assertRegex(self.report("bad-falcon-512"), r"(?s)SIGNATURE_INVALID at node 1 .*line 37 of the bundle\n.*FALCON-512.*signatures\.falcon_512")
 
     def test_an_independent_failure_is_not_called_a_consequence(self):
         b = bundle("bad-slh-dsa")
