@@ -153,6 +153,14 @@ static hats_rc note_use(hats_stage *stage, trust *self, const hats_record *recor
     return check_first_use(stage, self, record, &key);
 }
 
+/* Whoever may not use the seal's key could have cut the chain and sealed what was left. */
+static bool is_seal_trusted(hats_stage *stage, const trust *self, const hats_trust_entry *entry) {
+    return entry != NULL && is_same_signer(entry, self->signer) &&
+           hats_logical_time(stage) < entry->revoked_at &&
+           (!self->has_last_time ||
+            (self->last_time >= entry->not_before && self->last_time <= entry->not_after));
+}
+
 static hats_rc check_record(hats_stage *stage, trust *self, const hats_record *record) {
     const hats_value *id = hats_field(stage, record, "signature.key_id");
     const hats_trust_entry *entry = NULL;
@@ -163,10 +171,9 @@ static hats_rc check_record(hats_stage *stage, trust *self, const hats_record *r
     }
     HATS_TRY(hats_is_bytes(id, HATS_HASH_SIZE) ? note_use(stage, self, record, id->as.bytes, &entry)
                                                : HATS_OK);
-    if (self->has_seal && self->anchors.is_configured &&
-        (entry == NULL || !is_same_signer(entry, self->signer))) {
+    if (self->has_seal && self->anchors.is_configured && !is_seal_trusted(stage, self, entry)) {
         HATS_TRY(hats_answer(stage, HATS_COMPLETE, HATS_UNKNOWN,
-                             "the seal is not that of a trusted signer of the chain"));
+                             "the seal's key is not one that you trust for this chain"));
     }
     return entry != NULL && self->has_last_time
                ? check_valid_at(stage, record, entry, self->last_time)
