@@ -125,6 +125,21 @@ static bool take_flag(hats_arguments *arguments, char *const **words, hats_error
     return true;
 }
 
+/* A word processor turns the two hyphens of a flag into an en or em dash. */
+static bool check_operand(const hats_arguments *arguments, const char *word, hats_error *error) {
+    static const char *const dashes[] = {"\xe2\x80\x93", "\xe2\x80\x94"};
+    for (size_t i = 0; i < HATS_COUNT(dashes); i++) {
+        if (hats_bytes_start_with(hats_bytes_of(word), dashes[i])) {
+            const char *name = word + strlen(dashes[i]);
+            name += *name == '-';
+            return hats_flag_named(arguments->command->flags, name) == NULL ||
+                   hats_fail(error, "\"%s\" starts with a long dash; did you mean --%s?", word,
+                             name);
+        }
+    }
+    return true;
+}
+
 /* It comes first, because its stages may declare flags of their own. */
 static bool load_pipeline(hats_arguments *arguments, char *const *words, hats_error *error) {
     static const char joined[] = "--pipeline=";
@@ -186,6 +201,7 @@ bool hats_parse_arguments(hats_arguments *arguments, char *const *words, bool *w
     for (bool has_ended = false; *words != NULL; words++) {
         if (has_ended || (*words)[0] != '-' || (*words)[1] == '\0') {
             arguments->operands[arguments->operand_count++] = *words;
+            ok = ok && (has_ended || check_operand(arguments, *words, error));
         } else if (strcmp(*words, "--") == 0) {
             has_ended = true;
         } else {

@@ -3,4 +3,4 @@ version: 1
 reader: schema
 checks: [chain, signature, temporal]
 frame: frame
-extensions: [trust, payload, rules]
+extensions: [trust, payload, history, rules]

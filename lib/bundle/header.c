@@ -40,21 +40,27 @@ static bool take_digits(hats_bytes *cursor, hats_bytes *digits) {
     return size > 0 && hats_take(cursor, size, digits);
 }
 
+static bool is_minor_and_patch(hats_bytes text) {
+    hats_bytes digits;
+    return hats_take_one_of(&text, ".") && take_digits(&text, &digits) &&
+           hats_take_one_of(&text, ".") && take_digits(&text, &digits) && text.size == 0;
+}
+
+/* Another major version is refused by name however the rest is written, since it may differ there
+ * too. Digits with a leading zero name no version. */
 static bool read_version(const hats_json_token *value, header_reader *reader, hats_error *error) {
     hats_bytes rest = value->text;
     hats_bytes major = {NULL, 0};
-    hats_bytes ignored;
-    const bool has_major = take_digits(&rest, &major);
-    if (has_major && major.data[0] != '0' ? !hats_bytes_is(major, "1")
-                                          : hats_bytes_is(major, "0")) {
+    const bool names_major =
+        take_digits(&rest, &major) && (major.size == 1 || major.data[0] != '0');
+    const bool is_ours = hats_bytes_is(major, "1");
+    if (names_major && !is_ours) {
         return hats_fail_at(error, value->line, value->column,
                             "schema_version is %s, but this hats reads major version 1 only; use a "
                             "verifier for major version %s",
                             hats_bundle_show(value).text, hats_excerpt(major).text);
     }
-    if (value->type != HATS_JSON_STRING || !hats_bytes_is(major, "1") ||
-        !hats_take_one_of(&rest, ".") || !take_digits(&rest, &ignored) ||
-        !hats_take_one_of(&rest, ".") || !take_digits(&rest, &ignored) || rest.size > 0) {
+    if (value->type != HATS_JSON_STRING || !is_ours || !is_minor_and_patch(rest)) {
         hats_bundle_note_misspelling(reader, "schema_version", value,
                                      "it is not a string such as \"1.0.0\"");
     }

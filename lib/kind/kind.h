@@ -29,9 +29,9 @@ typedef struct {
 HATS_MUST_USE bool hats_kinds_load(hats_kinds *kinds, const char *directory, hats_error *error);
 void hats_kinds_free(hats_kinds *kinds);
 
-/* `fd` is a directory or a seekable file, called `name`. `*kind` is NULL if none fits. It is an
- * error if two of different names fit: whoever made such a file could pick the verifier's view of
- * it. */
+/* `fd` is a directory or a seekable file, called `name`. `*kind` is NULL if none fits, or fits but
+ * for one member. It is an error if two of different names fit: whoever made such a file could pick
+ * the verifier's view of it. */
 HATS_MUST_USE bool hats_kinds_recognise(const hats_kinds *kinds, int fd, const char *name,
                                         const hats_kind **kind, hats_error *error);
 

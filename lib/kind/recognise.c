@@ -102,6 +102,24 @@ static bool check_fit(const examination *seen, size_t index, bool *fits, hats_er
            directory_has(seen->name, kind->directory_has->text, fits, error);
 }
 
+/* For a file that fits no kind: the only one, told by its members alone, of which it has several
+ * and lacks just one. That kind's reader can name the missing member. */
+static const hats_kind *near_miss(const examination *seen) {
+    const hats_kind *nearest = NULL;
+    for (size_t i = 0; i < seen->count; i++) {
+        const hats_kind *kind = &seen->kinds[i];
+        const size_t found = (size_t)__builtin_popcount(seen->members_seen[i]);
+        if (found > 1 && found + 1 == kind->members->count && kind->starts_with == NULL &&
+            kind->suffix == NULL) {
+            if (nearest != NULL) {
+                return NULL;
+            }
+            nearest = kind;
+        }
+    }
+    return nearest;
+}
+
 bool hats_kinds_recognise(const hats_kinds *kinds, int fd, const char *name, const hats_kind **kind,
                           hats_error *error) {
     struct stat status;
@@ -124,6 +142,9 @@ bool hats_kinds_recognise(const hats_kinds *kinds, int fd, const char *name, con
                            seen.kinds[i].pipeline);
         }
         *kind = fits && *kind == NULL ? &seen.kinds[i] : *kind;
+    }
+    if (ok && *kind == NULL) {
+        *kind = near_miss(&seen);
     }
     free(seen.members_seen);
     return ok;
