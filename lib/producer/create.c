@@ -4,10 +4,12 @@
 #include "base/hex.h"
 #include "falcon/sampler.h"
 #include "keys/file.h"
+#include "log/seed.h"
 #include "producer/audit.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <openssl/crypto.h>
 #include <unistd.h>
 
 static bool check_is_no_key(const char *path, hats_error *error) {
@@ -19,6 +21,24 @@ static bool check_is_no_key(const char *path, hats_error *error) {
                               "bundle or a seed; name another output",
                               path)
                   : !error->is_fault;
+}
+
+/* Without its seed, a salted bundle can never again be held against its log. */
+static bool check_is_no_seed(const char *path, hats_error *error) {
+    hats_log_file file = {open(path, O_RDONLY | O_CLOEXEC), path};
+    if (file.fd < 0) {
+        return true;
+    }
+    hats_log_seed seed;
+    const bool is_read = hats_log_seed_read(hats_log_source(&file), path, &seed, error);
+    const bool is_seed = is_read && seed.names_bundle;
+    OPENSSL_cleanse(&seed, sizeof seed);
+    (void)close(file.fd);
+    return is_seed ? hats_fail(error,
+                               "%s: this is the seed of a salted bundle, which is never "
+                               "replaced by a bundle; name another output",
+                               path)
+                   : is_read || !error->is_fault;
 }
 
 static bool check_target(const hats_producer *producer, const char *path, hats_error *error) {
@@ -84,6 +104,7 @@ bool hats_producer_create(hats_producer *producer, hats_error *error) {
     }
     uint8_t previous[HATS_HASH_SIZE] = {0};
     return check_target(producer, producer->path, error) &&
+           check_is_no_seed(producer->path, error) &&
            (!is_salted || (check_target(producer, producer->seed_path, error) &&
                            hats_system_random(producer->seed, sizeof producer->seed, error))) &&
            (!follows || find_predecessor(producer, previous, error)) &&

@@ -59,6 +59,11 @@ class Spans(SealingCase):
             self.assertEqual(self.seal("--force", *flags, *source, stdin=done_with + last).stderr, "")
             self.assert_seals(done_with + last)
 
+    def test_force_does_not_put_a_bundle_in_the_place_of_a_seed(self):
+        self.write("log", b"a\n")
+        self.seal("--salted", "log")
+        self.assert_refused(self.seal, "this is the seed", "--force", "-o", "log.hats.json.seed", "log")
+
     def test_lines_that_end_in_cr_alone_are_named(self):
         self.write("log", b"one\rtwo\rthree\r")
         self.assertIn("end in CR alone", self.seal("--final", "log").stderr)
