@@ -62,6 +62,8 @@ static const hats_command *find_subcommand(const hats_command *command, const ch
     if (suggestion.nearest != NULL) {
         hats_note("\"%s\" is not a command; did you mean \"%s %s\"?", word, name,
                   suggestion.nearest);
+    } else if (strchr(name, ' ') == NULL && strpbrk(word, "./") != NULL) {
+        hats_note("\"%s\" is not a command; to check a file, run \"%s verify FILE\"", word, name);
     } else {
         hats_note("\"%s\" is not a command; \"%s --help\" lists them", word, name);
     }

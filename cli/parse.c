@@ -6,6 +6,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 static const hats_flag *count_off(const hats_flag *flags, size_t *index) {
     for (; flags != NULL && (flags->name != NULL || flags->more != NULL); flags++) {
@@ -105,6 +106,12 @@ static bool check_value(const hats_arguments *arguments, const hats_flag *flag, 
            hats_fail(error, "--%s is given more than once; give it once", flag->name);
 }
 
+/* As "14:30:00Z" does, when no file has that name. */
+static bool starts_like_a_clock(const char *word) {
+    return word != NULL && strspn(word, "0123456789") == 2 && word[2] == ':' &&
+           access(word, F_OK) != 0;
+}
+
 /* Advances `*words` to the flag's last word. */
 static bool take_flag(hats_arguments *arguments, char *const **words, hats_error *error) {
     const char *word = **words;
@@ -120,6 +127,10 @@ static bool take_flag(hats_arguments *arguments, char *const **words, hats_error
     }
     if (!check_value(arguments, &flag, value, error)) {
         return false;
+    }
+    if (strcmp(flag.name, "at") == 0 && starts_like_a_clock((*words)[1])) {
+        return hats_fail(error, "put a time that has a space in quotes: --at \"%s %s\"", value,
+                         (*words)[1]);
     }
     arguments->flags[arguments->flag_count++] = (hats_argument){flag.name, value};
     return true;

@@ -4,6 +4,8 @@
 #include "parse.h"
 #include "progress.h"
 
+#include "base/hex.h"
+#include "crypto/hash.h"
 #include "kind/kind.h"
 
 #include <pthread.h>
@@ -32,6 +34,20 @@ static bool load_kinds(session_state *state, hats_error *error) {
     return hats_kinds_load(&state->kinds, directory, error);
 }
 
+/* The report shows a key's id, which is easily given to the flag for its file. */
+static bool refuse_id_as_key(const hats_request *request, hats_error *error) {
+    for (size_t i = 0; i < request->argument_count; i++) {
+        const hats_argument *given = &request->arguments[i];
+        uint8_t id[HATS_HASH_SIZE];
+        if (strcmp(given->name, "key") == 0 && given->value != NULL &&
+            hats_hex_decode(hats_bytes_of(given->value), id, sizeof id) &&
+            access(given->value, F_OK) != 0) {
+            return hats_fail(error, "--key takes a public key file; give a key's id with --signer");
+        }
+    }
+    return true;
+}
+
 bool hats_session_open(hats_session *session, const hats_arguments *arguments, hats_error *error) {
     session_state *state = calloc(1, sizeof *state);
     *session = (hats_session){arguments, {.size = sizeof session->request}, state};
@@ -52,7 +68,8 @@ bool hats_session_open(hats_session *session, const hats_arguments *arguments, h
             state->stage_arguments[session->request.argument_count++] = arguments->flags[i];
         }
     }
-    return hats_flag_time(arguments, "at", &session->request.logical_time, error) &&
+    return refuse_id_as_key(&session->request, error) &&
+           hats_flag_time(arguments, "at", &session->request.logical_time, error) &&
            hats_flag_jobs(arguments, &session->request.jobs, error) &&
            (arguments->pipeline != NULL || load_kinds(state, error));
 }

@@ -14,6 +14,16 @@ static bool refuse_other_files(const bundle_store *store, hats_error *error) {
     return true;
 }
 
+static bool has_line_starting(hats_bytes text, const char *start) {
+    for (hats_bytes line; !hats_bytes_start_with(text, start);) {
+        const uint8_t *end = text.size > 0 ? memchr(text.data, '\n', text.size) : NULL;
+        if (end == NULL || !hats_take(&text, (size_t)(end - text.data) + 1, &line)) {
+            return false;
+        }
+    }
+    return true;
+}
+
 static bool parse(bundle_parser *parser, bundle_store *store, hats_public_key *key) {
     hats_json_token token;
     hats_signatures triple;
@@ -32,6 +42,9 @@ static bool parse(bundle_parser *parser, bundle_store *store, hats_public_key *k
 }
 
 bool hats_public_key_parse(hats_bytes text, hats_public_key *key, hats_error *error) {
+    if (has_line_starting(text, "signers:")) {
+        return hats_fail(error, "this is a trust file, not a public key; give it with --trust");
+    }
     bundle_parser parser = {hats_json_new(&(hats_json_options){0}), HATS_CPU_PORTABLE, error};
     if (parser.json == NULL) {
         return hats_out_of_memory(error);

@@ -95,6 +95,16 @@ class Causes(Case):
         self.assertIn('no member "substrate_hex"', error)
         self.assertIn("not a HATS bundle", self.verify(self.write("p.json", {"version": "1"}), exit=2)["error"])
 
+    def test_a_thing_in_the_wrong_place_is_sent_to_the_right_one(self):
+        for args, hint in ((["verify", "--key", ACME_ID, VALID], "with --signer"),
+                           (["verify", "--key", self.write("t.yaml", "# ours\n" + TRUST), VALID], "with --trust"),
+                           (["verify", "--at", "2026-05-15", "14:30:00Z", VALID], '--at "2026-05-15 14:30:00Z"'),
+                           ([VALID], '"hats verify FILE"')):
+            self.assertIn(hint, self.hats(*args, exit=2).stderr)
+        self.write(ACME_ID, ACME_KEY.read_bytes())
+        self.write("14:30.json", VALID.read_bytes())
+        self.hats("verify", "--key", ACME_ID, "--at", AT, "14:30.json", exit=0)
+
     def test_a_flag_with_a_long_dash(self):
         for word in ("\u2013key", "\u2014key", "\u2013-key"):
             self.assertIn("did you mean --key?", self.hats("verify", word, ACME_KEY, VALID, exit=2).stderr)
