@@ -35,9 +35,9 @@ static bool load_kinds(session_state *state, hats_error *error) {
 }
 
 /* The report shows a key's id, which is easily given to the flag for its file. */
-static bool refuse_id_as_key(const hats_request *request, hats_error *error) {
-    for (size_t i = 0; i < request->argument_count; i++) {
-        const hats_argument *given = &request->arguments[i];
+static bool refuse_id_as_key(const hats_arguments *arguments, hats_error *error) {
+    for (size_t i = 0; i < arguments->flag_count; i++) {
+        const hats_argument *given = &arguments->flags[i];
         uint8_t id[HATS_HASH_SIZE];
         if (strcmp(given->name, "key") == 0 && given->value != NULL &&
             hats_hex_decode(hats_bytes_of(given->value), id, sizeof id) &&
@@ -68,7 +68,7 @@ bool hats_session_open(hats_session *session, const hats_arguments *arguments, h
             state->stage_arguments[session->request.argument_count++] = arguments->flags[i];
         }
     }
-    return refuse_id_as_key(&session->request, error) &&
+    return refuse_id_as_key(arguments, error) &&
            hats_flag_time(arguments, "at", &session->request.logical_time, error) &&
            hats_flag_jobs(arguments, &session->request.jobs, error) &&
            (arguments->pipeline != NULL || load_kinds(state, error));

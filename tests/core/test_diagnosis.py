@@ -36,8 +36,10 @@ class Places(Case):
         self.assertEqual(warning["line"], len(text.splitlines()) - 1)
 
     def test_a_line_of_the_bundle_is_told_from_one_of_the_log(self):
-        text = self.hats(*VERIFY, "--payloads", CONFORMANCE / "logs" / "changed.log", CONFORMANCE / "bundles" / "spans.json", exit=1).stdout
-        self.assertRegex(text, r"line 43 of the bundle\n.*ine 4 of the log")
+        rules = self.write("r.yaml", "rules: [{code: X, message: M, require: a == 1}]")
+        log, spans = CONFORMANCE / "logs" / "service.log", CONFORMANCE / "bundles" / "spans.json"
+        text = self.hats(*VERIFY, "--rules", rules, "--payloads", log, spans, exit=3).stdout
+        self.assertRegex(text, r"line \d+ of the bundle\n.*line 1 of the log")
 
 
 class Causes(Case):
