@@ -1,0 +1,1 @@
+hats_library(elf SOURCES elf.c LINK hats_base)
