@@ -5,6 +5,7 @@
 #include "session.h"
 
 #include "base/hex.h"
+#include "report/access.h"
 
 #include <stdlib.h>
 
@@ -24,6 +25,7 @@ typedef struct {
     size_t kept_count;
     uint8_t expected[HATS_HASH_SIZE];
     hats_difference difference;
+    hats_varied varied;
     hats_replay replay;
 } replaying;
 
@@ -42,9 +44,20 @@ static bool read_flags(replaying *r, const hats_arguments *arguments, hats_error
     if (!hats_flag_number(arguments, "iterations", 1, MOST_ITERATIONS, &count, error)) {
         return false;
     }
+    const bool varies = hats_flag_given(arguments, "vary");
+    if (varies && !hats_variations_list(&r->varied.variations, error)) {
+        return false;
+    }
+    if (count < r->varied.variations.count) {
+        count = r->varied.variations.count;
+        if (hats_flag_given(arguments, "iterations")) {
+            hats_note("--vary needs %zu iterations, one for each variation", (size_t)count);
+        }
+    }
     r->iterations = calloc((size_t)count, sizeof *r->iterations);
     r->replay = (hats_replay){.tally = {.iterations = r->iterations, .count = (size_t)count},
-                              .expected = expected != NULL ? r->expected : NULL};
+                              .expected = expected != NULL ? r->expected : NULL,
+                              .varied = varies ? &r->varied : NULL};
     return r->iterations != NULL || hats_out_of_memory(error);
 }
 
@@ -82,54 +95,83 @@ static bool iterate(replaying *r, hats_iteration *outcome, hats_error *error) {
     return ok;
 }
 
-static bool iterate_all(replaying *r, hats_error *error) {
-    r->session.request.flags = HATS_RUN_TRUST_OPTIONAL;
-    r->input = hats_session_input(hats_session_operand(&r->session), error);
-    r->pipeline = r->input != NULL ? hats_session_pipeline(&r->session, r->input, error) : NULL;
+static bool iterate_here(replaying *r, hats_error *error) {
     hats_progress progress = hats_progress_start("Replaying");
     const size_t count = r->replay.tally.count;
     if (count == 1) {
         r->session.request.progress = hats_progress_update;
         r->session.request.progress_context = &progress;
     }
-    const int64_t start = hats_monotonic_ns();
-    bool ok = r->pipeline != NULL;
+    bool ok = true;
     for (size_t i = 0; ok && i < count; i++) {
         ok = iterate(r, &r->iterations[i], error);
         hats_progress_update(&progress, i + 1, count);
     }
-    r->replay.duration_ns = hats_monotonic_ns() - start;
     r->session.request.progress_context = NULL;
     hats_progress_clear(&progress);
-    return ok && hats_tally_iterations(&r->replay.tally, error);
+    return ok;
 }
 
-static bool save_frame(const hats_arguments *arguments, const hats_result *result,
-                       hats_error *error) {
-    const char *path = hats_flag_value(arguments, "frame-out");
-    hats_bytes frame = {NULL, 0};
-    frame.data = hats_result_frame(result, &frame.size);
-    return path == NULL || hats_write_output_file(arguments, path, frame, error);
+static bool iterate_all(replaying *r, hats_error *error) {
+    hats_tally *tally = &r->replay.tally;
+    r->session.request.flags = HATS_RUN_TRUST_OPTIONAL;
+    r->input = hats_session_input(hats_session_operand(&r->session), error);
+    r->pipeline = r->input != NULL ? hats_session_pipeline(&r->session, r->input, error) : NULL;
+    if (r->pipeline == NULL) {
+        return false;
+    }
+    const int64_t start = hats_monotonic_ns();
+    const bool ok = r->replay.varied != NULL ? hats_vary(&r->varied, &r->session, r->input,
+                                                         r->iterations, tally->count, error)
+                                             : iterate_here(r, error);
+    r->replay.duration_ns = hats_monotonic_ns() - start;
+    return ok && hats_tally_iterations(tally, error);
+}
+
+/* Each of these two notes any difference, and gives the usual outcome's result and frame. */
+static json_t *usual_here(replaying *r, hats_bytes *frame) {
+    const hats_result *usual = kept_result(r, r->replay.tally.usual);
+    usual = usual != NULL ? usual : r->kept[0];
+    if (r->kept_count > 1) {
+        hats_result_difference(usual, r->kept[usual == r->kept[0]], &r->difference);
+        r->replay.difference = &r->difference;
+    }
+    frame->data = hats_result_frame(usual, &frame->size);
+    return hats_result_value(usual);
+}
+
+static json_t *usual_of_variations(replaying *r, hats_bytes *frame) {
+    const hats_varied *varied = &r->varied;
+    hats_tally_against_first(&r->replay.tally);
+    if (varied->divergent.result != NULL) {
+        r->difference = hats_trial_difference(varied->baseline.result, varied->divergent.result);
+        r->replay.difference = &r->difference;
+    }
+    *frame = hats_buffer_bytes(&varied->baseline.frame);
+    return json_incref(varied->baseline.result);
+}
+
+static int32_t exit_code_of(const hats_replay *replay) {
+    if (replay->difference != NULL) {
+        return HATS_EXIT_FAULT;
+    }
+    if (replay->expected != NULL) {
+        return hats_replay_is_as_expected(replay) ? HATS_EXIT_VERIFIED : HATS_EXIT_REJECTED;
+    }
+    return (int32_t)hats_member_number(replay->result, "exit_code");
 }
 
 static bool conclude(replaying *r, int32_t *exit_code, hats_error *error) {
     const hats_arguments *arguments = r->session.arguments;
+    const char *frame_path = hats_flag_value(arguments, "frame-out");
     hats_replay *replay = &r->replay;
-    const hats_result *usual = kept_result(r, replay->tally.usual);
-    usual = usual != NULL ? usual : r->kept[0];
-    if (r->kept_count > 1) {
-        hats_result_difference(usual, r->kept[usual == r->kept[0]], &r->difference);
-        replay->difference = &r->difference;
-        *exit_code = HATS_EXIT_FAULT;
-    } else if (replay->expected != NULL) {
-        *exit_code = hats_replay_is_as_expected(replay) ? HATS_EXIT_VERIFIED : HATS_EXIT_REJECTED;
-    } else {
-        *exit_code = hats_result_exit_code(usual);
-    }
-    json_t *result = hats_result_value(usual);
+    hats_bytes frame = {NULL, 0};
+    json_t *result = (replay->varied != NULL ? usual_of_variations : usual_here)(r, &frame);
     replay->result = result;
+    *exit_code = exit_code_of(replay);
     const bool ok =
-        (result != NULL || hats_out_of_memory(error)) && save_frame(arguments, usual, error) &&
+        (result != NULL || hats_out_of_memory(error)) &&
+        (frame_path == NULL || hats_write_output_file(arguments, frame_path, frame, error)) &&
         (hats_flag_is(arguments, "format", "json") ? hats_replay_print_json(replay, error)
                                                    : hats_replay_print_text(replay, error));
     json_decref(result);
@@ -147,6 +189,7 @@ static int32_t replay(const hats_arguments *arguments) {
     for (size_t i = 0; i < r.kept_count; i++) {
         hats_result_free(r.kept[i]);
     }
+    hats_varied_free(&r.varied);
     free(r.iterations);
     hats_input_close(r.input);
     hats_session_close(&r.session);
@@ -162,6 +205,9 @@ const hats_command hats_command_replay = {
         "Every iteration reopens the file and runs fresh instances of the stages. A replay tests "
         "the verifier, "
         "not the signer: trust is applied only if --key, --signer or --trust is given.\n\n"
+        "With --vary each iteration is a fresh process, under another time zone, locale, batch "
+        "size, thread count, filling of the heap or CPU back end, and the report names the "
+        "variations that change the result. Each variation is run at least once.\n\n"
         "The exit code is 4 if the iterations differ, and otherwise that of the verdict.",
     .flags =
         (const hats_flag[]){
@@ -169,6 +215,7 @@ const hats_command hats_command_replay = {
              .value_name = "N",
              .letter = 'n',
              .help = "how many times to run (default 1)"},
+            {.name = "vary", .help = "run each iteration in a fresh process, under a variation"},
             {.name = "expect",
              .value_name = "HASH",
              .help = "exit 0 if this is the frame hash and 1 if not, whatever the verdict"},
@@ -181,7 +228,7 @@ const hats_command hats_command_replay = {
         },
     .examples =
         (const char *const[]){"hats replay --at 2026-05-15T14:30:00Z --iterations 100 bundle.json",
-                              NULL},
+                              "hats replay --at 2026-05-15T14:30:00Z --vary bundle.json", NULL},
     .run = replay,
     .reports_result = true,
 };

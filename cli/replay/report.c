@@ -74,6 +74,36 @@ static void describe_difference(hats_buffer *out, const hats_difference *differe
     }
 }
 
+static const char *what_differs(const hats_tally *tally) {
+    bool digests_differ = false;
+    for (size_t i = 0; i < tally->count; i++) {
+        digests_differ |=
+            memcmp(tally->iterations[i].run_digest, tally->usual->run_digest, HATS_HASH_SIZE) != 0;
+    }
+    return tally->unique_frames > 1 ? "frame hashes"
+           : digests_differ         ? "run digests"
+                                    : "facts or messages";
+}
+
+/* The error that a variation brought, or NULL. */
+static const char *error_of_variation(const hats_varied *varied) {
+    return json_string_value(json_object_get(varied->divergent.result, "error"));
+}
+
+static void print_variations(const hats_varied *varied, hats_buffer *line) {
+    const hats_variations *variations = &varied->variations;
+    hats_buffer_truncate(line, 0);
+    if (varied->divergent.result != NULL) {
+        hats_variations_blame(variations, varied->has_changed, line);
+        hats_print_line("  Changed by: %s", hats_buffer_text(line));
+        return;
+    }
+    for (size_t i = HATS_CONTROL + 1; i < variations->count; i++) {
+        hats_buffer_printf(line, "%s%s", line->size > 0 ? ", " : "", variations->items[i].name);
+    }
+    hats_print_line("  Unchanged by: %s", hats_buffer_text(line));
+}
+
 static void print_divergence(const hats_replay *replay, hats_buffer *line) {
     const hats_tally *tally = &replay->tally;
     for (size_t i = 0; i < tally->count; i++) {
@@ -85,10 +115,13 @@ static void print_divergence(const hats_replay *replay, hats_buffer *line) {
     hats_print_line(
         "ERROR: Verifier is non-deterministic. %zu of %zu iterations produced different %s. "
         "This implementation is non-conformant.",
-        tally->count - tally->matches, tally->count,
-        tally->unique_frames > 1 ? "frame hashes" : "run digests");
+        tally->count - tally->matches, tally->count, what_differs(tally));
     hats_buffer_truncate(line, 0);
-    describe_difference(line, replay->difference);
+    if (replay->varied != NULL && error_of_variation(replay->varied) != NULL) {
+        hats_buffer_append_text(line, error_of_variation(replay->varied));
+    } else {
+        describe_difference(line, replay->difference);
+    }
     hats_print_line("  First difference: %s", hats_buffer_text(line));
 }
 
@@ -120,6 +153,9 @@ bool hats_replay_print_text(const hats_replay *replay, hats_error *error) {
                         or_none(hats_member_text(replay->result, "content_hash")));
         hats_print_line("  Verdict: %s", hats_buffer_text(&line));
     }
+    if (replay->varied != NULL) {
+        print_variations(replay->varied, &line);
+    }
     if (replay->expected != NULL) {
         hats_print_line("  Expected: %s (%s)", hats_hex32(replay->expected).text,
                         hats_replay_is_as_expected(replay) ? "matches" : "DIFFERS");
@@ -150,6 +186,25 @@ static json_t *difference_as_json(const hats_difference *difference) {
         difference->id != HATS_NO_ID ? json_integer((json_int_t)difference->id) : json_null());
 }
 
+static json_t *variations_as_json(const hats_varied *varied) {
+    json_t *list = json_array();
+    for (size_t i = 0; i < varied->variations.count; i++) {
+        json_t *item = json_pack("{s:s, s:b}", "name", varied->variations.items[i].name, "changed",
+                                 varied->has_changed[i]);
+        if (json_array_append_new(list, item) != 0) {
+            json_decref(list);
+            return NULL;
+        }
+    }
+    return list;
+}
+
+static bool add_variations(json_t *report, const hats_varied *varied) {
+    return json_object_set_new(report, "variations", variations_as_json(varied)) == 0 &&
+           json_object_set_new(report, "variation_error",
+                               json_pack("s?", error_of_variation(varied))) == 0;
+}
+
 bool hats_replay_print_json(const hats_replay *replay, hats_error *error) {
     const hats_tally *tally = &replay->tally;
     const json_t *result = replay->result;
@@ -170,7 +225,9 @@ bool hats_replay_print_json(const hats_replay *replay, hats_error *error) {
         hats_hex32(tally->usual->run_digest).text, "first_difference",
         difference_as_json(replay->difference), "matches_expected",
         replay->expected != NULL ? json_boolean(hats_replay_is_as_expected(replay)) : json_null());
-    const bool ok = hats_print_json(report, error);
+    const bool ok = (replay->varied == NULL || add_variations(report, replay->varied) ||
+                     hats_out_of_memory(error)) &&
+                    hats_print_json(report, error);
     json_decref(report);
     return ok;
 }

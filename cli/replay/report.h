@@ -2,7 +2,7 @@
 #ifndef HATS_CLI_REPLAY_REPORT_H
 #define HATS_CLI_REPLAY_REPORT_H
 
-#include "replay/tally.h"
+#include "replay/vary.h"
 
 #include <hats/hats.h>
 #include <jansson.h>
@@ -13,6 +13,7 @@ typedef struct {
     int64_t duration_ns;
     const hats_difference *difference; /* NULL if all agree */
     const uint8_t *expected;           /* the frame hash of --expect, or NULL */
+    const hats_varied *varied;         /* NULL without --vary */
 } hats_replay;
 
 bool hats_replay_is_as_expected(const hats_replay *replay);

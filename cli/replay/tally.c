@@ -36,3 +36,11 @@ bool hats_tally_iterations(hats_tally *tally, hats_error *error) {
     free(sorted);
     return true;
 }
+
+void hats_tally_against_first(hats_tally *tally) {
+    tally->usual = tally->iterations;
+    tally->matches = 0;
+    for (size_t i = 0; i < tally->count; i++) {
+        tally->matches += hats_iterations_agree(&tally->iterations[i], tally->usual);
+    }
+}

@@ -8,6 +8,7 @@
 typedef struct {
     uint8_t frame_hash[HATS_HASH_SIZE];
     uint8_t run_digest[HATS_HASH_SIZE];
+    uint8_t result_hash[HATS_HASH_SIZE]; /* with --vary, of the whole result; otherwise zeros */
 } hats_iteration;
 
 typedef struct {
@@ -21,6 +22,9 @@ typedef struct {
 } hats_tally;
 
 HATS_MUST_USE bool hats_tally_iterations(hats_tally *tally, hats_error *error);
+
+/* Makes the first iteration's outcome the usual one, however many others share it. */
+void hats_tally_against_first(hats_tally *tally);
 
 static inline bool hats_iterations_agree(const hats_iteration *a, const hats_iteration *b) {
     return memcmp(a, b, sizeof *a) == 0;

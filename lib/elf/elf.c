@@ -28,8 +28,9 @@ static const struct {
     bool is_big_endian;
     const char *name;
 } platforms[] = {
-    {62, false, "linux-x86_64"},  {183, false, "linux-aarch64"}, {MACHINE_S390, true, "linux-s390x"},
-    {21, false, "linux-ppc64le"}, {243, false, "linux-riscv64"},
+    {62, false, "linux-x86_64"},         {183, false, "linux-aarch64"},
+    {MACHINE_S390, true, "linux-s390x"}, {21, false, "linux-ppc64le"},
+    {243, false, "linux-riscv64"},
 };
 
 const char *hats_this_platform(void) {
@@ -77,7 +78,8 @@ static hats_bytes segment_contents(reader *r, hats_bytes segment) {
     return slice(r, r->file, number(r, segment, 8, 8), number(r, segment, 32, 8));
 }
 
-/* From an address to the end of its segment. Of segments that overlap, the last is mapped on top. */
+/* From an address to the end of its segment. Of segments that overlap, the last is mapped on top.
+ */
 static hats_bytes at_address(reader *r, uint64_t address) {
     hats_bytes found = {NULL, 0};
     for (hats_bytes rest = r->segments, segment; hats_take(&rest, SEGMENT_SIZE, &segment);) {
