@@ -4,7 +4,6 @@
 #include "base/escape.h"
 #include "base/file.h"
 #include "base/hex.h"
-#include "canon/text.h"
 #include "canon/uuid.h"
 
 #include <inttypes.h>
@@ -31,7 +30,6 @@ int32_t hats_journal_checkpoint_main(const hats_arguments *arguments) {
 /* Every id that no run had is "never checked", so a slip must not turn into a proof. */
 static bool check_unknown_id(const char *id, hats_error *error) {
     uint8_t uuid[HATS_UUID_SIZE];
-    char normal[HATS_TEXT_MAX + 1];
     if (hats_uuid_parse(hats_bytes_of(id), uuid)) {
         return true;
     }
@@ -41,13 +39,10 @@ static bool check_unknown_id(const char *id, hats_error *error) {
                          "shows the ids",
                          id);
     }
-    const char *fault = hats_text_normalise(hats_bytes_of(id), normal);
-    if (fault != NULL) {
-        return hats_fail(error, "--bundle cannot be used: %s", fault);
-    }
-    hats_note("\"%s\" is not a UUID, as a HATS bundle's id is; the receipt is about that very text",
-              id);
-    return true;
+    return hats_fail(error,
+                     "no run has the id \"%s\", and only a UUID can be proved never checked; write "
+                     "it as 8-4-4-4-12 hex digits and nothing else, as `hats journal log` does",
+                     id);
 }
 
 static bool prove(const hats_arguments *arguments, hats_receipt *receipt, hats_error *error) {

@@ -1,6 +1,7 @@
 #include "journal/receipt.h"
 
 #include "base/hex.h"
+#include "canon/uuid.h"
 #include "journal/base64.h"
 #include "journal/entry.h"
 #include "journal/envelope.h"
@@ -209,6 +210,11 @@ static bool check_head(const hats_receipt *receipt, const hats_checkpoint *check
     hats_journal_link_value((uint64_t)entry->seq, value);
     if (!checkpoint->has_state) {
         return hats_fail(error, "the checkpoint does not state the root of the heads");
+    }
+    /* Another spelling of a checked bundle's id has no run either, and would read as that id. */
+    uint8_t uuid[HATS_UUID_SIZE];
+    if (!has_entry(receipt) && !hats_uuid_parse(link.subject, uuid)) {
+        return hats_fail(error, "the id that it calls never checked is not a plain UUID");
     }
     if (has_entry(receipt) && (entry->kind != HATS_ENTRY_RUN ||
                                !hats_bytes_equal(entry->as.run.bundle_id, link.subject))) {

@@ -67,6 +67,16 @@ class Receipts(JournalCase):
                 self.check({**never, **change, "bundle_id": bundle}, 1)
         self.assertIn("is a file", self.command("prove", "--bundle", VALID, exit=2).stderr)
 
+    def test_nor_can_another_spelling_of_its_id(self):
+        """The proofs for a few unchecked ids cover every path in so small a tree."""
+        proofs = {json.dumps(self.prove("--bundle", f"{OTHER_ID[:-2]}{i:02}")) for i in range(16)}
+        proofs = {str((p["head_siblings"], p["head_leaf"])): p for p in map(json.loads, proofs)}.values()
+        for spelling in (BUNDLE_ID + " ", BUNDLE_ID + "\u200b", BUNDLE_ID.replace("a", "\u0430"), BUNDLE_ID[:8],
+                         BUNDLE_ID.replace("-", ""), "urn:uuid:" + BUNDLE_ID, "{%s}" % BUNDLE_ID):
+            self.assertIn("only a UUID", self.command("prove", "--bundle", spelling, exit=2).stderr)
+            for proof in proofs:
+                self.assertIn("UUID", self.check({**proof, "bundle_id": spelling}, 1)["error"])
+
     def test_only_the_journals_public_key_will_do(self):
         receipt = self.prove(0)
         self.hats("journal", "init", "other", "--actor", "Internal Audit", exit=0)
