@@ -32,10 +32,13 @@ def main() -> None:
         make_journal(short, few)
         make_journal(long, many)
 
-        rebuild = Command([HATS, "journal", "rebuild", long])
+        # The timed rebuilds give their own peaks, since one more would take a tenth of the whole run.
+        peaks = Path(scratch) / "peaks"
+        rebuild = Command(["/usr/bin/time", "-f", "%M", "-a", "-o", peaks, HATS, "journal", "rebuild", long])
         seconds = interleave({"rebuild": rebuild, "bare": Command([TOOL, "signatures", long])}, 1 if quick else 3)
         print_ratio(f"rebuild of {many:,} entries / their Ed25519 checks", seconds["rebuild"], seconds["bare"], "under 1.5")
-        print(f"{'peak memory of that rebuild':<58} {rebuild.peak_megabytes():6.0f} MB  target: under 200")
+        megabytes = max(int(line) for line in peaks.read_text().split()) * 1024 / 1e6
+        print(f"{'peak memory of that rebuild':<58} {megabytes:6.0f} MB  target: under 200")
 
         seconds = interleave({"long": append(long), "short": append(short)}, 2 if quick else 40)
         print_ratio(f"verify --journal at {many:,} entries / at {few:,}", seconds["long"], seconds["short"], "under 1.5")
