@@ -143,6 +143,7 @@ static const hats_command replay = {
             GIVEN_AGAIN("data"),
             GIVEN_AGAIN("skill"),
             GIVEN_AGAIN("store"),
+            GIVEN_AGAIN("key"),
             JOBS_FLAG,
             FORMAT_FLAG,
             {0},

@@ -14,7 +14,6 @@
 #include <stdlib.h>
 
 #define CONTINUES "continues"
-#define CHAIN_PROFILE "hats-open-1" /* the one format whose bundles grow */
 
 typedef struct {
     char text[24 + 2 * HATS_HASH_SIZE]; /* the value of --continues; empty for none */
@@ -34,23 +33,38 @@ typedef struct {
     hats_run_record record;
 } attempt;
 
+static const hats_verified_head no_head = {.seq = HATS_NO_COUNT};
+
+static bool is_head(const hats_verified_head *head) {
+    return head->seq != HATS_NO_COUNT;
+}
+
 static head_text text_of_head(const hats_verified_head *head) {
     head_text out = {""};
-    if (head != NULL) {
+    if (is_head(head)) {
         snprintf(out.text, sizeof out.text, "%" PRId64 ":%s", head->nodes,
                  hats_hex32(head->content_hash).text);
     }
     return out;
 }
 
-static bool can_check_history(const hats_pipeline *pipeline) {
+static bool has_shipped_stage(const hats_pipeline *pipeline, const char *id) {
     const hats_stage_info *stage;
     for (size_t i = 0; pipeline != NULL && (stage = hats_pipeline_stage(pipeline, i)); i++) {
-        if (stage->is_shipped && strcmp(stage->plugin->id, "history") == 0) {
+        if (stage->is_shipped && strcmp(stage->plugin->id, id) == 0) {
             return true;
         }
     }
     return false;
+}
+
+static bool can_check_history(const hats_pipeline *pipeline) {
+    return has_shipped_stage(pipeline, "history");
+}
+
+/* The proof profile would not tell, since a third party's check replaces it. */
+static bool reads_chains(const hats_pipeline *pipeline) {
+    return has_shipped_stage(pipeline, "schema") || can_check_history(pipeline);
 }
 
 static bool has_own_continues(const hats_request *request) {
@@ -87,11 +101,11 @@ static bool run_against(attempt *work, const hats_verified_head *head, hats_erro
     work->request.arguments = work->arguments;
     work->request.argument_count = 0;
     for (size_t i = 0; i < given->argument_count; i++) {
-        if (head == NULL || strcmp(given->arguments[i].name, CONTINUES) != 0) {
+        if (!is_head(head) || strcmp(given->arguments[i].name, CONTINUES) != 0) {
             work->arguments[work->request.argument_count++] = given->arguments[i];
         }
     }
-    if (head != NULL) {
+    if (is_head(head)) {
         work->arguments[work->request.argument_count++] =
             (hats_argument){CONTINUES, work->held_against.text};
     }
@@ -126,7 +140,7 @@ static bool peek_bundle_id(const hats_input *input, hats_uuid_text *id) {
 }
 
 /* Also finds a journal that cannot take the entry before the run has cost anything. */
-static bool guess_history(const attempt *work, hats_bundle_history *history, hats_error *error) {
+static bool guess_head(const attempt *work, hats_verified_head *head, hats_error *error) {
     hats_uuid_text id;
     const bool has_id = can_check_history(work->run.pipeline) &&
                         !has_own_continues(&work->session->request) &&
@@ -134,15 +148,15 @@ static bool guess_history(const attempt *work, hats_bundle_history *history, hat
     hats_journal *journal =
         hats_journal_open(work->directory, HATS_JOURNAL_APPEND, &work->options, error);
     const bool ok =
-        journal != NULL && (!has_id || hats_journal_history(journal, hats_bytes_of(id.text),
-                                                            (hats_shape_list){0}, history, error));
+        journal != NULL &&
+        (!has_id || hats_journal_verified_head(journal, hats_bytes_of(id.text), head, error));
     hats_journal_close(journal);
     return ok;
 }
 
 static bool run_first(attempt *work, hats_error *error) {
     hats_error cause;
-    hats_bundle_history guess = {0};
+    hats_verified_head guess = no_head;
     work->run.input = work->input = hats_session_input(work->run.path, &cause);
     if (work->input != NULL) {
         work->run.pipeline = hats_session_pipeline(work->session, work->input, &cause);
@@ -150,8 +164,7 @@ static bool run_first(attempt *work, hats_error *error) {
     if (work->run.pipeline == NULL) {
         return end_in_error(work, &cause, error);
     }
-    return guess_history(work, &guess, error) &&
-           run_against(work, guess.count > 0 ? guess.heads : NULL, error);
+    return guess_head(work, &guess, error) && run_against(work, &guess, error);
 }
 
 /* A hash of everything that a run read. */
@@ -196,55 +209,48 @@ static bool run_again(attempt *work, const hats_verified_head *head, hats_error 
     return end_in_error(work, &cause, error);
 }
 
-static bool refuse_pipeline(attempt *work, const hats_bundle_history *history, hats_error *error) {
+static bool refuse_pipeline(attempt *work, int64_t seq, hats_error *error) {
     hats_error cause;
-    hats_error_set(&cause, false, 0, 0,
-                   "entry %" PRId64 " of the journal verified this bundle before, and %s cannot "
-                   "check that it still continues that version; add `history` to its extensions",
-                   history->heads[0].seq, hats_pipeline_path(work->run.pipeline));
+    if (reads_chains(work->run.pipeline)) {
+        hats_error_set(
+            &cause, false, 0, 0,
+            "entry %" PRId64 " of the journal verified this bundle before, and %s cannot "
+            "check that it still continues that version; add `history` to its extensions",
+            seq, hats_pipeline_path(work->run.pipeline));
+    } else {
+        hats_error_set(&cause, false, 0, 0,
+                       "%s has the id of the HATS bundle that entry %" PRId64 " of the journal "
+                       "verified, but is read as another kind of evidence, so its verdict cannot "
+                       "stand for that id; check it without --journal, or in another journal",
+                       work->run.path, seq);
+    }
     return end_in_error(work, &cause, error);
 }
 
-/* Leaves in `history` the heads that the run was held against. */
-static bool hold_to_history(attempt *work, hats_journal *journal, hats_bundle_history *history,
+/* Leaves in `head` the one that the run was held against, if any. */
+static bool hold_to_history(attempt *work, hats_journal *journal, hats_verified_head *head,
                             hats_error *error) {
-    const hats_run_details *run = &work->record.details;
+    const hats_bytes id = work->record.details.bundle_id;
     if (has_status(work, HATS_STATUS_ERROR)) {
         return true;
     }
-    if (hats_bytes_is(run->proof_profile, CHAIN_PROFILE) && run->bundle_id.data != NULL &&
-        !hats_journal_history(journal, run->bundle_id, run->signers, history, error)) {
+    if (id.data != NULL && !hats_journal_verified_head(journal, id, head, error)) {
         return false;
     }
-    if (history->count == 0) {
-        return run_again(work, NULL, error);
+    const bool can_check = can_check_history(work->run.pipeline);
+    const bool failed_own_claim =
+        !is_still_standing(work) && has_own_continues(&work->session->request);
+    if (!is_head(head) || (can_check && !failed_own_claim)) {
+        return run_again(work, head, error);
     }
-    const bool is_failed_guess = !is_still_standing(work) && work->held_against.text[0] != '\0';
-    const bool is_own_failure = !is_still_standing(work) && !is_failed_guess;
-    if (is_own_failure &&
-        (!can_check_history(work->run.pipeline) || has_own_continues(&work->session->request))) {
-        history->count = 0;
-        return true;
-    }
-    if (!can_check_history(work->run.pipeline)) {
-        const bool ok = refuse_pipeline(work, history, error);
-        history->count = 0;
-        return ok;
-    }
-    size_t held = 0;
-    do {
-        if (!run_again(work, &history->heads[held++], error)) {
-            return false;
-        }
-    } while (held < history->count && is_still_standing(work));
-    history->count = held;
-    return true;
+    const int64_t seq = head->seq;
+    *head = no_head;
+    return !is_still_standing(work) || refuse_pipeline(work, seq, error);
 }
 
 static bool add_receipt(json_t *value, const hats_appended_run *appended,
-                        const hats_bundle_history *history) {
-    json_t *extends =
-        history->count > 0 ? json_integer(history->heads[history->count - 1].seq) : json_null();
+                        const hats_verified_head *head) {
+    json_t *extends = is_head(head) ? json_integer(head->seq) : json_null();
     return json_object_set_new(value, "journal",
                                json_pack("{sI ss ss ss so}", "seq", (json_int_t)appended->seq,
                                          "entry_hash", hats_hex32(appended->entry_hash).text,
@@ -265,19 +271,20 @@ static void explain_rewrite(const attempt *work, int64_t seq) {
 }
 
 static bool append(attempt *work, hats_error *error) {
-    hats_bundle_history history = {0};
+    hats_verified_head head = no_head;
     hats_appended_run appended;
     hats_journal *journal =
         hats_journal_open(work->directory, HATS_JOURNAL_APPEND, &work->options, error);
-    const bool ok = journal != NULL && hold_to_history(work, journal, &history, error) &&
-                    hats_record_history(&work->record, &history, error) &&
-                    hats_record_files(&work->record, &work->run, journal, error) &&
-                    hats_journal_append_run(journal, &work->record.details, &appended, error);
+    const bool ok =
+        journal != NULL && hold_to_history(work, journal, &head, error) &&
+        hats_record_history(&work->record, &head, reads_chains(work->run.pipeline), error) &&
+        hats_record_files(&work->record, &work->run, journal, error) &&
+        hats_journal_append_run(journal, &work->record.details, &appended, error);
     hats_journal_close(journal);
-    if (ok && history.count > 0) {
-        explain_rewrite(work, history.heads[history.count - 1].seq);
+    if (ok && is_head(&head)) {
+        explain_rewrite(work, head.seq);
     }
-    return ok && (add_receipt(work->value, &appended, &history) || hats_out_of_memory(error));
+    return ok && (add_receipt(work->value, &appended, &head) || hats_out_of_memory(error));
 }
 
 static json_t *unrecorded(const hats_error *cause) {

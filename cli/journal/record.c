@@ -9,7 +9,9 @@
 #include <unistd.h>
 
 enum {
-    CODES_MOST = 64
+    CODES_MOST = 64,
+    DER_KEY_SIZE = 44,
+    BARE_KEY_FILE_MOST = 256, /* PEM in UTF-16 */
 };
 
 /* A list while it is being written. */
@@ -224,16 +226,18 @@ bool hats_record_run(hats_run_record *record, const hats_finished_run *run, hats
            (!record->failed || hats_out_of_memory(error));
 }
 
-bool hats_record_history(hats_run_record *record, const hats_bundle_history *history,
+bool hats_record_history(hats_run_record *record, const hats_verified_head *head, bool can_grow,
                          hats_error *error) {
     hats_run_details *details = &record->details;
     list_writer list = {0};
-    for (; list.count < history->count; list.count++) {
-        hats_cbor_int(&list.items, history->heads[list.count].seq);
+    if (head->seq != HATS_NO_COUNT) {
+        hats_cbor_int(&list.items, head->seq);
+        list.count++;
     }
     details->extends = keep_list(record, &list);
-    if (history->advances != NULL && hats_bytes_is(details->status, "VERIFIED")) {
-        details->advances = hats_bytes_of(history->advances);
+    if (can_grow && hats_bytes_is(details->status, "VERIFIED") && details->bundle_id.data != NULL &&
+        details->content_hash.data != NULL && details->nodes_total > 0) {
+        details->advances = hats_bytes_of(HATS_HEAD_VERIFIED);
     }
     return !record->failed || hats_out_of_memory(error);
 }
@@ -249,16 +253,40 @@ static bool is_shipped(const hats_pipeline *pipeline, const char *id) {
     return is_ours;
 }
 
+/* A file that is the key and no more: bare, or the one member of a JSON object. */
+static bool holds_key_alone(hats_bytes contents) {
+    if (contents.size <= DER_KEY_SIZE || memchr(contents.data, '{', contents.size) == NULL) {
+        return contents.size <= BARE_KEY_FILE_MOST;
+    }
+    json_t *object =
+        json_loadb((const char *)contents.data, contents.size, JSON_REJECT_DUPLICATES, NULL);
+    const bool is_alone = json_object_size(object) == 1;
+    json_decref(object);
+    return is_alone;
+}
+
+/* Matrix spells its private keys just like its public ones, so only a signature that holds shows
+ * which one was given. */
+static bool is_public_matrix_key(const hats_finished_run *run, const hats_file_info *file) {
+    size_t keys = 0;
+    for (size_t i = 0; i < run->request->argument_count; i++) {
+        keys += strcmp(run->request->arguments[i].name, "key") == 0 ? 1 : 0;
+    }
+    return json_array_size(json_object_get(run->value, "signers")) == keys &&
+           holds_key_alone((hats_bytes){file->contents.as.bytes, file->contents.size});
+}
+
 /* Only what is known to hold no secret is kept: any other file might, whoever reads it whole. */
-static bool is_public(const hats_pipeline *pipeline, const hats_file_info *file) {
+static bool is_public(const hats_finished_run *run, const hats_file_info *file) {
     static const char *const names[] = {"key", "trust", "rules"};
     bool is_named = false;
     for (size_t i = 0; i < HATS_COUNT(names); i++) {
         is_named = is_named || strcmp(file->parameter, names[i]) == 0 ||
                    strcmp(file->stage, names[i]) == 0;
     }
-    return is_named && is_shipped(pipeline, file->stage) && file->contents.type == HATS_BYTES &&
-           file->contents.size <= HATS_KEPT_FILE_MOST;
+    return is_named && is_shipped(run->pipeline, file->stage) &&
+           file->contents.type == HATS_BYTES && file->contents.size <= HATS_KEPT_FILE_MOST &&
+           (strcmp(file->stage, "matrix-signature") != 0 || is_public_matrix_key(run, file));
 }
 
 static bool list_pipeline(hats_run_record *record, const hats_pipeline *pipeline,
@@ -329,7 +357,7 @@ static bool list_stage_files(hats_run_record *record, const hats_finished_run *r
                               {hash, sizeof hash},
                               HATS_NO_COUNT};
         const hats_bytes contents = {file->contents.as.bytes, file->contents.size};
-        if (journal != NULL && is_public(run->pipeline, file) &&
+        if (journal != NULL && is_public(run, file) &&
             !hats_journal_keep_file(journal, contents, &item.entry, error)) {
             return false;
         }

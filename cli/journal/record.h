@@ -34,7 +34,8 @@ HATS_MUST_USE bool hats_record_run(hats_run_record *record, const hats_finished_
 HATS_MUST_USE bool hats_record_files(hats_run_record *record, const hats_finished_run *run,
                                      hats_journal *journal, hats_error *error);
 
-HATS_MUST_USE bool hats_record_history(hats_run_record *record, const hats_bundle_history *history,
-                                       hats_error *error);
+/* Notes the head that the run was held against. With `can_grow`, a VERIFIED run takes its place. */
+HATS_MUST_USE bool hats_record_history(hats_run_record *record, const hats_verified_head *head,
+                                       bool can_grow, hats_error *error);
 
 #endif

@@ -132,8 +132,9 @@ static const char *take_flag(const hats_arguments *arguments, const char *name, 
     return NULL;
 }
 
-static bool find_value(replay *work, const hats_run_option *option, hats_argument *argument,
-                       hats_error *error) {
+/* A flag given again stands for the next file that the journal does not keep. */
+static bool find_value(replay *work, const hats_run_option *option, bool *is_used,
+                       hats_argument *argument, hats_error *error) {
     hats_shape_list files = work->entry.as.run.files;
     bool is_file = false;
     for (hats_run_file file; hats_shape_next(&files, &hats_run_file_item, &file);) {
@@ -144,6 +145,10 @@ static bool find_value(replay *work, const hats_run_option *option, hats_argumen
             return argument->value != NULL;
         }
         is_file = is_file || is_named_by(&file, option);
+    }
+    argument->value = take_flag(work->arguments, argument->name, is_used);
+    if (argument->value != NULL) {
+        return true;
     }
     argument->value = c_text(work, option->value, error);
     return argument->value != NULL &&
@@ -169,15 +174,15 @@ static bool make_arguments(replay *work, hats_error *error) {
         if ((next->name = c_text(work, option.name, error)) == NULL) {
             return false;
         }
-        next->value = take_flag(given, next->name, is_used);
-        if (next->value == NULL && option.value.data != NULL &&
-            !find_value(work, &option, next, error)) {
+        if (option.value.data != NULL && !find_value(work, &option, is_used, next, error)) {
             return false;
         }
     }
     for (size_t i = 0; i < given->flag_count; i++) {
         if (!is_used[i] && is_stage_flag(&given->flags[i])) {
-            return hats_fail(error, "--%s %s stands for nothing that the run had; leave it out",
+            return hats_fail(error,
+                             "--%s %s stands for nothing that the run had, or for a file that the "
+                             "journal keeps; leave it out",
                              given->flags[i].name, given->flags[i].value);
         }
     }

@@ -146,9 +146,8 @@ static bool check_run(const hats_entry *entry, hats_error *error) {
     const bool can_advance = hats_bytes_is(run->status, "VERIFIED") &&
                              run->bundle_id.data != NULL && run->content_hash.data != NULL &&
                              run->nodes_total != HATS_NO_COUNT;
-    const bool names_head = hats_bytes_is(run->advances, HATS_HEAD_VERIFIED) ||
-                            hats_bytes_is(run->advances, HATS_HEAD_SIGNER);
-    if (run->advances.data != NULL && !(can_advance && names_head)) {
+    if (run->advances.data != NULL &&
+        !(can_advance && hats_bytes_is(run->advances, HATS_HEAD_VERIFIED))) {
         return hats_fail(error, "it moves a head that it cannot move");
     }
     uint8_t seed[HATS_HASH_SIZE];
@@ -176,12 +175,6 @@ static void derive_heads(const hats_run_details *run, hats_effects *effects) {
     if (hats_bytes_is(run->advances, HATS_HEAD_VERIFIED)) {
         effects->head(effects, &(hats_journal_link){HATS_HEAD_VERIFIED, run->bundle_id, none},
                       run->status);
-    } else if (hats_bytes_is(run->advances, HATS_HEAD_SIGNER)) {
-        hats_shape_list signers = run->signers;
-        for (hats_bytes signer; hats_shape_next(&signers, &hats_text_item, &signer);) {
-            effects->head(effects, &(hats_journal_link){HATS_HEAD_SIGNER, run->bundle_id, signer},
-                          run->status);
-        }
     }
 }
 

@@ -73,7 +73,7 @@ typedef struct {
 
     /* The journal's own. */
     hats_shape_list extends; /* the runs that this one had to continue */
-    hats_bytes advances;     /* HATS_HEAD_VERIFIED or HATS_HEAD_SIGNER if it became that head */
+    hats_bytes advances;     /* HATS_HEAD_VERIFIED if it became that head */
     hats_bytes root_before;
     hats_bytes run_seed;
 } hats_run_details;

@@ -33,7 +33,6 @@ typedef struct {
 
 #define HATS_HEAD_LATEST "latest"     /* a bundle's latest run */
 #define HATS_HEAD_VERIFIED "verified" /* what its later versions must continue */
-#define HATS_HEAD_SIGNER "signer"     /* the same for a signer other than its first */
 
 /* ASCII letter case does not count, so that no respelling of an id looks unchecked. */
 void hats_journal_link_path(const hats_journal_link *link, uint8_t path[HATS_HASH_SIZE]);

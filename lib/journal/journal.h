@@ -89,27 +89,16 @@ HATS_MUST_USE bool hats_journal_find(hats_journal *journal, const hats_label_ran
                                      size_t label_count, uint64_t limit, hats_entry_visitor *visit,
                                      void *context, hats_error *error);
 
-/* A verified state of a bundle. */
+/* The version of a bundle that verified last, which every later one must continue, whoever signs
+ * it. */
 typedef struct {
-    int64_t seq;
+    int64_t seq; /* HATS_NO_COUNT if none has */
     int64_t nodes;
     uint8_t content_hash[HATS_HASH_SIZE];
 } hats_verified_head;
 
-enum {
-    HATS_HISTORY_MOST = 16
-};
-
-typedef struct {
-    size_t count;
-    hats_verified_head heads[HATS_HISTORY_MOST]; /* the bundle's own first */
-    const char *advances;                        /* the head that a VERIFIED run would become */
-} hats_bundle_history;
-
-/* What a version of a bundle from these signers must continue. */
-HATS_MUST_USE bool hats_journal_history(hats_journal *journal, hats_bytes bundle_id,
-                                        hats_shape_list signers, hats_bundle_history *history,
-                                        hats_error *error);
+HATS_MUST_USE bool hats_journal_verified_head(hats_journal *journal, hats_bytes bundle_id,
+                                              hats_verified_head *head, hats_error *error);
 
 /* ---- Proofs, which need the secret key ---- */
 

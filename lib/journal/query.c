@@ -160,64 +160,26 @@ static bool read_run(hats_journal *journal, int64_t seq, hats_buffer *envelope, 
             hats_fail(error, "a head names entry %" PRId64 ", which is no run", seq));
 }
 
-static bool share_a_signer(hats_shape_list these, hats_shape_list those) {
-    for (hats_bytes signer; hats_shape_next(&these, &hats_text_item, &signer);) {
-        hats_shape_list rest = those;
-        for (hats_bytes other; hats_shape_next(&rest, &hats_text_item, &other);) {
-            if (hats_bytes_equal(signer, other)) {
-                return true;
-            }
-        }
-    }
-    return false;
-}
-
-/* Adds the head to `history` if there is one, and then leaves its entry in `entry`. */
-static bool add_head(hats_journal *journal, const hats_journal_link *link, hats_buffer *envelope,
-                     hats_entry *entry, hats_bundle_history *history, hats_error *error) {
+bool hats_journal_verified_head(hats_journal *journal, hats_bytes bundle_id,
+                                hats_verified_head *head, hats_error *error) {
+    const hats_journal_link link = {HATS_HEAD_VERIFIED, bundle_id, {NULL, 0}};
     hats_smt_proof proof;
-    int64_t seq = HATS_NO_COUNT;
-    if (!prove_head(journal, link, &proof, &seq, error)) {
+    *head = (hats_verified_head){.seq = HATS_NO_COUNT};
+    if (!prove_head(journal, &link, &proof, &head->seq, error)) {
         return false;
     }
-    bool is_new = seq != HATS_NO_COUNT;
-    for (size_t i = 0; i < history->count; i++) {
-        is_new = is_new && history->heads[i].seq != seq;
-    }
-    if (!is_new) {
+    if (head->seq == HATS_NO_COUNT) {
         return true;
     }
-    if (history->count == HATS_HISTORY_MOST) {
-        return hats_fail(error, "the bundle would have to continue more than %d earlier versions",
-                         HATS_HISTORY_MOST);
-    }
-    if (!read_run(journal, seq, envelope, entry, error)) {
-        return false;
-    }
-    if (entry->as.run.advances.data == NULL) {
-        return hats_fail(error, "a head names entry %" PRId64 ", which moved none", seq);
-    }
-    hats_verified_head *head = &history->heads[history->count++];
-    *head = (hats_verified_head){.seq = seq, .nodes = entry->as.run.nodes_total};
-    memcpy(head->content_hash, entry->as.run.content_hash.data, HATS_HASH_SIZE);
-    return true;
-}
-
-bool hats_journal_history(hats_journal *journal, hats_bytes bundle_id, hats_shape_list signers,
-                          hats_bundle_history *history, hats_error *error) {
-    *history = (hats_bundle_history){.advances = HATS_HEAD_VERIFIED};
-    hats_journal_link link = {HATS_HEAD_VERIFIED, bundle_id, {NULL, 0}};
     hats_buffer envelope = {0};
     hats_entry entry = {0};
-    bool ok = add_head(journal, &link, &envelope, &entry, history, error);
-    if (ok && history->count > 0) {
-        if (!share_a_signer(signers, entry.as.run.signers)) {
-            history->advances = HATS_HEAD_SIGNER;
-        }
-        link.kind = HATS_HEAD_SIGNER;
-        while (ok && hats_shape_next(&signers, &hats_text_item, &link.object)) {
-            ok = add_head(journal, &link, &envelope, &entry, history, error);
-        }
+    const bool ok =
+        read_run(journal, head->seq, &envelope, &entry, error) &&
+        (entry.as.run.advances.data != NULL ||
+         hats_fail(error, "a head names entry %" PRId64 ", which moved none", head->seq));
+    if (ok) {
+        head->nodes = entry.as.run.nodes_total;
+        memcpy(head->content_hash, entry.as.run.content_hash.data, HATS_HASH_SIZE);
     }
     hats_buffer_free(&envelope);
     return ok;

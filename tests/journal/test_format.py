@@ -94,8 +94,6 @@ def derive(run, seq, heads, edges):
     heads["latest", bundle, ""] = seq
     if run.get("advances") == "verified":
         heads["verified", bundle, ""] = seq
-    if run.get("advances") == "signer":
-        heads.update({("signer", bundle, signer): seq for signer in run["signers"]})
     if run["status"] == "VERIFIED":
         edges.update({("signed", signer, bundle): seq for signer in run["signers"]})
         edges.update({("extends", str(seq), str(earlier)): seq for earlier in run["extends"]})

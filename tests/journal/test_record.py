@@ -3,10 +3,11 @@
 import hashlib
 import json
 import os
+import shutil
 import stat
 from concurrent.futures import ThreadPoolExecutor
 
-from hatstest import ACME_KEY, BUILD, CONFORMANCE, VALID, codes, main
+from hatstest import ACME_KEY, BUILD, CONFORMANCE, TEST_PLUGINS, VALID, codes, main
 from journaltest import BUNDLE_ID, BUNDLES, FORK, KEY, SHORTER, JournalCase
 
 CORE = "version: 1\nreader: schema\nchecks: [chain, signature, temporal]\nframe: frame\n"
@@ -161,6 +162,49 @@ class History(JournalCase):
         self.assertIn("add `history`", result["error"])
         self.assertEqual(self.ask("show", result["journal"]["seq"])["status"], "ERROR")
         self.record(*pipeline, *KEY, BUNDLES / "bad-slh-dsa.json", exit=1)
+
+    def test_a_third_partys_check_is_held_to_history_too(self):
+        shutil.copy(TEST_PLUGINS / "journal_reads_file.so", self.dir / "stage.so")
+        core = CORE.replace("temporal]", "temporal, {plugin: ./stage.so, core: foreign, isolation: none, with: {rules: own.yaml}}]")
+        own = ("--pipeline", self.write("own.yaml", core + "extensions: [trust, history]\n"))
+        self.assertEqual(self.record(*own, *KEY, VALID, exit=0)["proof_profile"], "foreign-core")
+        self.assert_rewritten(FORK)
+        self.assert_rewritten(*own, FORK)
+        self.assert_rewritten(*own, *SHORTER)
+        self.command("replay", self.record(*own, *KEY, VALID, exit=0)["journal"]["seq"], VALID)
+        self.write("own.yaml", core + "extensions: [trust]\n")
+        self.assertIn("add `history`", self.record(*own, *KEY, FORK, exit=2)["error"])
+
+    def test_an_id_has_one_history_whoever_signs(self):
+        self.need_signing()
+        at = ("--at", "2026-05-15T14:00:00Z")
+        for key in "ab":
+            self.hats("keygen", key, exit=0)
+            self.hats("seal", "--signing-key", f"{key}.key", "--tenant", "t", *at, "-o", f"{key}.json", self.write("log", "1\n"), exit=0)
+        by_a, by_b = ("--signing-key", "a.key"), ("--signing-key", "b.key", "--previous-key", "a.pub.json")
+        for name, signer, log in (("grown.json", by_a, "1\n2\n"), ("fork.json", by_a, "1\nx\n"), ("by-b.json", by_b, "1\n2\n")):
+            shutil.copy(self.dir / "a.json", self.dir / name)
+            self.hats("append", *signer, *at, name, self.write("log", log), exit=0)
+        taken_over = json.loads((self.dir / "by-b.json").read_text())
+        taken_over["nodes"][0] = json.loads((self.dir / "b.json").read_text())["nodes"][0]
+        self.write("by-b.json", taken_over)
+        keys = ("--key", "a.pub.json", "--key", "b.pub.json")
+        first = self.record(*keys, "a.json", exit=0)
+        second = self.record(*keys, "by-b.json", exit=0)
+        self.assertFalse(set(first["signers"]) & set(second["signers"]))
+        for name in ("a.json", "fork.json"):
+            self.assertEqual(codes(self.record(*keys, name, exit=1)), ["HISTORY_REWRITTEN"])
+        self.record(*keys, "grown.json", exit=0)
+        self.assert_invariant()
+
+    def test_other_evidence_cannot_give_a_bundle_its_verdict(self):
+        other = self.vectors("h33/example-case-bundle.json").read_text()
+        path = self.write("other.json", other.replace(json.loads(other)["case_id"], BUNDLE_ID))
+        self.assertEqual(self.verify("--allow-unsigned", path, exit=0)["bundle_id"], BUNDLE_ID)
+        self.record(exit=0)
+        self.assert_rewritten(FORK)
+        self.assertIn("another kind of evidence", self.record("--allow-unsigned", path, exit=2)["error"])
+        self.assertEqual(self.ask("log", "--bundle", BUNDLE_ID)[-1]["status"], "FAILED")
 
     def test_of_racing_forks_one_passes(self):
         for round in range(8):

@@ -2,9 +2,13 @@
 
 import json
 import shutil
+import sys
 
-from hatstest import CONFORMANCE, TEST_PLUGINS, VALID, main
+from hatstest import CONFORMANCE, SOURCE, TEST_PLUGINS, VALID, main
 from journaltest import BUNDLES, FORK, KEY, SHORTER, JournalCase
+
+sys.path.append(str(SOURCE / "tests" / "matrix"))
+import fixtures as matrix  # noqa: E402
 
 CORE = "version: 1\nreader: schema\nchecks: [chain, signature, temporal]\nframe: frame\n"
 TRUST = (CONFORMANCE / "trust" / "pinned.yaml").read_text()
@@ -76,6 +80,38 @@ class Replay(JournalCase):
             self.assertNotIn(json.loads(path.read_text())[member][:32].encode(), self.file.read_bytes())
         self.command("replay", seq, "a.json")
         self.command("replay", seq, "a.json", "--salt-seed", seed.rename(self.dir / "moved"))
+
+    def matrix_run(self):
+        for name, content in matrix.run_files(matrix.messages()).items():
+            self.write(f"run/{name}", content)
+        return self.dir / "run"
+
+    def test_a_matrix_run_after_its_key_is_gone(self):
+        run, key = self.matrix_run(), self.write("signer.pub", matrix.SIGNER.public.hex())
+        seq = self.seq("--key", key, run, exit=0)
+        self.assertIn("keeps", self.command("replay", seq, run, "--key", key, exit=2).stderr)
+        key.unlink()
+        self.command("replay", seq, run.rename(self.dir / "moved"))
+
+    def test_no_private_key_of_matrix_is_kept(self):
+        run, public, private = self.matrix_run(), matrix.SIGNER.public.hex(), matrix.SIGNER.seed.hex()
+        slip, good = self.write("slip.pub", private), self.write("good.pub", public)
+        pair = self.write("pair.json", {"public_key": public, "seed": private})
+        self.assertNotIn(self.record("--key", slip, run)["status"], ("VERIFIED", "ERROR"))
+        self.seq("--key", good, "--key", slip, run, exit=0)
+        seq = self.seq("--key", pair, run, exit=0)
+        self.assertNotIn(private.encode(), self.file.read_bytes())
+        moved = pair.rename(self.dir / "moved.json")
+        self.assertIn("give --key again", self.command("replay", seq, run, exit=2).stderr)
+        self.command("replay", seq, run, "--key", moved)
+
+    def test_a_rejection_by_files_that_are_gone(self):
+        trust = self.write("trust.yaml", "signers: []\n")
+        rules = self.write("house.yaml", "version: 1\nrules:\n  - {code: ODD, message: Odd., allow: [NOTHING]}\n")
+        seq = self.seq("--trust", trust, "--rules", rules, VALID, exit=1)
+        trust.unlink()
+        rules.unlink()
+        self.assertEqual(self.ask("replay", seq, VALID)["status"], "FAILED")
 
     def test_a_strangers_file_is_not_kept(self):
         self.write("conf/secret.txt", "a secret of the plugin")

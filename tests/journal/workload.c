@@ -119,14 +119,15 @@ static void write_run(const char *directory, hats_rng *rng) {
     }
     run.signers.items = hats_buffer_bytes(&signers);
     if (run.bundle_id.data != NULL) {
-        hats_bundle_history history;
-        REQUIRE(hats_journal_history(journal, run.bundle_id, run.signers, &history, &error));
-        for (; run.extends.count < history.count; run.extends.count++) {
-            hats_cbor_int(&extends, history.heads[run.extends.count].seq);
+        hats_verified_head head;
+        REQUIRE(hats_journal_verified_head(journal, run.bundle_id, &head, &error));
+        if (head.seq != HATS_NO_COUNT) {
+            hats_cbor_int(&extends, head.seq);
+            run.extends.count = 1;
         }
         run.extends.items = hats_buffer_bytes(&extends);
         if (hats_bytes_is(run.status, "VERIFIED")) {
-            run.advances = hats_bytes_of(history.advances);
+            run.advances = hats_bytes_of(HATS_HEAD_VERIFIED);
         }
     }
     hats_appended_run appended;
