@@ -8,9 +8,17 @@
 
 #include <stdlib.h>
 
+/* When memory runs out, jansson's parser can drop a character and carry on. So what it made must
+ * print as the text that it was given. */
 json_t *hats_result_value(const hats_result *result) {
     char *text = hats_result_json(result);
     json_t *value = text != NULL ? json_loads(text, JSON_ALLOW_NUL, NULL) : NULL;
+    char *again = json_dumps(value, JSON_COMPACT);
+    if (text == NULL || again == NULL || strcmp(again, text) != 0) {
+        json_decref(value);
+        value = NULL;
+    }
+    free(again);
     free(text);
     return value;
 }
