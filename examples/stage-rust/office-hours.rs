@@ -1,0 +1,143 @@
+//! A stage in Rust: every action must fall between `open` and `close`, in UTC.
+//!
+//!     rustc --edition 2021 --crate-type cdylib -O -C panic=abort -C lto -C strip=debuginfo \
+//!         office-hours.rs -o office-hours.so
+
+mod abi;
+
+use abi::{Finding, Parameter, Plugin, Rc, Record, Stage, Text, Value};
+use std::ffi::c_void;
+use std::mem::size_of;
+use std::ops::Range;
+use std::ptr::null;
+
+macro_rules! text {
+    ($literal:literal) => {
+        concat!($literal, "\0").as_ptr() as Text
+    };
+}
+
+const DAY: i64 = 24 * 60;
+
+/// Minutes since midnight.
+type Hours = Range<i64>;
+
+fn parse_clock(text: &[u8]) -> Option<i64> {
+    let digit = |byte: u8| byte.is_ascii_digit().then(|| i64::from(byte - b'0'));
+    match *text {
+        [h1, h2, b':', m1 @ b'0'..=b'5', m2] => {
+            let minutes = (digit(h1)? * 10 + digit(h2)?) * 60 + digit(m1)? * 10 + digit(m2)?;
+            (minutes <= DAY).then(|| minutes)
+        }
+        _ => None,
+    }
+}
+
+unsafe fn refuse(stage: *mut Stage, setting: &Value, message: Text) -> Rc {
+    ((*stage).host.refuse)(stage, null(), setting.line, 0, message)
+}
+
+unsafe fn read_clock(stage: *mut Stage, setting: &Value) -> Result<i64, Rc> {
+    let text: &[u8] = match setting.kind {
+        abi::TEXT => std::slice::from_raw_parts(setting.contents.text, setting.size),
+        _ => &[],
+    };
+    parse_clock(text).ok_or_else(|| refuse(stage, setting, text!("write a time as 08:00")))
+}
+
+unsafe fn read_hours(stage: *mut Stage) -> Result<Hours, Rc> {
+    let open: &Value = &*((*stage).host.setting)(stage, text!("open"));
+    let close: &Value = &*((*stage).host.setting)(stage, text!("close"));
+    let hours: Hours = read_clock(stage, open)?..read_clock(stage, close)?;
+    if hours.is_empty() {
+        return Err(refuse(stage, close, text!("close must be later than open")));
+    }
+    Ok(hours)
+}
+
+unsafe extern "C" fn open_stage(stage: *mut Stage, instance: *mut *mut c_void) -> Rc {
+    match read_hours(stage) {
+        Ok(hours) => {
+            *instance = Box::into_raw(Box::new(hours)).cast();
+            abi::OK
+        }
+        Err(rc) => rc,
+    }
+}
+
+unsafe fn check_record(stage: *mut Stage, hours: &Hours, record: *const Record) -> Rc {
+    let time: &Value = &*((*stage).host.field)(stage, record, text!("timestamp"));
+    if time.kind != abi::TIME {
+        return abi::OK; // the seal, or a node that the reader has rejected already
+    }
+    let minute: i64 = time.contents.integer.div_euclid(60_000).rem_euclid(DAY);
+    if hours.contains(&minute) {
+        return abi::OK;
+    }
+    let actual: String = format!("{:02}:{:02}\0", minute / 60, minute % 60);
+    let finding = Finding {
+        size: size_of::<Finding>() as u32,
+        severity: abi::FAILURE,
+        code: text!("OUTSIDE_OFFICE_HOURS"),
+        record,
+        field: text!("timestamp"),
+        expected: null(),
+        actual: actual.as_ptr().cast(),
+        message: text!("the action was taken outside office hours"),
+        line: 0,
+        flags: 0,
+    };
+    ((*stage).host.report)(stage, &finding)
+}
+
+unsafe extern "C" fn check_batch(
+    stage: *mut Stage,
+    instance: *mut c_void,
+    records: *const *const Record,
+    count: usize,
+) -> Rc {
+    let hours: &Hours = &*instance.cast();
+    std::slice::from_raw_parts(records, count)
+        .iter()
+        .map(|&record| check_record(stage, hours, record))
+        .find(|&rc| rc != abi::OK)
+        .unwrap_or(abi::OK)
+}
+
+unsafe extern "C" fn close_stage(instance: *mut c_void) {
+    drop(Box::<Hours>::from_raw(instance.cast()));
+}
+
+const fn clock_setting(name: Text, help: Text) -> Parameter {
+    Parameter { name, value_name: text!("HH:MM"), help, flags: abi::PARAMETER_REQUIRED }
+}
+
+const FIELDS: &[Text] = &[text!("timestamp"), null()];
+const SETTINGS: &[Parameter] = &[
+    clock_setting(text!("open"), text!("the first minute of the working day, in UTC")),
+    clock_setting(text!("close"), text!("the first minute after it")),
+    Parameter { name: null(), value_name: null(), help: null(), flags: 0 },
+];
+
+#[no_mangle]
+#[allow(non_upper_case_globals)]
+pub static hats_plugin_entry: Plugin = Plugin {
+    abi_major: 1,
+    abi_minor: 0,
+    size: size_of::<Plugin>() as u32,
+    id: text!("office-hours"),
+    version: text!("1.0.0"),
+    description: text!("Rejects a record with an action outside office hours"),
+    flags: abi::ROLE_EXTENSION | abi::PARALLEL,
+    fields: FIELDS.as_ptr(),
+    settings: SETTINGS.as_ptr(),
+    options: null(),
+    required_checks: null(),
+    required_frame: null(),
+    open: open_stage,
+    read: None,
+    batch: check_batch,
+    observe: None,
+    finish: None,
+    close: close_stage,
+};

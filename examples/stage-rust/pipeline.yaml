@@ -1,0 +1,9 @@
+version: 1
+reader: schema
+checks: [chain, signature, temporal]
+frame: frame
+extensions:
+  - trust
+  - payload
+  - plugin: ./office-hours.so
+    with: {open: "08:00", close: "18:00"}
