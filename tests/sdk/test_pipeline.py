@@ -28,6 +28,14 @@ class Explaining(Case):
         self.assertIn('p.yaml:15: stage "echo": each word must be text', error)
         self.assertIn(self.verify("--pipeline", "p.yaml", VALID, exit=2)["error"], error)
 
+    def test_check_reads_a_file_that_a_setting_names(self):
+        self.write("conf/p.yaml", CORE + "extensions: [{plugin: rules, with: {file: rules.yaml}}]\n")
+        self.assertIn("rules.yaml", self.hats("pipeline", "check", "conf/p.yaml", exit=2).stderr)
+        self.write("conf/rules.yaml", "rules:\n  - {code: A, message: m, max_gap: soon}\n")
+        self.assertIn("rules.yaml:2:", self.hats("pipeline", "check", "conf/p.yaml", exit=2).stderr)
+        self.write("conf/rules.yaml", "rules:\n  - {code: A, message: m, max_gap: 5m}\n")
+        self.hats("pipeline", "check", "conf/p.yaml", exit=0)
+
     def test_check_refuses_a_pipeline_without_a_required_check(self):
         self.write("p.yaml", CORE.replace("signature, ", ""))
         self.assertIn('"signature"', self.hats("pipeline", "check", "p.yaml", exit=2).stderr)
