@@ -1,8 +1,7 @@
 //! As much of <hats/plugin.h> as this stage uses. The layouts are the header's.
 #![allow(dead_code)]
 
-use std::ffi::c_void;
-use std::os::raw::c_char;
+use core::ffi::c_void;
 
 pub type Rc = i32;
 pub const OK: Rc = 0;
@@ -15,7 +14,7 @@ pub const ROLE_EXTENSION: u32 = 8;
 pub const PARALLEL: u32 = 0x200;
 
 /// A NUL-terminated string, or null.
-pub type Text = *const c_char;
+pub type Text = *const u8;
 
 /// A function that this stage neither calls nor provides.
 pub type Unused = Option<unsafe extern "C" fn()>;
@@ -64,7 +63,7 @@ pub struct Stage {
     pub host: &'static Host,
 }
 
-/// The table goes on after `refuse`. It only ever grows at the end, so its start is enough.
+/// The table goes on after `fault`. It only ever grows at the end, so its start is enough.
 #[repr(C)]
 pub struct Host {
     pub size: u32,
@@ -84,6 +83,7 @@ pub struct Host {
     pub add_not_checked: Unused,
     pub answer: Unused,
     pub refuse: unsafe extern "C" fn(*mut Stage, Text, u64, u64, Text) -> Rc,
+    pub fault: unsafe extern "C" fn(*mut Stage, Text) -> Rc,
 }
 
 #[repr(C)]

@@ -1,19 +1,36 @@
 //! A stage in Rust: every action must fall between `open` and `close`, in UTC.
 //!
-//!     rustc --edition 2021 --crate-type cdylib -O -C panic=abort -C lto -C strip=debuginfo \
+//!     rustc --edition 2021 --crate-type cdylib -O -C panic=abort -C lto \
 //!         office-hours.rs -o office-hours.so
+//!
+//! It does without std, whose panic handler in some releases (1.63, for one) imports a clock, and
+//! so fails certification.
+#![no_std]
 
 mod abi;
 
 use abi::{Finding, Parameter, Plugin, Rc, Record, Stage, Text, Value};
-use std::ffi::c_void;
-use std::mem::size_of;
-use std::ops::Range;
-use std::ptr::null;
+use core::ffi::c_void;
+use core::mem::size_of;
+use core::ops::Range;
+use core::ptr::null;
+
+#[link(name = "c")]
+extern "C" {
+    fn abort() -> !;
+    fn malloc(size: usize) -> *mut c_void;
+    fn free(memory: *mut c_void);
+}
+
+/// The host reports the worker's end as this stage's fault.
+#[panic_handler]
+fn on_panic(_: &core::panic::PanicInfo) -> ! {
+    unsafe { abort() }
+}
 
 macro_rules! text {
     ($literal:literal) => {
-        concat!($literal, "\0").as_ptr() as Text
+        concat!($literal, "\0").as_ptr()
     };
 }
 
@@ -39,7 +56,7 @@ unsafe fn refuse(stage: *mut Stage, setting: &Value, message: Text) -> Rc {
 
 unsafe fn read_clock(stage: *mut Stage, setting: &Value) -> Result<i64, Rc> {
     let text: &[u8] = match setting.kind {
-        abi::TEXT => std::slice::from_raw_parts(setting.contents.text, setting.size),
+        abi::TEXT => core::slice::from_raw_parts(setting.contents.text, setting.size),
         _ => &[],
     };
     parse_clock(text).ok_or_else(|| refuse(stage, setting, text!("write a time as 08:00")))
@@ -56,13 +73,16 @@ unsafe fn read_hours(stage: *mut Stage) -> Result<Hours, Rc> {
 }
 
 unsafe extern "C" fn open_stage(stage: *mut Stage, instance: *mut *mut c_void) -> Rc {
-    match read_hours(stage) {
-        Ok(hours) => {
-            *instance = Box::into_raw(Box::new(hours)).cast();
-            abi::OK
-        }
-        Err(rc) => rc,
+    let hours: Hours = match read_hours(stage) {
+        Ok(hours) => hours,
+        Err(rc) => return rc,
+    };
+    *instance = malloc(size_of::<Hours>());
+    if (*instance).is_null() {
+        return ((*stage).host.fault)(stage, text!("out of memory"));
     }
+    (*instance).cast::<Hours>().write(hours);
+    abi::OK
 }
 
 unsafe fn check_record(stage: *mut Stage, hours: &Hours, record: *const Record) -> Rc {
@@ -74,7 +94,9 @@ unsafe fn check_record(stage: *mut Stage, hours: &Hours, record: *const Record) 
     if hours.contains(&minute) {
         return abi::OK;
     }
-    let actual: String = format!("{:02}:{:02}\0", minute / 60, minute % 60);
+    let digit = |number: i64| b'0' + (number % 10) as u8;
+    let actual: [u8; 6] =
+        [digit(minute / 600), digit(minute / 60), b':', digit(minute % 60 / 10), digit(minute), 0];
     let finding = Finding {
         size: size_of::<Finding>() as u32,
         severity: abi::FAILURE,
@@ -82,7 +104,7 @@ unsafe fn check_record(stage: *mut Stage, hours: &Hours, record: *const Record) 
         record,
         field: text!("timestamp"),
         expected: null(),
-        actual: actual.as_ptr().cast(),
+        actual: actual.as_ptr(),
         message: text!("the action was taken outside office hours"),
         line: 0,
         flags: 0,
@@ -97,15 +119,11 @@ unsafe extern "C" fn check_batch(
     count: usize,
 ) -> Rc {
     let hours: &Hours = &*instance.cast();
-    std::slice::from_raw_parts(records, count)
+    core::slice::from_raw_parts(records, count)
         .iter()
         .map(|&record| check_record(stage, hours, record))
         .find(|&rc| rc != abi::OK)
         .unwrap_or(abi::OK)
-}
-
-unsafe extern "C" fn close_stage(instance: *mut c_void) {
-    drop(Box::<Hours>::from_raw(instance.cast()));
 }
 
 const fn clock_setting(name: Text, help: Text) -> Parameter {
@@ -139,5 +157,5 @@ pub static hats_plugin_entry: Plugin = Plugin {
     batch: check_batch,
     observe: None,
     finish: None,
-    close: close_stage,
+    close: free,
 };
