@@ -1,8 +1,8 @@
 add_library(hats_host SHARED
   arguments.c confine.c context.c descriptor.c digest.c failure.c files.c finder.c findings.c
-  input.c inspect.c loader.c locate.c lookup.c payloads.c pipeline.c pipeline_file.c
+  input.c inspect.c loader.c locate.c lookup.c paths.c payloads.c pipeline.c pipeline_file.c
   pipeline_rules.c pipeline_stage.c reading.c reporting.c result.c result_json.c run.c scheduler.c
-  sealed_copy.c statements.c value.c
+  sealed_copy.c statements.c streams.c value.c
   isolation/description.c isolation/process.c isolation/proxy.c isolation/requests.c
   isolation/wire.c)
 target_include_directories(hats_host PUBLIC include)

@@ -122,6 +122,7 @@ static json_t *of_value(const hats_value *value) {
 static json_t *of_finding(const hats_result *result, const hats_noted *noted) {
     static const char *const severities[] = {NULL, "failure", "undecided", "warning"};
     const hats_finding *finding = &noted->finding;
+    const bool has_line = finding->line != 0 && finding->line <= INT64_MAX;
     const bool has_id = finding->record != NULL && noted->record.id <= INT64_MAX;
     json_t *object = json_object();
     object = with_member(object, "node_id",
@@ -137,7 +138,7 @@ static json_t *of_finding(const hats_result *result, const hats_noted *noted) {
     object = with_member(object, "record_kind", of_text(noted->record.kind));
     object = with_member(object, "record_label", of_text(noted->record.label));
     return with_member(object, "line",
-                       finding->line != 0 ? json_integer((json_int_t)finding->line) : json_null());
+                       has_line ? json_integer((json_int_t)finding->line) : json_null());
 }
 
 static json_t *of_findings(const hats_result *result, bool warnings) {

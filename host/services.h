@@ -37,14 +37,17 @@ hats_rc hats_serve_expect_extension(hats_stage *stage, const char *id, const cha
 /* files.c */
 hats_rc hats_serve_read_file(hats_stage *stage, const hats_value *path, size_t limit,
                              hats_value *contents);
+hats_rc hats_serve_list_directory(hats_stage *stage, const hats_value *path, const char *inside,
+                                  hats_value *names);
+hats_rc hats_serve_bind_file(hats_stage *stage, const char *name, const uint8_t sha256[32]);
+
+/* streams.c */
 hats_rc hats_serve_open_stream(hats_stage *stage, const hats_value *path, const char *inside,
                                hats_stream **stream);
 hats_rc hats_serve_read_stream(hats_stage *stage, hats_stream *stream, void *out, size_t size,
                                size_t *got);
 hats_rc hats_serve_close_stream(hats_stage *stage, hats_stream *stream);
-hats_rc hats_serve_list_directory(hats_stage *stage, const hats_value *path, const char *inside,
-                                  hats_value *names);
-hats_rc hats_serve_bind_file(hats_stage *stage, const char *name, const uint8_t sha256[32]);
+hats_rc hats_read_whole_input(hats_instance *reader, size_t limit, hats_value *contents);
 
 /* Closes the streams that are still open and, unless the run has failed, completes every hash, the
  * input's too. */

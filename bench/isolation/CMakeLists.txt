@@ -1,0 +1,5 @@
+hats_module(bench_idle idle bench SOURCES idle.c LINK hats_sdk)
+hats_module(bench_idle_laden idle-laden bench SOURCES idle.c LINK hats_sdk)
+target_compile_definitions(bench_idle_laden PRIVATE IS_LADEN)
+hats_without_sanitizers(bench_idle)
+hats_without_sanitizers(bench_idle_laden)

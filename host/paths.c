@@ -1,0 +1,78 @@
+#include "paths.h"
+
+#include "value.h"
+
+#include "base/file.h"
+
+/* The name of the path parameter whose value, or an item of it, is `path`; or NULL. */
+static const char *parameter_of(const hats_parameter *declared, const hats_value *given,
+                                const hats_value *path) {
+    for (; declared != NULL && declared->name != NULL; declared++) {
+        const hats_value *value = hats_get(given, declared->name);
+        bool is_it = value == path;
+        for (size_t i = 0; value->type == HATS_LIST && i < value->size; i++) {
+            is_it = is_it || &value->as.items[i] == path;
+        }
+        if (is_it && (declared->flags & HATS_PARAMETER_PATH) != 0) {
+            return declared->name;
+        }
+    }
+    return NULL;
+}
+
+hats_rc hats_resolve_path(hats_instance *instance, const hats_value *path, const char *inside,
+                          hats_arena *arena, hats_file_info *file) {
+    const hats_running *run = instance->run;
+    const hats_slot *slot = hats_slot_of(instance);
+    const hats_plugin *plugin = slot->module.plugin;
+    const char *option = parameter_of(plugin->options, &run->options[instance->slot], path);
+    const char *setting = parameter_of(plugin->settings, &slot->settings, path);
+    if (path == NULL ? instance->slot != 0 : option == NULL && setting == NULL) {
+        return hats_instance_fault(
+            instance, "it asked for a file that no path option or setting of its own names");
+    }
+    if (path != NULL && path->type != HATS_TEXT) {
+        return hats_refuse_setting(&instance->stage, path, "this must be the path of a file");
+    }
+    hats_buffer full = {0};
+    if (setting != NULL && path != NULL && path->as.text[0] != '/') {
+        hats_path_append_directory(&full, run->pipeline->path);
+    }
+    hats_buffer_append_text(&full, path != NULL ? path->as.text : run->input->name);
+    *file = (hats_file_info){.size = sizeof *file,
+                             .stage = plugin->id,
+                             .parameter = option != NULL    ? option
+                                          : setting != NULL ? setting
+                                                            : "",
+                             .path = full.failed ? NULL
+                                                 : hats_arena_text(arena, hats_buffer_text(&full)),
+                             .inside = hats_arena_text(arena, inside != NULL ? inside : "")};
+    hats_buffer_free(&full);
+    return file->path != NULL && file->inside != NULL
+               ? HATS_OK
+               : hats_instance_fault(instance, "out of memory");
+}
+
+hats_file_info *hats_note_file(hats_instance *instance, const hats_file_info *file) {
+    hats_outcome *outcome = hats_outcome_of(instance);
+    void *kept = hats_arena_copy(&outcome->arena, file, sizeof *file);
+    if (kept != NULL) {
+        hats_buffer_append(&outcome->files, &kept, sizeof kept);
+    }
+    if (kept == NULL || outcome->files.failed) {
+        hats_instance_fault(instance, "out of memory");
+        return NULL;
+    }
+    return kept;
+}
+
+bool hats_may_stream(hats_instance *instance, const char *function) {
+    return hats_instance_may(instance, function, HATS_ANY_ROLE,
+                             hats_is_parallel(hats_slot_of(instance)) ? 0 : HATS_ANY_PHASE);
+}
+
+hats_rc hats_fail_too_large(hats_instance *instance, const char *path, size_t limit) {
+    hats_error error;
+    (void)hats_fail(&error, "%s: larger than the limit of %zu bytes", path, limit);
+    return hats_instance_fail(instance, &error);
+}

@@ -1,0 +1,413 @@
+/* The hats plugin ABI: all that a stage and its host know of each other.
+ *
+ * A plugin is a shared object that exports one constant, hats_plugin_entry. The host hands it one
+ * table of functions, hats_host. <hats/stage.h> wraps that table for C and C++.
+ *
+ * Versions.  Within a major version, a struct that starts with its size only grows at the end, and
+ *            the others never change. A plugin loads in any host of its major version whose minor
+ *            version is at least its own.
+ * Ownership. The host copies whatever it is given before the call returns. What the host returns is
+ *            the host's: never change or free it. It lasts until close(), except a record and its
+ *            fields, which last until batch() returns.
+ * Threads.   The calls into one instance never overlap, but may come from different threads. Call
+ *            the host only from within such a call, on its thread.
+ * Failure.   Once a host function has returned HATS_REFUSED or HATS_FAULT the run ends that way,
+ *            whatever the stage does next, so a result that is dropped cannot become a pass.
+ * Purity.    A result may depend on what the host provides and on nothing else: no clock, locale,
+ *            environment, randomness, floating point, addresses or batch boundaries. */
+#ifndef HATS_PLUGIN_H
+#define HATS_PLUGIN_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define HATS_ABI_MAJOR 1
+#define HATS_ABI_MINOR 0
+
+/* How a call went. A fault in the evidence is none of these: report a finding and return HATS_OK.
+ */
+typedef int32_t hats_rc;
+enum {
+    HATS_OK = 0,
+    HATS_REFUSED = 1,     /* a bad setting, option or file, or unreadable input: exit 2 */
+    HATS_FAULT = 2,       /* the stage or the host is at fault: exit 4 */
+    HATS_UNAVAILABLE = 3, /* only from the host, where a function says so; the run goes on */
+};
+
+/* The outcome of a run or of its frame. Zero is none, so cleared memory never reads as a pass. */
+enum {
+    HATS_STATUS_VERIFIED = 1,
+    HATS_STATUS_FAILED = 2,
+    HATS_STATUS_CHAIN_BREAK = 3,
+    HATS_STATUS_PARTIAL = 4,
+    HATS_STATUS_ERROR = 5,
+};
+
+/* ---- Values ---- */
+
+enum {
+    HATS_ABSENT = 0,
+    HATS_BOOL = 1,    /* as.integer, 0 or 1 */
+    HATS_INTEGER = 2, /* as.integer */
+    HATS_TIME = 3,    /* as.integer, milliseconds since the Unix epoch */
+    HATS_TEXT = 4,    /* as.text, `size` bytes of UTF-8; the host's text also ends with a NUL */
+    HATS_BYTES = 5,   /* as.bytes, `size` of them */
+    HATS_LIST = 6,    /* as.items, `size` of them */
+    HATS_MAP = 7,     /* as.members, `size` of them */
+};
+
+enum {
+    HATS_MAX_VALUE_DEPTH = 64
+};
+
+typedef struct hats_value hats_value;
+typedef struct hats_member hats_member;
+
+struct hats_value {
+    uint32_t type;
+    uint64_t line; /* where it stands in its file, from 1, or 0. For messages only. */
+    size_t size;
+    union {
+        int64_t integer;
+        const char *text;
+        const uint8_t *bytes;
+        const hats_value *items;
+        const hats_member *members;
+    } as;
+};
+
+struct hats_member {
+    const char *name;
+    hats_value value;
+};
+
+/* ---- Records and findings ---- */
+
+#define HATS_NO_ID UINT64_MAX
+
+/* One item of the evidence. Its fields are read through hats_host.field. */
+typedef struct hats_record {
+    uint32_t size;
+    uint32_t is_malformed; /* the reader has reported it, and any field may be absent */
+    const char *kind;      /* "node", "seal", ... */
+    const char *label;     /* what people know it by, such as a node's action; may be NULL */
+    uint64_t id;           /* its number among the nodes (a result's node_id), or HATS_NO_ID */
+    uint64_t index;        /* its place in the stream, from 0; the host sets this */
+    uint64_t line;         /* where it starts in the source, from 1, or 0 */
+} hats_record;
+
+enum {
+    HATS_FAILURE = 1,   /* the run is FAILED */
+    HATS_UNDECIDED = 2, /* the run is PARTIAL at best */
+    HATS_WARNING = 3,
+};
+
+enum {
+    /* `record` is a copy that the stage made earlier, rather than one of the current batch. Set it
+     * whenever the record could lie in an earlier batch. It is implied in finish(). */
+    HATS_FINDING_LATE = 1,
+};
+
+/* The run digest covers all of a finding but `message` and `line`. Keep paths and line numbers of
+ * the evidence out of the rest, which must be the same on every machine. */
+typedef struct hats_finding {
+    uint32_t size;
+    uint32_t severity;
+    const char *code;          /* 1 to 64 of A-Z, 0-9 and _ */
+    const hats_record *record; /* NULL if it is about the run as a whole */
+    const char *field;         /* such as "timestamp" or "signatures.slh_dsa"; may be NULL */
+    const char *expected;      /* may be NULL */
+    const char *actual;        /* may be NULL */
+    const char *message;       /* one sentence for a person */
+    uint64_t line;             /* in the source; 0 takes the field's or the record's */
+    uint32_t flags;
+} hats_finding;
+
+/* The three questions that a report answers, and the answers. */
+enum {
+    HATS_INTACT = 0,
+    HATS_COMPLETE = 1,
+    HATS_TRUSTED = 2
+};
+enum {
+    HATS_YES = 1,
+    HATS_UNKNOWN = 2,
+    HATS_NO = 3
+};
+
+/* ---- The host ---- */
+
+typedef struct hats_host hats_host;
+typedef struct hats_stream hats_stream;
+
+/* One instance of a stage, as its host knows it. */
+typedef struct hats_stage {
+    const hats_host *host;
+} hats_stage;
+
+typedef struct hats_run_info {
+    uint32_t size;
+    uint32_t jobs;        /* threads that a stage may use for work of its own */
+    int64_t logical_time; /* the run's "now", in milliseconds since the Unix epoch */
+    uint32_t cpu;         /* the most that a stage may use: 0 portable, 1 AVX2, 2 AVX-512 */
+} hats_run_info;
+
+typedef struct hats_input_info {
+    uint32_t size;
+    uint32_t is_directory;
+    const char *path; /* as the user wrote it; for messages, and for a library that wants a path */
+} hats_input_info;
+
+struct hats_host {
+    uint32_t size;
+    uint16_t abi_major;
+    uint16_t abi_minor;
+
+    /* A further table of functions by name, or NULL if this host has none. */
+    const void *(*get_extension)(hats_stage *stage, const char *name);
+
+    /* -- Reading. None returns NULL: what is not there has the type HATS_ABSENT. To ask for a name
+     * that the plugin did not declare is a fault. -- */
+
+    const hats_run_info *(*run_info)(hats_stage *stage);
+
+    /* An entry of the stage's `with:` in the pipeline: text as written, or a list or map of such.
+     */
+    const hats_value *(*setting)(hats_stage *stage, const char *name);
+
+    /* A command-line option: true for a switch, a list of text if it repeats, and otherwise text.
+     */
+    const hats_value *(*option)(hats_stage *stage, const char *name);
+
+    const hats_value *(*header)(hats_stage *stage, const char *name);
+
+    /* A field of a record of the current batch, or an earlier stage's annotation "stage.name". */
+    const hats_value *(*field)(hats_stage *stage, const hats_record *record, const char *name);
+
+    /* An earlier stage's fact "stage.name". Only in finish(). */
+    const hats_value *(*fact)(hats_stage *stage, const char *name);
+
+    /* -- Adding. No call passes anything or takes anything back. A parallel stage may make the
+     * first two calls, about the current batch, and none of the others. -- */
+
+    hats_rc (*report)(hats_stage *stage, const hats_finding *finding);
+
+    /* Attaches a value to a record of the current batch, for later stages. */
+    hats_rc (*annotate)(hats_stage *stage, const hats_record *record, const char *name,
+                        const hats_value *value);
+
+    /* Nonzero if a later stage declared this stage's annotation `name`. Any stage may ask. */
+    uint32_t (*is_wanted)(hats_stage *stage, const char *name);
+
+    /* States something about the run, once per name. It appears under the stage in the result; the
+     * facts of the reader and of the frame also become members of the result itself. */
+    hats_rc (*add_fact)(hats_stage *stage, const char *name, const hats_value *value);
+
+    /* Says in a sentence what this run does not prove. */
+    hats_rc (*add_not_checked)(hats_stage *stage, const char *text);
+
+    /* Answers one of the report's questions in a few words. Of several answers the worst stands. An
+     * answer only describes: the status comes from findings. A stranger's HATS_YES is ignored. */
+    hats_rc (*answer)(hats_stage *stage, uint32_t question, uint32_t answer, const char *detail);
+
+    /* -- Giving up. Return what these return. -- */
+
+    /* Ends the run with exit 2. With no `file`, the position is in the input for a reader and in
+     * the pipeline file for any other stage. A line or column of 0 is left out. */
+    hats_rc (*refuse)(hats_stage *stage, const char *file, uint64_t line, uint64_t column,
+                      const char *message);
+
+    /* Ends the run with exit 4. */
+    hats_rc (*fault)(hats_stage *stage, const char *message);
+
+    /* -- Files. `path` must be the very value that option() or setting() gave (or an item of it)
+     * for a parameter declared HATS_PARAMETER_PATH; a reader passes NULL for its input. `inside`,
+     * unless NULL, names something within that directory, and the call returns HATS_UNAVAILABLE if
+     * that is missing or unreadable, or lies outside. The run digest covers every file whole. -- */
+
+    /* A file of at most `limit` bytes, as HATS_BYTES. It is read once in a run, whoever asks. */
+    hats_rc (*read_file)(hats_stage *stage, const hats_value *path, size_t limit,
+                         hats_value *contents);
+
+    /* For a file of any size. Not for parallel stages. */
+    hats_rc (*open_stream)(hats_stage *stage, const hats_value *path, const char *inside,
+                           hats_stream **stream);
+
+    /* `*got` is less than `size` only at the end. */
+    hats_rc (*read_stream)(hats_stage *stage, hats_stream *stream, void *out, size_t size,
+                           size_t *got);
+
+    /* Hashes what was not read. The host closes any stream that is still open at the end. */
+    hats_rc (*close_stream)(hats_stage *stage, hats_stream *stream);
+
+    /* A list of text, sorted bytewise. The name of a directory ends with "/". */
+    hats_rc (*list_directory)(hats_stage *stage, const hats_value *path, const char *inside,
+                              hats_value *names);
+
+    /* Puts into the run digest the SHA-256 of something that the stage had to read by other means,
+     * such as a database through its library. Not for parallel stages. */
+    hats_rc (*bind_file)(hats_stage *stage, const char *name, const uint8_t sha256[32]);
+
+    /* -- For the reader, within read(). -- */
+
+    const hats_input_info *(*input_info)(hats_stage *stage);
+
+    /* Reads the input file at any offset, outside its hash. The file may change meanwhile, so what
+     * the reader reports must be what it read from the stream. */
+    hats_rc (*peek_input)(hats_stage *stage, uint64_t offset, void *out, size_t size, size_t *got);
+
+    /* Gives the header, a map, once and before any record. The other stages open now. */
+    hats_rc (*set_header)(hats_stage *stage, const hats_value *header);
+
+    /* Adds a record with a map of fields. Until the next call, findings may name `*emitted`. */
+    hats_rc (*emit)(hats_stage *stage, const hats_record *record, const hats_value *fields,
+                    const hats_record **emitted);
+
+    /* Makes the run PARTIAL at best unless the pipeline has the extension `id`, so that deleting
+     * its line passes nothing. `unchecked` completes "... so nothing checked". */
+    hats_rc (*expect_extension)(hats_stage *stage, const char *id, const char *unchecked);
+
+    /* -- For the frame stage, once, within finish(). -- */
+
+    hats_rc (*set_frame)(hats_stage *stage, const uint8_t *frame, size_t size,
+                         const uint8_t hash[32], uint32_t status);
+};
+
+/* ---- Extension: typed values out of JSON text ---- */
+
+#define HATS_POINTER_EXTENSION "hats.json-pointer"
+
+enum {
+    HATS_FOUND_NOT_JSON = 0,  /* the text is not one JSON value of at most 1 MiB */
+    HATS_FOUND_NOTHING = 1,   /* it has no such member or item */
+    HATS_FOUND_AMBIGUOUS = 2, /* a member on the way is written twice, so readers would disagree */
+    HATS_FOUND_NULL = 3,
+    HATS_FOUND_BOOL = 4,    /* `integer` is 0 or 1 */
+    HATS_FOUND_INTEGER = 5, /* a whole number that `integer` holds exactly: 500, 500.0 or 5e2 */
+    HATS_FOUND_NUMBER = 6,  /* any other number; see `scale` */
+    HATS_FOUND_STRING = 7,
+    HATS_FOUND_ARRAY = 8,
+    HATS_FOUND_OBJECT = 9,
+};
+
+typedef struct hats_found {
+    uint32_t type;
+    int64_t integer;
+    /* A string unescaped, and any other value as written; "" if there is none. It ends with a NUL,
+     * though a string may also hold one. It lasts until the stage's current function returns. */
+    const char *text;
+    size_t size;
+} hats_found;
+
+/* What get_extension gives for HATS_POINTER_EXTENSION. Any stage may use it at any time. */
+typedef struct hats_pointer_extension {
+    uint32_t size;
+
+    /* Looks up an RFC 6901 pointer, such as "/payment/amount_cents". One that is not spelt as a
+     * pointer is a fault. */
+    hats_rc (*find)(hats_stage *stage, const uint8_t *json, size_t size, const char *pointer,
+                    hats_found *found);
+
+    /* A number in units of 10^-decimals: 12.5 with two decimals is 1250. HATS_UNAVAILABLE if it is
+     * no number, or if the result would be rounded or would not fit. */
+    hats_rc (*scale)(const hats_found *number, uint32_t decimals, int64_t *units);
+} hats_pointer_extension;
+
+/* ---- The plugin ---- */
+
+enum {
+    HATS_PARAMETER_PATH = 1,    /* names a file or directory; a setting's is relative to its file */
+    HATS_PARAMETER_REPEATS = 2, /* an option that may be given more than once */
+    HATS_PARAMETER_REQUIRED = 4, /* the run is refused without it */
+    /* Says whom to trust. A replay leaves out an extension that has such options and was given
+     * none. */
+    HATS_PARAMETER_ANCHOR = 8,
+};
+
+/* A setting or a command-line option. Lists of them end with a NULL name. */
+typedef struct hats_parameter {
+    const char *name;       /* an option's is written without the dashes */
+    const char *value_name; /* such as "FILE"; NULL makes an option a switch */
+    const char *help;
+    uint32_t flags;
+} hats_parameter;
+
+enum {
+    /* The roles that a pipeline may give the plugin. */
+    HATS_ROLE_READER = 1,
+    HATS_ROLE_CHECK = 2,
+    HATS_ROLE_FRAME = 4,
+    HATS_ROLE_EXTENSION = 8,
+
+    /* Exactly one of these. An ordered stage has one instance, which sees every record in sequence.
+     * A parallel stage is a pure function of the header and one record; it has an instance per
+     * thread and no finish(). */
+    HATS_ORDERED = 0x100,
+    HATS_PARALLEL = 0x200,
+
+    /* The stage judges the entries of the log, and so may read HATS_ENTRIES_FIELD without listing
+     * it. The run is PARTIAL at best unless a whole log was compared and the stage was given every
+     * sealed entry of it. */
+    HATS_NEEDS_PAYLOADS = 0x400,
+};
+
+/* The entries of the log that matched a record's digests: a list of maps with `number` (from 0),
+ * `line` (in the log) and `bytes`, which is absent for an entry of more than 1 MiB. */
+#define HATS_ENTRIES_FIELD "payload.entries"
+
+typedef struct hats_plugin {
+    uint16_t abi_major;
+    uint16_t abi_minor;
+    uint32_t size;
+    const char *id; /* 1 to 64 of a-z, 0-9, - and _ */
+    const char *version;
+    const char *description;
+    uint32_t flags;
+
+    /* Each list may be NULL. Lists of names end with NULL. */
+    const char *const *fields; /* of the header and of records, and others' annotations and facts */
+    const hats_parameter *settings;
+    const hats_parameter *options;
+
+    /* For a reader: the stages without which a pipeline is refused. */
+    const char *const *required_checks;
+    const char *required_frame;
+
+    /* Makes an instance. Except for the reader's, this comes after the header is set. Whatever it
+     * returns, close() follows if `*instance` is not NULL. */
+    hats_rc (*open)(hats_stage *stage, void **instance);
+
+    /* For a reader: sets the header and emits every record. */
+    hats_rc (*read)(hats_stage *stage, void *instance);
+
+    /* For every other role: the next `count` records, at least one. */
+    hats_rc (*batch)(hats_stage *stage, void *instance, const hats_record *const *records,
+                     size_t count);
+
+    /* For a frame: each finding of the reader and the checks, none left out. It comes before the
+     * batch that holds its record or, if it is late or has no record, before finish(). */
+    hats_rc (*observe)(hats_stage *stage, void *instance, const hats_finding *finding);
+
+    /* After the last record, stage by stage in the pipeline's order. May be NULL. */
+    hats_rc (*finish)(hats_stage *stage, void *instance);
+
+    /* Releases the instance, without calling the host. */
+    void (*close)(void *instance);
+} hats_plugin;
+
+/* Starts the initialiser of a hats_plugin. */
+#define HATS_PLUGIN_ABI \
+    .abi_major = HATS_ABI_MAJOR, .abi_minor = HATS_ABI_MINOR, .size = sizeof(hats_plugin)
+
+/* Every plugin defines this, and exports nothing else. */
+__attribute__((visibility("default"))) extern const hats_plugin hats_plugin_entry;
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
