@@ -284,9 +284,9 @@ static json_t *with_headline_facts(json_t *object, const hats_result *result) {
 }
 
 static json_t *of_result(const hats_result *result) {
-    const bool has_run = result->pipeline != NULL;
     const bool is_error = result->status == HATS_STATUS_ERROR;
     const bool has_frame = !is_error || result->frame_outlived_error;
+    const bool has_run = !is_error || result->pipeline != NULL;
     json_t *object = json_object();
     object = with_member(object, "status", json_string(hats_status_name(result->status)));
     object = with_member(object, "exit_code", json_integer(hats_result_exit_code(result)));
