@@ -152,13 +152,15 @@ static void list_implied_seed(hats_run_record *record, const hats_finished_run *
     }
 }
 
+/* What ended a run in an error may be a secret typed in the place of a file's name. */
 static hats_shape_list list_options(hats_run_record *record, const hats_finished_run *run) {
+    const bool is_error = hats_result_status(run->result) == HATS_STATUS_ERROR;
     list_writer list = {0};
     for (size_t i = 0; i < run->request->argument_count; i++) {
         const hats_argument *given = &run->request->arguments[i];
         const bool is_path = is_path_option(run->pipeline, given->name);
         hats_run_option option = {.name = keep_text(record, given->name)};
-        if (given->value != NULL) {
+        if (given->value != NULL && !is_error) {
             option.value =
                 is_path ? keep_path(record, given->value) : keep_text(record, given->value);
         }

@@ -15,6 +15,7 @@ typedef struct {
     hats_buffer envelope;
     hats_entry entry;
     hats_mirror mirror;
+    const char *missing; /* the first file that a link in the mirror leads to in vain */
     hats_pipeline *pipeline;
     hats_request request;
     hats_input *input;
@@ -71,6 +72,25 @@ static bool is_named_by_pipeline(const hats_run_details *run, const hats_run_fil
     return file->stage.data != NULL && !is_option;
 }
 
+/* A missing file is no error yet: a vendor's stage may be installed elsewhere by now. */
+static bool link_to(replay *work, const char *path, hats_error *error) {
+    if (work->missing == NULL && access(path, F_OK) != 0) {
+        work->missing = path;
+    }
+    return hats_mirror_link(&work->mirror, path, error);
+}
+
+/* The host would name a missing file by its place in the mirror. Always false. */
+static bool fail_with(const replay *work, const hats_problem *problem, hats_error *error) {
+    if (work->missing == NULL || strstr(problem->message, work->mirror.root) == NULL) {
+        return hats_error_of_problem(error, problem);
+    }
+    return hats_fail(error,
+                     "the run read %s, which the journal knows by hash alone and which is no "
+                     "longer there; put it back",
+                     work->missing);
+}
+
 /* Lays out the files that the pipeline names: those that were kept, or links to the others. */
 static bool lay_out(replay *work, bool kept_ones, size_t *count, hats_error *error) {
     const hats_run_details *run = &work->entry.as.run;
@@ -80,8 +100,8 @@ static bool lay_out(replay *work, bool kept_ones, size_t *count, hats_error *err
             continue;
         }
         const char *path = c_text(work, file.path, error);
-        if (path == NULL || !(kept_ones ? restore(work, &file, path, error) != NULL
-                                        : hats_mirror_link(&work->mirror, path, error))) {
+        if (path == NULL ||
+            !(kept_ones ? restore(work, &file, path, error) != NULL : link_to(work, path, error))) {
             return false;
         }
         ++*count;
@@ -108,7 +128,7 @@ static bool load_pipeline(replay *work, hats_error *error) {
     bool ok = read_kept(work, &file, &envelope, &text, error);
     if (ok) {
         work->pipeline = hats_pipeline_load_text(path, text.data, text.size, &problem);
-        ok = work->pipeline != NULL || hats_error_of_problem(error, &problem);
+        ok = work->pipeline != NULL || fail_with(work, &problem, error);
     }
     hats_buffer_free(&envelope);
     return ok;
@@ -222,7 +242,7 @@ static bool run_again(replay *work, hats_error *error) {
     }
     work->result = hats_run(work->pipeline, work->input, &work->request);
     if (hats_result_problem(work->result) != NULL) {
-        return hats_error_of_problem(error, hats_result_problem(work->result));
+        return fail_with(work, hats_result_problem(work->result), error);
     }
     work->value = hats_result_value(work->result);
     const hats_finished_run run = {path,           work->input,  work->pipeline,

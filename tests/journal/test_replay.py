@@ -4,7 +4,7 @@ import json
 import shutil
 import sys
 
-from hatstest import CONFORMANCE, SOURCE, TEST_PLUGINS, VALID, main
+from hatstest import CONFORMANCE, SANITIZED, SOURCE, TEST_PLUGINS, VALID, main
 from journaltest import BUNDLES, FORK, KEY, SHORTER, JournalCase
 
 sys.path.append(str(SOURCE / "tests" / "matrix"))
@@ -75,6 +75,7 @@ class Replay(JournalCase):
         seq = self.seq("--key", "acme.pub.json", "--payloads", "a.log", "a.json", at="now", exit=0)
         self.record("--key", "acme.key", "a.json", exit=2)
         self.record("--trust", seed, "a.json", exit=2)
+        self.record("--salt-seed", json.loads(seed.read_text())["seed"], "--payloads", "a.log", "a.json", exit=2)
         self.assertEqual([entry["kind"] for entry in self.ask("log")].count("file"), 2)
         for path, member in ((seed, "seed"), (self.dir / "acme.key", "secret")):
             self.assertNotIn(json.loads(path.read_text())[member][:32].encode(), self.file.read_bytes())
@@ -123,6 +124,21 @@ class Replay(JournalCase):
         self.command("replay", seq, VALID, cwd="/")
         self.write("conf/secret.txt", "another")
         self.assertEqual(self.ask("replay", seq, VALID, exit=1)["differences"], ["the file for rules"])
+
+    def test_an_isolated_stage_and_then_without_it(self):
+        shutil.copy(TEST_PLUGINS / "journal_reads_file.so", self.dir / "stage.so")
+        self.write("house.yaml", "version: 1\nrules:\n  - {code: ODD, message: Odd., allow: [NOTHING]}\n")
+        stages = "  - {plugin: rules, with: {file: house.yaml}}\n  - {plugin: ./stage.so, with: {rules: note.txt}}\n"
+        if SANITIZED:  # a worker may not load the sanitizer's library
+            stages = stages.replace("./stage.so,", "./stage.so, isolation: none,")
+        self.write("note.txt", "not kept")
+        seq = self.seq("--pipeline", self.write("own.yaml", CORE + "extensions:\n  - trust\n" + stages), *KEY, VALID, exit=1)
+        (self.dir / "house.yaml").unlink()
+        self.command("replay", seq, VALID)
+        for name in ("note.txt", "stage.so"):
+            (self.dir / name).unlink()
+            told = self.command("replay", seq, VALID, exit=2).stderr
+            self.assertRegex(told, f"the run read {self.dir.resolve()}/(./)?{name}, .* put it back")
 
     def test_what_cannot_be_repeated_says_so(self):
         self.assertIn("no run", self.command("replay", 0, VALID, exit=2).stderr)
