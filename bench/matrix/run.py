@@ -48,12 +48,14 @@ def main() -> None:
         commands = {
             "loop": Command([BUILD / "bench" / "matrix_plain_loop", nodes]),
             "rebuild": Command([*rebuild, store]),
+            "avx2": Command([*rebuild, store], env={"HATS_CPU": "avx2"}),
             "large": Command([*rebuild, large]),
             "verify": Command([HATS, "verify", "--allow-unsigned", "--jobs", "1", store]),
         }
         seconds = interleave(commands, 1 if quick else 5)
     print(f"{count} memories, {nodes} tree nodes, one core")
     print_ratio("plain OpenSSL loop / rebuild --verify-only", seconds["loop"], seconds["rebuild"], "over 1")
+    print_ratio("the same, with HATS_CPU=avx2", seconds["loop"], seconds["avx2"], "over 1")
     print_ratio("ten times the store / the store", seconds["large"], seconds["rebuild"], "at most 11")
     print_ratio("verify, which reads every node / rebuild --verify-only", seconds["verify"], seconds["rebuild"])
 

@@ -1,7 +1,7 @@
 hats_library(crypto
-  SOURCES backend.c backend_avx2.c backend_avx512.c falcon.c falcon_ring.c hash_many.c keccak.c
-          key_cache.c ml_dsa.c openssl.c openssl_engine.c sha256.c sha256_blocks.c sha256_sha_ni.c
-          slh_dsa.c slh_dsa_together.c verify.c
+  SOURCES backend.c backend_avx2.c backend_avx512.c falcon.c falcon_ring.c hash_between.c
+          hash_many.c keccak.c key_cache.c ml_dsa.c openssl.c openssl_engine.c sha256.c
+          sha256_blocks.c sha256_sha_ni.c slh_dsa.c slh_dsa_together.c verify.c
   LINK hats_base hats_openssl)
 
 # Only a back end's own file gets its instructions; backend.c asks the processor before using it.

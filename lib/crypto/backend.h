@@ -85,6 +85,10 @@ void hats_sponge_each(hats_sponge_kind kind, const hats_message *messages, size_
 void hats_sha256_many_on(const hats_backend *backend, const hats_message *messages, size_t count,
                          uint8_t *digests);
 
+/* hats_sha256_between on a given back end. */
+void hats_sha256_between_on(const hats_backend *backend, hats_message before, hats_bytes after,
+                            uint8_t *const *values, size_t count);
+
 /* hats_verifier_new on a given back end. */
 HATS_MUST_USE hats_verifier *hats_verifier_on(hats_backend backend, hats_engine engine,
                                               hats_error *error);

@@ -47,4 +47,9 @@ typedef struct {
 void hats_sha3_256_many(hats_cpu cpu, const hats_message *messages, size_t count, uint8_t *digests);
 void hats_sha256_many(hats_cpu cpu, const hats_message *messages, size_t count, uint8_t *digests);
 
+/* Replaces each of `count` values of 32 bytes, which must not overlap, by
+ * SHA-256(before || value || after). The whole blocks of `before` are hashed only once. */
+void hats_sha256_between(hats_cpu cpu, hats_message before, hats_bytes after,
+                         uint8_t *const *values, size_t count);
+
 #endif

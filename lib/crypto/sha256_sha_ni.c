@@ -104,9 +104,7 @@ HATS_INLINE void finish_ways(size_t ways, const hats_sha256_job *jobs, size_t bl
 }
 
 static void finish(const hats_sha256_job *jobs, size_t count, size_t blocks) {
-    for (; count >= WAYS; jobs += WAYS, count -= WAYS) {
-        finish_ways(WAYS, jobs, blocks);
-    }
+    /* Two whole schedules fit the registers, and measure faster than four that spill. */
     for (; count >= 2; jobs += 2, count -= 2) {
         finish_ways(2, jobs, blocks);
     }

@@ -1,5 +1,5 @@
 hats_library(matrix
-  SOURCES chains.c chains_avx512.c dump.c levels.c live_tree.c pair_list.c
+  SOURCES dump.c levels.c live_tree.c pair_list.c
           pebble_files.c pebble_log.c rebuild.c records.c roots.c salience.c
           source.c span.c store.c
   LINK hats_canon hats_json hats_merkle)

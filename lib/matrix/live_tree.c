@@ -1,13 +1,13 @@
 #include "matrix/live_tree.h"
 
 #include "base/parallel.h"
-#include "matrix/chains.h"
+#include "merkle/lift.h"
 #include "merkle/pair.h"
 
 #include <stdlib.h>
 
 enum {
-    BATCH = HATS_CORTEX_CHAINS
+    BATCH = 256
 };
 
 struct hats_live_leaf {
@@ -64,17 +64,33 @@ void hats_live_tree_set(hats_live_tree *live, const hats_smt_leaf *leaf, bool is
 static void lift_leaves(void *context, size_t index) {
     const hats_live_tree *live = context;
     const hats_smt_rules *rules = &live->trees->rules;
-    hats_cortex_chain chains[BATCH];
+    size_t present[BATCH];
     size_t count = 0;
+    uint32_t highest = HATS_SMT_DEPTH;
     for (size_t i = index * BATCH; i < live->changed_count && i < (index + 1) * BATCH; i++) {
-        struct hats_live_leaf *leaf = &live->leaves[live->changed[i]];
+        const size_t place = live->changed[i];
+        struct hats_live_leaf *leaf = &live->leaves[place];
         leaf->is_changed = false;
-        memcpy(leaf->hash, rules->empty[leaf->top], HATS_HASH_SIZE);
-        chains[count] =
-            (hats_cortex_chain){&live->contents[live->changed[i]], leaf->top, leaf->hash};
-        count += !leaf->is_absent;
+        if (leaf->is_absent) {
+            memcpy(leaf->hash, rules->empty[leaf->top], HATS_HASH_SIZE);
+            continue;
+        }
+        hats_merkle_pair(rules->leaf_prefix, live->contents[place].path,
+                         live->contents[place].value, leaf->hash);
+        highest = leaf->top < highest ? leaf->top : highest;
+        present[count++] = place;
     }
-    hats_cortex_climb(live->trees->options.cpu, rules, chains, count);
+    for (uint32_t depth = HATS_SMT_DEPTH; depth-- > highest;) {
+        hats_smt_lifter lifter;
+        hats_smt_lift_start(&lifter, rules, live->trees->options.cpu, depth);
+        for (size_t i = 0; i < count; i++) {
+            struct hats_live_leaf *leaf = &live->leaves[present[i]];
+            if (leaf->top <= depth) {
+                hats_smt_lift(&lifter, live->contents[present[i]].path, leaf->hash);
+            }
+        }
+        hats_smt_lift_end(&lifter);
+    }
 }
 
 /* The hash at depth `top` of the leaves from `low` up to `high`. `*next` walks the changed ones. */

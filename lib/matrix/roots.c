@@ -1,8 +1,5 @@
 #include "matrix/roots.h"
 
-#include "matrix/chains.h"
-#include "matrix/live_tree.h"
-
 #include <stdlib.h>
 
 #define DOMAIN(name) "matrix.cortex.snapshot." name ".v1"
@@ -135,20 +132,6 @@ static bool build_range(hats_cortex_trees *trees, const hats_cortex_table *journ
     return true;
 }
 
-/* AVX-512 has a kernel for whole chains, which the live tree uses. */
-static bool hash_by_chains(hats_cortex_trees *trees, uint32_t tree, hats_error *error) {
-    hats_arena arena = {0};
-    hats_live_tree live;
-    const bool ok = hats_live_tree_start(&live, trees, tree, &arena);
-    if (ok) {
-        /* The first change makes it hash every leaf. */
-        hats_live_tree_set(&live, &trees->leaves[tree][0], true);
-        memcpy(trees->roots.state[tree], hats_live_tree_root(&live), HATS_HASH_SIZE);
-    }
-    hats_arena_free(&arena);
-    return ok || hats_out_of_memory(error);
-}
-
 static bool build_tree(hats_cortex_trees *trees, uint32_t tree, const hats_cortex_table *table,
                        hats_error *error) {
     hats_smt_leaf *leaves = calloc(table->count + 1, sizeof *leaves);
@@ -161,9 +144,6 @@ static bool build_tree(hats_cortex_trees *trees, uint32_t tree, const hats_corte
         leaves[i] = hats_cortex_leaf(tree, table->pairs[i].name, table->pairs[i].value);
     }
     hats_smt_sort(leaves, table->count);
-    if (trees->options.cpu >= HATS_CPU_AVX512 && table->count > 0) {
-        return hash_by_chains(trees, tree, error);
-    }
     return hats_smt_root(&trees->rules, leaves, table->count, &trees->options,
                          trees->roots.state[tree], error);
 }
@@ -174,7 +154,7 @@ bool hats_cortex_trees_build(hats_cortex_trees *trees, const hats_cortex_store *
     uint8_t empty_leaf[HATS_HASH_SIZE];
     hats_sha256(DOMAIN("smt.empty"), strlen(DOMAIN("smt.empty")), empty_leaf);
     hats_smt_rules_init(&trees->rules, HATS_SMT_FULL_DEPTH, hats_bytes_of(DOMAIN("smt.leaf")),
-                        hats_bytes_of(HATS_CORTEX_NODE_PREFIX), empty_leaf);
+                        hats_bytes_of(DOMAIN("smt.node")), empty_leaf);
     if (!build_range(trees, &store->tables[HATS_CORTEX_ENTRY])) {
         return hats_out_of_memory(error);
     }

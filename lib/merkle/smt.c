@@ -4,6 +4,7 @@
 
 #include "base/buffer.h"
 #include "base/parallel.h"
+#include "merkle/lift.h"
 #include "merkle/pair.h"
 
 #include <stdlib.h>
@@ -40,10 +41,10 @@ typedef struct {
 /* One level of a full-depth piece. Its nodes are independent, so they are hashed together. */
 typedef struct {
     size_t count;
-    uint16_t leaf[PIECE_MOST];   /* the first leaf below each node */
-    uint16_t shared[PIECE_MOST]; /* the bits that it shares with the node before */
-    uint8_t hashes[PIECE_MOST][HATS_HASH_SIZE];
-    uint8_t children[PIECE_MOST][2][HATS_HASH_SIZE];
+    uint32_t last_fork;                         /* no two leaves part at a greater depth */
+    uint16_t leaf[PIECE_MOST];                  /* the first leaf below each node */
+    uint16_t shared[PIECE_MOST];                /* the bits that it shares with the node before */
+    uint8_t hashes[PIECE_MOST][HATS_HASH_SIZE]; /* by that leaf */
     hats_message messages[PIECE_MOST];
     hats_smt_node nodes[PIECE_MOST];
 } level;
@@ -145,30 +146,38 @@ static void hash_leaves(const plan *work, subtree tree, level *row) {
         const hats_smt_leaf *leaf = &tree.leaves[i];
         row->leaf[i] = (uint16_t)i;
         row->shared[i] = (uint16_t)(i == 0 ? 0 : hats_smt_shared_bits(leaf[-1].path, leaf->path));
+        row->last_fork = row->shared[i] > row->last_fork ? row->shared[i] : row->last_fork;
         row->messages[i] =
             (hats_message){work->rules->leaf_prefix, {(const uint8_t *)leaf, sizeof *leaf}};
     }
     hats_sha256_many(work->options->cpu, row->messages, row->count, (uint8_t *)row->hashes);
-    for (size_t i = 0; i < tree.count; i++) {
-        row->messages[i] = (hats_message){
-            work->rules->node_prefix, {(const uint8_t *)row->children[i], sizeof row->children[i]}};
-    }
 }
 
 /* Replaces the nodes at `depth` + 1 by their parents. */
 static void climb(const plan *work, subtree tree, uint32_t depth, level *row) {
+    hats_smt_lifter lifter;
+    hats_smt_lift_start(&lifter, work->rules, work->options->cpu, depth);
+    if (depth > row->last_fork) {
+        for (size_t leaf = 0; leaf < tree.count; leaf++) {
+            hats_smt_lift(&lifter, tree.leaves[leaf].path, row->hashes[leaf]);
+        }
+        hats_smt_lift_end(&lifter);
+        return;
+    }
     size_t parents = 0;
     for (size_t i = 0; i < row->count; i++, parents++) {
-        const bool is_right = hats_smt_bit(tree.leaves[row->leaf[i]].path, depth);
-        row->leaf[parents] = row->leaf[i];
+        const uint16_t leaf = row->leaf[i];
+        row->leaf[parents] = leaf;
         row->shared[parents] = row->shared[i];
-        memcpy(row->children[parents][is_right], row->hashes[i], HATS_HASH_SIZE);
-        const bool has_sibling = i + 1 < row->count && row->shared[i + 1] == depth;
-        const uint8_t *other = has_sibling ? row->hashes[++i] : work->rules->empty[depth + 1];
-        memcpy(row->children[parents][!is_right], other, HATS_HASH_SIZE);
+        if (i + 1 < row->count && row->shared[i + 1] == depth) {
+            hats_merkle_pair(work->rules->node_prefix, row->hashes[leaf],
+                             row->hashes[row->leaf[++i]], row->hashes[leaf]);
+        } else {
+            hats_smt_lift(&lifter, tree.leaves[leaf].path, row->hashes[leaf]);
+        }
     }
     row->count = parents;
-    hats_sha256_many(work->options->cpu, row->messages, row->count, (uint8_t *)row->hashes);
+    hats_smt_lift_end(&lifter);
 }
 
 static void visit_level(const plan *work, subtree tree, uint32_t depth, level *row) {
@@ -177,7 +186,7 @@ static void visit_level(const plan *work, subtree tree, uint32_t depth, level *r
     }
     for (size_t i = 0; i < row->count; i++) {
         hats_smt_cut_path(tree.leaves[row->leaf[i]].path, depth, row->nodes[i].path);
-        memcpy(row->nodes[i].hash, row->hashes[i], HATS_HASH_SIZE);
+        memcpy(row->nodes[i].hash, row->hashes[row->leaf[i]], HATS_HASH_SIZE);
     }
     work->options->visit(work->options->context, depth, row->nodes, row->count);
 }

@@ -152,6 +152,48 @@ static void test_many_at_each_level(void) {
     }
 }
 
+static void check_between(hats_rng *rng, const hats_backend *backend, size_t before_size,
+                          hats_bytes after, size_t count) {
+    const hats_message before = draw_message(rng, before_size);
+    uint8_t values[70][HATS_HASH_SIZE];
+    uint8_t *pointers[70];
+    memcpy(values, text, sizeof values);
+    for (size_t i = 0; i < HATS_COUNT(pointers); i++) {
+        pointers[i] = values[i];
+    }
+    hats_sha256_between_on(backend, before, after, pointers, count);
+    for (size_t i = 0; i < HATS_COUNT(values); i++) {
+        uint8_t expected[HATS_HASH_SIZE];
+        memcpy(expected, text + i * HATS_HASH_SIZE, HATS_HASH_SIZE);
+        if (i < count) {
+            hats_sha256_state state;
+            hats_sha256_init(&state);
+            hats_sha256_update(&state, before.head.data, before.head.size);
+            hats_sha256_update(&state, before.tail.data, before.tail.size);
+            hats_sha256_update(&state, expected, HATS_HASH_SIZE);
+            hats_sha256_update(&state, after.data, after.size);
+            hats_sha256_final(&state, expected);
+        }
+        REQUIRE(memcmp(values[i], expected, HATS_HASH_SIZE) == 0);
+    }
+}
+
+static void test_values_between_strings_of_every_length(void) {
+    hats_rng rng = start();
+    named_backend backends[MAX_BACKENDS];
+    const size_t backend_count = list_backends(backends);
+    for (size_t i = 0; i < backend_count; i++) {
+        for (size_t before = 0; before <= 140; before++) {
+            const size_t afters[] = {0, 23, 24, 32, 87, 88};
+            for (size_t k = 0; k < HATS_COUNT(afters); k++) {
+                check_between(&rng, &backends[i].code, before,
+                              (hats_bytes){k > 0 ? text + before : NULL, afters[k]},
+                              hats_rng_below(&rng, 71));
+            }
+        }
+    }
+}
+
 TEST_MAIN(TEST(test_digests_of_every_length), TEST(test_shake_in_pieces),
           TEST(test_many_of_every_length), TEST(test_many_in_every_number),
-          TEST(test_many_at_each_level))
+          TEST(test_many_at_each_level), TEST(test_values_between_strings_of_every_length))

@@ -54,7 +54,9 @@ static void reference(const hats_smt_leaf *from, size_t count, uint32_t depth, v
 /* Some paths differ in their last bit alone. */
 static void make_tree(hats_smt_shape shape, size_t count) {
     static const uint8_t empty[32] = {7};
-    hats_smt_rules_init(&rules, shape, hats_bytes_of("leaf"), hats_bytes_of("node."), empty);
+    /* The longer prefix fills a block together with a left sibling. */
+    const char *node_prefix = count % 2 == 0 ? "node." : "a prefix of thirty-four characters";
+    hats_smt_rules_init(&rules, shape, hats_bytes_of("leaf"), hats_bytes_of(node_prefix), empty);
     hats_rng rng = {count};
     for (size_t i = 0; i < count; i++) {
         hats_rng_fill(&rng, (uint8_t *)&leaves[i], sizeof leaves[i]);
