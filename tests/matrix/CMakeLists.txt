@@ -1,4 +1,6 @@
 hats_script_tests(matrix)
+hats_unit_test(matrix_mtx_vectors SOURCES test_mtx_vectors.c
+  LINK hats_matrix_stages PkgConfig::JANSSON)
 hats_fuzz_target(matrix SEEDS seeds SOURCES fuzz_matrix.c LINK hats_matrix_stages)
 if(HATS_BUILD_BENCH)
   hats_register_test(matrix_bench

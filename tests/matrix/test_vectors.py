@@ -20,10 +20,10 @@ class Vectors(Case):
         return rows
 
     def test_mtx(self):
-        for row in self.rows("mtx/files.jsonl") + self.rows("mtx/cases.jsonl"):
-            with self.subTest(row.get("name") or row["file"]):
-                path = (self.vectors("matrix/mtx/" + row["file"]) if "file" in row
-                        else self.write("case.mtx", bytes.fromhex(row["source_hex"])))
+        """test_mtx_vectors.c has the rest."""
+        for row in self.rows("mtx/files.jsonl"):
+            with self.subTest(row["file"]):
+                path = self.vectors("matrix/mtx/" + row["file"])
                 done = self.hats("matrix", "digest", path, exit=0 if row["ok"] else 2)
                 if not row["ok"]:
                     self.assertIn(f".mtx:{row['error_line']}:", done.stderr)
@@ -43,7 +43,7 @@ class Vectors(Case):
                         continue
                     self.assertEqual(done.stdout, row["hash"] + "\n")
                     self.assertEqual(self.hats(*command, "--canonical").stdout, row["hashed_text"])
-                    for form in (row, row.get("go_1_22_and_later", row)):
+                    for form in filter(None, (row, row.get("go_1_22_and_later"))):
                         result = self.verify(self.write("stored.json", form["canonical"]))
                         self.assertEqual(result["hash"], form["hash"])
                         self.assertNotIn("MATRIX_HASH_MISMATCH", hatstest.codes(result))
