@@ -44,6 +44,16 @@ kinds:
   - name: a Matrix memory store
     pipeline: matrix-store
     suffix: dump.jsonl # that of an empty store has no line
+  # The next three are recognised so that the reader can say what to give instead.
+  - name: a Matrix memory store
+    pipeline: matrix-store
+    directory_has: "*/store/CURRENT"
+  - name: a Matrix memory store
+    pipeline: matrix-store
+    directory_has: "cortex/*/store/CURRENT"
+  - name: a Matrix executor's private key
+    pipeline: matrix-envelope
+    suffix: executor.key
   - name: a Matrix snapshot archive
     pipeline: matrix-snapshot
     starts_with: [28b52ffd]

@@ -8,6 +8,7 @@
 #include <stdlib.h>
 
 enum {
+    TAR_MAGIC_AT = 257,
     READ_SIZE = 256 << 10,
     MAX_LINE = 2 * HATS_CORTEX_MAX_PAIR + 1024,
 };
@@ -63,13 +64,27 @@ static bool take_line(loader *l, hats_bytes line, hats_error *error) {
         (hats_bytes_start_with(line, "\xFF\xFE") || hats_bytes_start_with(line, "\xFE\xFF"))) {
         return hats_fail(error, "the dump is in UTF-16; save it as UTF-8");
     }
+    if (l->line == 1 && line.size >= TAR_MAGIC_AT + 5 && line.data[0] != '{' &&
+        memcmp(line.data + TAR_MAGIC_AT, "ustar", 5) == 0) {
+        return hats_fail(error, "this is a plain tar archive; give the .tar.zst as Matrix made it");
+    }
+    if (l->line == 1 && hats_bytes_start_with(line, "\x1F\x8B")) {
+        return hats_fail(error, "this is compressed with gzip; unpack it first");
+    }
     hats_bytes rest = line;
     while (hats_take_one_of(&rest, " \t\r") != 0) {
     }
     if (rest.size == 0) {
         return true;
     }
+    if (l->line == 1 && rest.data[0] == '[') {
+        return hats_fail(error, "this is a JSON array, but " LINE_FORM);
+    }
     if (!read_pair(l, line, error)) {
+        const uint8_t *cr = memchr(rest.data, '\r', rest.size - 1);
+        if (!error->is_fault && cr != NULL && cr[1] == '{') {
+            (void)hats_fail(error, "its lines end with a lone CR; save it with LF or CR LF");
+        }
         error->line = error->is_fault ? 0 : l->line;
         return false;
     }

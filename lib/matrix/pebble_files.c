@@ -140,6 +140,11 @@ static bool for_each_name(surveyor *s, bool (*take)(surveyor *s, const char *nam
 
 static bool read_manifest(surveyor *s, hats_pebble_file_state *state) {
     if (faccessat(dirfd(s->directory), "CURRENT", F_OK, 0) != 0 && !s->has_options) {
+        if (faccessat(dirfd(s->directory), "cortex", F_OK, 0) == 0) {
+            return hats_fail(s->error, "this is Matrix's whole data directory; name a store, "
+                                       "cortex/ACTOR/store, or verify journal with that as "
+                                       "--store, or give the .tar.zst archive");
+        }
         return hats_fail(s->error, "this is not a Matrix store: it has no CURRENT file; a store "
                                    "is a directory such as cortex/ACTOR/store");
     }

@@ -1,5 +1,8 @@
 #include "common.h"
 
+#include <limits.h>
+#include <stdlib.h>
+
 hats_excerpt_text hats_shown(hats_bytes text) {
     return hats_excerpt(text.size > 0 ? text : hats_bytes_of("nothing"));
 }
@@ -32,6 +35,23 @@ hats_rc hats_read_root_option(hats_stage *stage, const hats_value *item, uint8_t
     (void)stage->host->refuse(
         stage, "--root", 0, 0,
         hats_phrase("%s is not 64 hex digits", hats_shown(hats_value_bytes(item)).text).text);
+    return HATS_REFUSED;
+}
+
+static bool has_private_name(const char *path) {
+    const char *slash = strrchr(path, '/');
+    return strcmp(slash != NULL ? slash + 1 : path, "executor.key") == 0;
+}
+
+hats_rc hats_refuse_private_key(hats_stage *stage, const char *path) {
+    char target[PATH_MAX];
+    if (path == NULL ||
+        !(has_private_name(path) || (realpath(path, target) != NULL && has_private_name(target)))) {
+        return HATS_OK;
+    }
+    (void)stage->host->refuse(stage, path, 0, 0,
+                              "this is executor.key, the executor's private key, which hats does "
+                              "not use; --key takes the public one");
     return HATS_REFUSED;
 }
 

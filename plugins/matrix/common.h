@@ -70,4 +70,8 @@ HATS_MUST_USE hats_rc hats_read_root_option(hats_stage *stage, const hats_value 
 hats_rc hats_open_nothing(hats_stage *stage, void **instance);
 void hats_close_nothing(void *instance);
 
+/* The private key is 64 hex digits, so only its name, or that of a link's target, gives it away.
+ * Ask before reading any file that the user names: a parser's complaint would quote it. */
+HATS_MUST_USE hats_rc hats_refuse_private_key(hats_stage *stage, const char *path);
+
 #endif

@@ -10,6 +10,7 @@ hats_rc hats_given_skill_read(hats_stage *stage, hats_given_skill *skill) {
     }
     hats_value source;
     hats_error error;
+    HATS_TRY(hats_refuse_private_key(stage, path->as.text));
     HATS_TRY(stage->host->read_file(stage, path, HATS_MTX_MAX_SIZE, &source));
     if (!hats_mtx_read(hats_value_bytes(&source), &skill->arena, &skill->mtx, &error)) {
         return hats_stage_fail(stage, path->as.text, &error);

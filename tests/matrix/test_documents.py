@@ -23,6 +23,7 @@ class Skills(Case):
 
     def test_errors_have_a_place_and_a_cause(self):
         for text, words in [("§A\né=-1\n", "a.mtx:2:3:"), ("\ufeff§A\n", "byte order mark"),
+                            ("§A\nprompt\n\0end\n", "NUL byte"),
                             ("§A\n  # note\n", "indented comment"), ('§A\nx="open\n', "not closed"),
                             ("§A\nx=" + "[" * 10**5, "limit of 256"), ("§A\n" + "on unknown\n" * 10**5, "limit of 256")]:
             self.assertIn(words, self.digest(text, exit=2).stderr)

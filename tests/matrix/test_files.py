@@ -1,5 +1,6 @@
 """Pebble directories and snapshot archives, whole and damaged."""
 
+import gzip
 import shutil
 import tarfile
 
@@ -34,6 +35,13 @@ class Directories(Case):
         other = fixtures.pebble([*STATES, {**STATES[2], b"salience/x": b""}])
         digests = [self.verify(self.store(changes))["run_digest"] for changes in ({}, {}, other)]
         self.assertEqual([digest == digests[0] for digest in digests], [True, True, False])
+
+    def test_rebuild_warns_of_an_empty_export(self):
+        self.assertIn("no journal entries", self.hats("matrix", "rebuild", self.dump({}), exit=0).stderr)
+
+    def test_every_back_end_gives_the_same_roots(self):
+        for cpu in ("portable", "avx2", "avx512"):
+            self.expect(3, "UNSIGNED", self.store({}), "--root", ROOTS[0], env={"HATS_CPU": cpu})
 
     def test_a_cut_log_is_read_up_to_there(self):
         for size, root in ((len(LOG) - 1, ROOTS[1]), (32768, ROOTS[1]), (20, ROOTS[0]), (5, ROOTS[0])):
@@ -109,6 +117,41 @@ class Archives(Case):
 
     def test_a_run_in_progress_is_no_failure(self):
         self.expect(3, "RUN_INCOMPLETE", self.archive(self.MEMBERS[:-1]), "--key", self.key)
+
+    def test_an_archive_that_lost_its_store_is_no_pass(self):
+        path = self.archive([member for member in self.MEMBERS if "cortex" not in member[0]])
+        self.expect(3, "SIGNED_ROOT_UNSETTLED", path, "--key", self.key)
+        without_cortex = fixtures.under("journal/I1", fixtures.run_files(fixtures.messages()))
+        self.expect(0, "", self.archive(without_cortex), "--key", self.key)
+
+    def test_a_run_in_the_place_of_another(self):
+        for name in ("I2", "xI1", "1"):
+            copy = fixtures.under("journal/" + name, fixtures.run_files(RUN))
+            self.expect(1, "RUN_MISMATCH", self.archive(self.MEMBERS + copy), "--key", self.key)
+        result = self.expect(0, "", self.directory(dict(copy)) / "journal", "--key", self.key)
+        self.assertEqual(hatstest.codes(result, "warnings"), ["MATRIX_RUN_MISMATCH"])
+
+    def test_an_unpacked_archive_is_named_and_its_key_never_shown(self):
+        data = self.directory(dict(self.MEMBERS))
+        self.refused("whole data directory", data)
+        self.refused("such as cortex/ACTOR/store", data / "cortex")
+        key = data / ".matrix/executor.key"
+        (self.dir / "link.pub").symlink_to(key)
+        self.refused("private key", key)
+        for path in (key, "link.pub"):
+            for flag in ("--key", "--skill", "--store"):
+                self.refused("private key", data / "journal/I1", flag, path)
+            for command in ("digest", "hash", "rebuild"):
+                self.assertIn("private key", self.hats("matrix", command, path, exit=2).stderr)
+
+    def test_other_packings_are_named(self):
+        with tarfile.open(self.dir / "latest.tar", "w") as plain:
+            plain.add(self.directory(FILES), "cortex/a/store")
+        self.write("dump.gz", gzip.compress(fixtures.dump(STATES[0]).encode()))
+        self.write("cr", fixtures.dump(STATES[0]).replace("\n", "\r"))
+        self.write("array", [{"k": "00", "v": ""}])
+        for name, words in (("latest.tar", "plain tar"), ("dump.gz", "gzip"), ("cr", "lone CR"), ("array", "JSON array")):
+            self.assertIn(words, self.hats("matrix", "rebuild", name, exit=2).stderr)
 
     def test_bad_members(self):
         name = "./cortex/a/store/000009.sst"

@@ -78,7 +78,8 @@ static const char *describe(const hats_mtx_token *token) {
 }
 
 bool hats_mtx_unexpected(hats_mtx_parser *p, const char *expected) {
-    const char *found = describe(&p->next);
+    const bool is_nul = p->next.type == HATS_MTX_END && p->lexer.rest.size > 0;
+    const char *found = is_nul ? "a NUL byte, which ends the file" : describe(&p->next);
     const char *quote = found != NULL ? "" : "`";
     return hats_fail_at(p->error, p->next.line, p->next.column, "expected %s but found %s%s%s",
                         expected, quote,

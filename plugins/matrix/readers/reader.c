@@ -5,6 +5,7 @@ static bool add_last_facts(hats_reader *reader) {
 }
 
 hats_rc hats_reader_run(hats_stage *stage, bool (*read)(hats_reader *reader)) {
+    HATS_TRY(hats_refuse_private_key(stage, stage->host->input_info(stage)->path));
     hats_reader reader = {.stage = stage};
     const bool ok = read(&reader) && add_last_facts(&reader);
     const hats_rc rc = ok ? HATS_OK : hats_stage_fail(stage, reader.file, &reader.error);

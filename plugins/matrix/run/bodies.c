@@ -17,10 +17,11 @@ hats_rc hats_run_keep(hats_matrix_run *run, hats_bytes text, hats_bytes *kept) {
     return copy != NULL ? HATS_OK : hats_stage_out_of_memory(run->stage);
 }
 
-static hats_bytes intent_id(const hats_matrix_run *run) {
-    const size_t skipped =
-        hats_bytes_start_with(run->intent_uri, INTENT_SCHEME) ? strlen(INTENT_SCHEME) : 0;
-    return (hats_bytes){run->intent_uri.data + skipped, run->intent_uri.size - skipped};
+hats_bytes hats_run_intent_id(const hats_matrix_run *run) {
+    const hats_bytes uri = run->intent_uri;
+    return hats_bytes_start_with(uri, INTENT_SCHEME)
+               ? (hats_bytes){uri.data + strlen(INTENT_SCHEME), uri.size - strlen(INTENT_SCHEME)}
+               : uri;
 }
 
 /* Where the message that says what to expect is missing, the check of the order reports that. */
@@ -52,7 +53,7 @@ static hats_rc pass_on_root(const message *m, hats_bytes hex, bool is_final) {
     if (!hats_hex_decode(hex, root, sizeof root) || memcmp(root, no_cortex, sizeof root) == 0) {
         return HATS_OK;
     }
-    const hats_bytes id = intent_id(m->run);
+    const hats_bytes id = hats_run_intent_id(m->run);
     const hats_member members[] = {{"root", hats_make_bytes(root, sizeof root)},
                                    {"intent_id", hats_make_bytes(id.data, id.size)},
                                    {"is_final", hats_make_bool(is_final)}};
@@ -80,8 +81,8 @@ static hats_rc check_compiled(message *m) {
         return unreadable(m, "intent_json", &error);
     }
     HATS_TRY(check_stored_hash(m, "intent_json", &intent, &run->intent_hash));
-    HATS_TRY(expect(m, "intent_json.id", intent_id(run), hats_document_text(intent.tree, "id"),
-                    "the intent that the envelopes name"));
+    HATS_TRY(expect(m, "intent_json.id", hats_run_intent_id(run),
+                    hats_document_text(intent.tree, "id"), "the intent that the envelopes name"));
     HATS_TRY(hats_check_metadata(run->stage, m->record, &intent));
     const hats_mtx *skill = &run->skill->mtx;
     if (run->skill->is_given &&
@@ -106,7 +107,7 @@ static hats_rc check_plan(message *m) {
     }
     HATS_TRY(check_stored_hash(m, "plan_json", &plan, &m->run->plan_hash));
     HATS_TRY(hats_run_keep(m->run, hats_document_text(plan.tree, "id"), &m->run->plan_id));
-    return expect(m, "plan_json.intent_id", intent_id(m->run),
+    return expect(m, "plan_json.intent_id", hats_run_intent_id(m->run),
                   hats_document_text(plan.tree, "intent_id"), "the run's intent");
 }
 
@@ -125,7 +126,7 @@ static hats_rc check_attest(message *m) {
     const struct {
         const char *name;
         hats_bytes expected;
-    } ties[] = {{"intent_id", intent_id(run)},
+    } ties[] = {{"intent_id", hats_run_intent_id(run)},
                 {"intent_hash", run->intent_hash},
                 {"plan_id", run->plan_id},
                 {"plan_hash", run->plan_hash}};

@@ -24,6 +24,7 @@ typedef struct {
     hats_run_message *messages;
     size_t count;
     size_t capacity;
+    hats_bytes directory; /* with its slash; empty for a run that was given alone */
     hats_bytes intent_uri;
     hats_bytes intent_hash; /* of the latest intent */
     hats_bytes plan_id;     /* of the latest plan */
@@ -41,5 +42,8 @@ HATS_MUST_USE hats_rc hats_run_check_body(hats_matrix_run *run, const hats_recor
 
 /* After the last message: that none is missing, repeated or out of place. */
 HATS_MUST_USE hats_rc hats_run_check_order(hats_matrix_run *run);
+
+/* Empty until a message has named it. */
+hats_bytes hats_run_intent_id(const hats_matrix_run *run);
 
 #endif

@@ -146,12 +146,6 @@ static void cross_check(checker *self) {
     hats_audit_indexes(audit);
     hats_audit_vectors(audit);
     hats_audit_past(audit, self->claims, self->claim_count);
-    if (audit->entry_count == 0) {
-        hats_audit_report(audit, NULL,
-                          (hats_finding){.severity = HATS_WARNING,
-                                         .code = "MATRIX_STORE_EMPTY",
-                                         .message = "has no journal entries"});
-    }
     const hats_cortex_table *unknown = &audit->store.tables[HATS_CORTEX_UNKNOWN];
     for (size_t i = 0; i < unknown->count; i++) {
         hats_audit_report(
@@ -217,6 +211,12 @@ static hats_rc check_store(hats_stage *stage, checker *self) {
     const bool has_pre = check_root(audit, &stored);
     if (!self->roots_only) {
         cross_check(self);
+    }
+    if (audit->trees.entries == 0) {
+        hats_audit_report(audit, NULL,
+                          (hats_finding){.severity = HATS_WARNING,
+                                         .code = "MATRIX_STORE_EMPTY",
+                                         .message = "has no journal entries"});
     }
     const hats_value summary = summarise(self, has_pre ? stored.overall : NULL,
                                          has_post ? audit->trees.roots.overall : NULL);
@@ -312,6 +312,16 @@ static hats_rc report_claim(hats_stage *stage, const hats_root_claim *claim) {
 }
 
 static hats_rc say_what_is_unchecked(hats_stage *stage, const checker *self) {
+    if (self->store_count == 0 && hats_subject_is(stage, "snapshot")) {
+        return self->claim_count == 0 ||
+                       self->claims[self->claim_count - 1].kind == HATS_CLAIM_RECORDED
+                   ? hats_add_not_checked(stage, "The archive holds no store.")
+                   : hats_report(stage,
+                                 (hats_finding){.severity = HATS_UNDECIDED,
+                                                .code = "MATRIX_SIGNED_ROOT_UNSETTLED",
+                                                .message = "A run signed a store's root, but the "
+                                                           "archive has no cortex/ACTOR/store."});
+    }
     if (self->store_count == 0) {
         return hats_add_not_checked(stage, "The run's signed roots were matched with no store; "
                                            "give one with --store.");

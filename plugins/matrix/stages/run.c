@@ -141,6 +141,8 @@ static bool read_run(hats_reader *reader) {
 
 static hats_rc read_input(hats_stage *stage, void *instance) {
     (void)instance;
+    const hats_value *store = hats_option(stage, "store");
+    HATS_TRY(hats_refuse_private_key(stage, hats_is_present(store) ? store->as.text : NULL));
     return hats_reader_run(stage, read_run);
 }
 

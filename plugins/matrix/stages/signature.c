@@ -26,14 +26,7 @@ typedef struct {
 } checker;
 
 static hats_rc read_key(hats_stage *stage, const hats_value *path, hats_ed25519_key *key) {
-    /* The private key is also 64 hex digits, so only its name gives it away. */
-    const char *slash = strrchr(path->as.text, '/');
-    if (strcmp(slash != NULL ? slash + 1 : path->as.text, "executor.key") == 0) {
-        return stage->host->refuse(
-            stage, path->as.text, 0, 0,
-            "this is the name of the executor's private key, which hats never reads; --key takes "
-            "the public one");
-    }
+    HATS_TRY(hats_refuse_private_key(stage, path->as.text));
     hats_value file;
     hats_error error;
     HATS_TRY(stage->host->read_file(stage, path, MAX_KEY_FILE, &file));

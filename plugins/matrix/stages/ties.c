@@ -18,7 +18,32 @@ static hats_rc open_checker(hats_stage *stage, void **instance) {
     return hats_given_skill_read(stage, &self->skill);
 }
 
+/* Matrix names a run's directory for its intent, so another name may hide a run that was replaced.
+ * Outside an archive the user may have renamed it. */
+static hats_rc check_directory(const hats_matrix_run *run) {
+    const hats_bytes id = hats_run_intent_id(run);
+    if (run->directory.size == 0 || id.size == 0) {
+        return HATS_OK;
+    }
+    const size_t end = run->directory.size - 1; /* at its slash */
+    const uint8_t *name = run->directory.data + (id.size <= end ? end - id.size : 0);
+    if (id.size <= end && memcmp(name, id.data, id.size) == 0 &&
+        (id.size == end || name[-1] == '/')) {
+        return HATS_OK;
+    }
+    const hats_phrase_text message =
+        hats_phrase("The directory %s holds the run of another intent, %s.",
+                    hats_shown(run->directory).text, hats_shown(id).text);
+    const bool is_archived = hats_subject_is(run->stage, "snapshot");
+    return hats_report(run->stage,
+                       (hats_finding){.severity = is_archived ? HATS_FAILURE : HATS_WARNING,
+                                      .code = "MATRIX_RUN_MISMATCH",
+                                      .field = "intent",
+                                      .message = message.text});
+}
+
 static hats_rc end_run(hats_matrix_run *run) {
+    HATS_TRY(check_directory(run));
     HATS_TRY(hats_run_check_order(run));
     hats_arena_reset(&run->arena);
     run->count = 0;
@@ -61,7 +86,9 @@ static hats_rc check_batch(hats_stage *stage, void *instance, const hats_record 
         if (hats_is_kind(records[i], "run")) {
             HATS_TRY(end_run(&self->run));
             self->runs++;
-            self->run.has_company = hats_field(stage, records[i], "key")->size > 0;
+            HATS_TRY(hats_run_keep(&self->run, hats_field_bytes(stage, records[i], "key"),
+                                   &self->run.directory));
+            self->run.has_company = self->run.directory.size > 0;
         } else if (hats_is_kind(records[i], "envelope")) {
             HATS_TRY(take_message(&self->run, records[i]));
         }
