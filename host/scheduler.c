@@ -24,6 +24,7 @@ typedef struct hats_scheduler {
     pthread_cond_t changed;
     hats_batch *ring;
     size_t ring_size;
+    size_t usual_records;
     uint64_t filled;                    /* the number of the batch being filled */
     uint64_t retired;                   /* batches before this one are through */
     uint64_t turn[HATS_MAX_STAGES + 1]; /* the batch that each ordered step takes next */
@@ -36,6 +37,16 @@ static size_t batch_capacity(const hats_running *run) {
     return run->request.batch_size != 0 ? run->request.batch_size : MOST_RECORDS;
 }
 
+/* A trip to a worker process costs as much as a good part of a signature. */
+static size_t usual_records(const hats_pipeline *pipeline) {
+    for (size_t i = 0; i < pipeline->count; i++) {
+        if (pipeline->slots[i].info.is_isolated) {
+            return 2 * (size_t)USUAL_RECORDS;
+        }
+    }
+    return USUAL_RECORDS;
+}
+
 bool hats_scheduler_start(hats_running *run, hats_error *error) {
     scheduler *s = calloc(1, sizeof *s + run->info.jobs * sizeof s->workers[0]);
     if (s == NULL) {
@@ -44,6 +55,7 @@ bool hats_scheduler_start(hats_running *run, hats_error *error) {
     run->scheduler = s;
     pthread_mutex_init(&s->lock, NULL);
     pthread_cond_init(&s->changed, NULL);
+    s->usual_records = usual_records(run->pipeline);
     s->ring_size = run->info.jobs > 1 ? run->info.jobs + SPARE_BATCHES : 1;
     s->ring = hats_arena_array(&run->arena, s->ring_size, sizeof *s->ring);
     return s->ring != NULL || hats_out_of_memory(error);
@@ -210,7 +222,8 @@ static void send_off(hats_running *run, size_t in_flight) {
 }
 
 static bool is_full(const hats_running *run, const hats_batch *batch) {
-    const bool is_usual = batch->count >= USUAL_RECORDS && batch->arena.used >= USUAL_BYTES;
+    const bool is_usual =
+        batch->count >= run->scheduler->usual_records && batch->arena.used >= USUAL_BYTES;
     return batch->count == batch_capacity(run) || (run->request.batch_size == 0 && is_usual) ||
            (batch->count > 0 && batch->arena.used >= MOST_BYTES);
 }

@@ -3,6 +3,7 @@
 
 #include "base/file.h"
 
+#include <poll.h>
 #include <unistd.h>
 
 enum {
@@ -52,6 +53,8 @@ void hats_channel_flush(void) {
 hats_wire_message hats_channel_receive(hats_arena *arena) {
     uint8_t head[HATS_WIRE_HEAD_SIZE];
     hats_channel_flush();
+    /* Asleep in read() it would also be woken, for nothing, when the host takes what was sent. */
+    (void)poll(&(struct pollfd){.fd = HATS_WORKER_SOCKET, .events = POLLIN}, 1, -1);
     read_all(head, sizeof head);
     const size_t size = hats_wire_body_size(head);
     uint8_t *body = hats_arena_alloc(arena, size + 1);

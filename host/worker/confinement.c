@@ -50,7 +50,8 @@ static const int always_allowed[] = {
     SCMP_SYS(exit),          SCMP_SYS(exit_group),   SCMP_SYS(rt_sigprocmask),
     SCMP_SYS(rt_sigreturn),  SCMP_SYS(sigaltstack),  SCMP_SYS(restart_syscall),
     SCMP_SYS(clock_gettime), SCMP_SYS(gettimeofday), SCMP_SYS(time),
-    SCMP_SYS(getrandom),     SCMP_SYS(sysinfo),
+    SCMP_SYS(getrandom),     SCMP_SYS(sysinfo),      SCMP_SYS(poll),
+    SCMP_SYS(ppoll),
 };
 
 static const int only_for_loading[] = {SCMP_SYS(openat), SCMP_SYS(newfstatat), SCMP_SYS(fstat),
@@ -146,21 +147,21 @@ static bool allow_private_mappings(scmp_filter_ctx filter) {
 static bool allow_loading(scmp_filter_ctx filter) {
     return allow_if(filter, SCMP_SYS(openat),
                     SCMP_A2(SCMP_CMP_MASKED_EQ, UINT32_MAX, O_RDONLY | O_CLOEXEC)) &&
-           allow_if(filter, SCMP_SYS(newfstatat), SCMP_A3(SCMP_CMP_EQ, AT_EMPTY_PATH)) &&
+           allow_if(filter, SCMP_SYS(newfstatat), SCMP_A3(SCMP_CMP_EQ, AT_EMPTY_PATH, 0)) &&
            seccomp_rule_add(filter, SCMP_ACT_ERRNO(EACCES), SCMP_SYS(newfstatat), 1,
-                            SCMP_A3(SCMP_CMP_EQ, 0)) == 0 &&
+                            SCMP_A3(SCMP_CMP_EQ, 0, 0)) == 0 &&
            add_all(filter, SCMP_ACT_ALLOW, (const int[]){SCMP_SYS(fstat), SCMP_SYS(pread64)}, 2) &&
            seccomp_rule_add(filter, SCMP_ACT_ALLOW, SCMP_SYS(seccomp), 2,
-                            SCMP_A0(SCMP_CMP_EQ, SECCOMP_SET_MODE_FILTER),
-                            SCMP_A1(SCMP_CMP_EQ, 0)) == 0;
+                            SCMP_A0(SCMP_CMP_EQ, SECCOMP_SET_MODE_FILTER, 0),
+                            SCMP_A1(SCMP_CMP_EQ, 0, 0)) == 0;
 }
 
 /* abort() signals its own process. An allocator's madvise is only advice. */
 static bool allow_running(scmp_filter_ctx filter) {
     return add_all(filter, SCMP_ACT_ALLOW, always_allowed, HATS_COUNT(always_allowed)) &&
            allow_private_mappings(filter) &&
-           allow_if(filter, SCMP_SYS(tgkill), SCMP_A0(SCMP_CMP_EQ, (scmp_datum_t)getpid())) &&
-           allow_if(filter, SCMP_SYS(rt_sigaction), SCMP_A0(SCMP_CMP_NE, SIGSYS)) &&
+           allow_if(filter, SCMP_SYS(tgkill), SCMP_A0(SCMP_CMP_EQ, (scmp_datum_t)getpid(), 0)) &&
+           allow_if(filter, SCMP_SYS(rt_sigaction), SCMP_A0(SCMP_CMP_NE, SIGSYS, 0)) &&
            seccomp_rule_add(filter, SCMP_ACT_ERRNO(EINVAL), SCMP_SYS(madvise), 0) == 0;
 }
 
