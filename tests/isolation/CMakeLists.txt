@@ -17,6 +17,10 @@ hats_program(without_call test SOURCES without_call.c)
 
 # The fuzz target's stage calls back into it, so that the messages meet a real host.
 hats_test_plugin(fuzz-relay SOURCES fuzz_relay.c)
+hats_test_plugin(fuzz-reader SOURCES fuzz_core.c)
+hats_test_plugin(fuzz-frame SOURCES fuzz_core.c)
+target_compile_definitions(test_plugin_fuzz-reader PRIVATE IS_FRAME=0)
+target_compile_definitions(test_plugin_fuzz-frame PRIVATE IS_FRAME=1)
 set(isolation "${PROJECT_SOURCE_DIR}/host/isolation")
 hats_fuzz_target(worker_messages SEEDS seeds
   SOURCES fuzz_worker_messages.c ${isolation}/description.c ${isolation}/requests.c
@@ -24,7 +28,8 @@ hats_fuzz_target(worker_messages SEEDS seeds
   LINK hats_host hats_base ${CMAKE_DL_LIBS})
 set_target_properties(fuzz_worker_messages PROPERTIES ENABLE_EXPORTS ON)
 target_include_directories(fuzz_worker_messages PRIVATE "${PROJECT_SOURCE_DIR}/host")
-add_dependencies(fuzz_worker_messages test_plugin_fuzz-relay)
+add_dependencies(fuzz_worker_messages test_plugin_fuzz-relay test_plugin_fuzz-reader
+                 test_plugin_fuzz-frame)
 
 set(programs test_isolation_library fuzz_worker_messages)
 if(NOT HATS_SANITIZE) # which has a malloc of its own

@@ -14,7 +14,9 @@
 #include <stdlib.h>
 
 static const char pipeline_text[] =
-    "version: 1\nreader: schema\nchecks: [chain, signature, temporal]\nframe: frame\n"
+    "version: 1\n"
+    "reader: {plugin: " TEST_PLUGINS "/fuzz-reader.so, core: foreign, isolation: none}\n"
+    "frame: {plugin: " TEST_PLUGINS "/fuzz-frame.so, core: foreign, isolation: none}\n"
     "extensions:\n"
     "  - plugin: " TEST_PLUGINS "/fuzz-relay.so\n"
     "    isolation: none\n"
@@ -69,7 +71,7 @@ static hats_result *run(hats_bytes messages) {
         hats_problem problem = {0};
         pipeline = hats_pipeline_load_text(CONFORMANCE "/fuzz.yaml", (const uint8_t *)pipeline_text,
                                            sizeof pipeline_text - 1, &problem);
-        bundle = hats_input_open(CONFORMANCE "/bundles/valid.json", &problem);
+        bundle = hats_input_open(CONFORMANCE "/keys/acme.pub.json", &problem);
         fputs(problem.message, stderr);
         require(pipeline != NULL && bundle != NULL);
     }
