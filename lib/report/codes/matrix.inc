@@ -44,7 +44,7 @@ CODE("MATRIX_RUN_DISORDERED",
      "A message of a run is repeated, misnamed, or does not follow the one that it names.",
      "Copy the run again, with its file names unchanged.")
 CODE("MATRIX_RUN_MISMATCH",
-     "A message names another intent or plan than the rest of its run.",
+     "A message names another intent or plan than the rest of its run, or than its directory.",
      "Treat the run as put together from several.")
 CODE("MATRIX_JOURNAL_BROKEN",
      "The check journal: an entry is missing, misnumbered or malformed, the count is wrong, or an attest and its learn_weights are not a pair.",
@@ -101,7 +101,7 @@ CODE("MATRIX_SIGNED_ROOT_MISMATCH",
      "A root that a run signed is not in the store's past.",
      "Check that it is the run's own store; if so, treat the store as altered.")
 CODE("MATRIX_SIGNED_ROOT_UNSETTLED",
-     "A root that a run signed was not found, but later changes keep the store from being rewound exactly, or the archive copied it before the run ended.",
+     "A root that a run signed was not found, but later changes keep the store from being rewound exactly, or the archive lacks it or copied it before the run ended.",
      "Verify a later run or snapshot, or give a later root with --root.")
 CODE("MATRIX_ROOT_UNKNOWN",
      "The hash given with --root is not that of this evidence.",
