@@ -11,6 +11,8 @@
 #include "vendor/installed.h"
 #include "vendor/trust.h"
 
+#include <stdio.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 /* A bundle under examination. Starts as {0}. */
@@ -27,7 +29,7 @@ static void examining_free(examining *e) {
 }
 
 static bool refuse(examining *e, const char *source, hats_error *error) {
-    e->is_refused = e->bundle.has_manifest && !error->is_fault;
+    e->is_refused = e->bundle.is_readable && !error->is_fault;
     hats_error_in_file(error, source);
     return false;
 }
@@ -74,32 +76,32 @@ static bool judge(examining *e, const hats_arguments *arguments, const char *sou
 
 /* ---- Saying what was found ---- */
 
-static void describe_certifiers(hats_buffer *out, const hats_vendor_standing *standing) {
-    hats_buffer_append_text(out, standing->certifier_count > 0 ? "certified by "
-                                                               : "no trusted certifier");
-    for (size_t i = 0; i < standing->certifier_count; i++) {
-        hats_buffer_printf(out, "%s%s", i > 0 ? ", " : "", standing->certifiers[i]);
+typedef struct {
+    char text[HATS_VENDOR_MAX_CERTIFIERS * (HATS_VENDOR_NAME_SIZE + 2) + 32];
+} certifiers_text;
+
+static certifiers_text describe_certifiers(const hats_vendor_standing *standing) {
+    certifiers_text out = {"no trusted certifier"};
+    for (size_t i = 0, used = 0; i < standing->certifier_count; i++, used = strlen(out.text)) {
+        snprintf(out.text + used, sizeof out.text - used, "%s%s", i > 0 ? ", " : "certified by ",
+                 standing->certifiers[i]);
     }
+    return out;
 }
 
-static bool print_stages(const examining *e, const char *verb, hats_error *error) {
+/* It allocates nothing, so that an install which is done is not reported as failed. The names have
+ * been checked, and need no escaping. */
+static void print_stages(const examining *e, const char *verb) {
     const hats_manifest *manifest = &e->bundle.manifest;
-    hats_buffer certifiers = {0};
-    describe_certifiers(&certifiers, &e->standing);
-    const bool ok = !certifiers.failed || hats_out_of_memory(error);
-    for (size_t i = 0; ok && i < manifest->stage_count; i++) {
-        hats_print_line("%s %s/%s@%s (%s)", verb, manifest->vendor, manifest->stages[i].id,
-                        manifest->stages[i].version, hats_buffer_text(&certifiers));
+    for (size_t i = 0; i < manifest->stage_count; i++) {
+        printf("%s %s/%s@%s (%s)\n", verb, manifest->vendor, manifest->stages[i].id,
+               manifest->stages[i].version, describe_certifiers(&e->standing).text);
     }
-    hats_buffer_free(&certifiers);
-    return ok;
 }
 
-static bool print_verified(const examining *e, hats_error *error) {
+static void print_verified(const examining *e) {
     const hats_vendor_bundle *bundle = &e->bundle;
-    if (!print_stages(e, "VERIFIED", error)) {
-        return false;
-    }
+    print_stages(e, "VERIFIED");
     hats_print_line("  Licence: %s", bundle->manifest.licence);
     hats_print_line("  Files: %zu, each with the size and hash that were signed",
                     bundle->manifest.file_count);
@@ -108,7 +110,6 @@ static bool print_verified(const examining *e, hats_error *error) {
                         hats_signer_role_name(bundle->signers[i].role),
                         hats_hex32(bundle->signers[i].key_id).text);
     }
-    return true;
 }
 
 static json_t *text_as_json(const char *text) {
@@ -158,8 +159,8 @@ int32_t hats_plugin_verify_main(const hats_arguments *arguments) {
         json_t *verdict = verdict_as_json(&e, source, ok ? NULL : &error);
         ok = hats_print_json(verdict, &error) && ok;
         json_decref(verdict);
-    } else {
-        ok = ok && print_verified(&e, &error);
+    } else if (ok) {
+        print_verified(&e);
     }
     const int32_t exit_code = exit_code_of(&e, ok, &error);
     examining_free(&e);
@@ -171,7 +172,10 @@ int32_t hats_plugin_install_main(const hats_arguments *arguments) {
     examining e = {0};
     hats_error error;
     const bool ok = read_archive(&e, path, &error) && judge(&e, arguments, path, &error) &&
-                    hats_vendor_install(&e.bundle, &error) && print_stages(&e, "Installed", &error);
+                    hats_vendor_install(&e.bundle, &error);
+    if (ok) {
+        print_stages(&e, "Installed");
+    }
     const int32_t exit_code = exit_code_of(&e, ok, &error);
     examining_free(&e);
     return exit_code;
@@ -190,6 +194,12 @@ static bool choose_role(const hats_arguments *arguments, const hats_vendor_bundl
 static bool save_signed(const hats_arguments *arguments, const hats_vendor_bundle *bundle,
                         hats_error *error) {
     const char *output = hats_flag_value(arguments, "output");
+    struct stat status;
+    if (output == NULL &&
+        (lstat(arguments->operands[0], &status) != 0 || !S_ISREG(status.st_mode))) {
+        return hats_fail(error, "%s is not a plain file, and so cannot be replaced; give --output",
+                         arguments->operands[0]);
+    }
     hats_buffer archive = {0};
     const bool ok =
         hats_vendor_archive_write(bundle, &archive, error) &&
@@ -230,24 +240,21 @@ typedef struct {
 static bool list_stage(void *context, const char *name, hats_error *error) {
     listing *l = context;
     examining e = {0};
-    hats_buffer certifiers = {0};
     const bool is_sound = read_installed(&e, name, error) && judge(&e, l->arguments, name, error);
-    describe_certifiers(&certifiers, &e.standing);
-    bool ok = (is_sound || !error->is_fault) && (!certifiers.failed || hats_out_of_memory(error));
+    bool ok = is_sound || !error->is_fault;
     if (ok && l->rows != NULL) {
         ok = json_array_append_new(l->rows, verdict_as_json(&e, name, is_sound ? NULL : error)) ==
                  0 ||
              hats_out_of_memory(error);
     } else if (ok && is_sound) {
         hats_print_line("%s  %s  %s", name, e.bundle.manifest.licence,
-                        hats_buffer_text(&certifiers));
+                        describe_certifiers(&e.standing).text);
     } else if (ok) {
         const bool is_named = hats_bytes_start_with(hats_bytes_of(error->message), name);
         hats_print_line("%s  REFUSED%s%s", name, is_named ? "" : ": ",
                         error->message + (is_named ? strlen(name) : 0));
     }
     l->count++;
-    hats_buffer_free(&certifiers);
     examining_free(&e);
     return ok;
 }

@@ -81,6 +81,9 @@ bool hats_certification_describe(hats_certification *c, hats_error *error) {
         return false;
     } else if ((c->inspected = hats_plugin_inspect(copy.text, &problem)) != NULL) {
         c->descriptor = c->inspected->plugin;
+    } else if (strstr(problem.message, "cannot be isolated here") != NULL) {
+        /* That is the machine's doing, and no finding about the plugin. */
+        return hats_fail(error, "%s in a pipeline, and give that as --pipeline", problem.message);
     } else {
         note_unloadable(c, problem.message, copy.text);
         return true;
