@@ -43,17 +43,40 @@ static const import_kind kinds[] = {
      "_ZNSt6localeC?Ev _ZNSt8ios_base4InitC?Ev"},
 };
 
-/* A runtime that is linked in imports these whether or not the stage's own code uses them. No clock
- * is among them. */
+static bool contains(hats_bytes bytes, const char *text) {
+    return bytes.size > 0 && memmem(bytes.data, bytes.size, text, strlen(text)) != NULL;
+}
+
+static bool has_rust_std(const hats_certification *c) {
+    return contains(hats_buffer_bytes(&c->binary), "library/std/src/");
+}
+
+/* The releases that kept their Unix code in this directory link a timed wait, and so a clock, into
+ * the panic handler. The stage's own reading of the clock then shows only in its symbols. */
+static bool has_idle_rust_clock(const hats_certification *c) {
+    return contains(hats_buffer_bytes(&c->binary), "library/std/src/sys/unix/") &&
+           !contains(c->elf.local_names, "SystemTime3now") &&
+           !contains(c->elf.local_names, "Instant3now");
+}
+
+static bool has_own_libstdcxx(const hats_certification *c) {
+    bool is_shared = false;
+    for (size_t i = 0; i < c->elf.library_count; i++) {
+        is_shared |= hats_bytes_start_with(hats_bytes_of(c->elf.libraries[i]), "libstdc++.so");
+    }
+    return !is_shared &&
+           contains(hats_buffer_bytes(&c->binary), "N10__cxxabiv117__class_type_infoE");
+}
+
+/* A runtime that is linked in imports these whether or not the stage's own code uses them. */
 static const struct {
     const char *name;
-    const char *mark; /* text that its code leaves in a binary */
-    const char *unless_needed;
+    bool (*is_in)(const hats_certification *c);
     const char *brings;
 } runtimes[] = {
-    {"Rust", "library/std/src/", "",
-     "getenv environ getcwd getrandom getauxval gettid getpid syscall dlsym"},
-    {"C++", "N10__cxxabiv117__class_type_infoE", "libstdc++.so.*",
+    {"Rust", has_rust_std, "getenv environ getcwd getrandom getauxval gettid getpid syscall dlsym"},
+    {"Rust", has_idle_rust_clock, "clock_gettime"},
+    {"C++", has_own_libstdcxx,
      "getenv secure_getenv arc4random getentropy getrandom syscall setlocale __newlocale "
      "__uselocale nl_langinfo __nl_langinfo_l *gettext"},
 };
@@ -142,15 +165,6 @@ static void check_libraries(hats_certification *c) {
     }
 }
 
-static bool has_runtime(const hats_certification *c, size_t runtime) {
-    const char *mark = runtimes[runtime].mark;
-    bool is_shared = false;
-    for (size_t i = 0; i < c->elf.library_count; i++) {
-        is_shared = is_shared || matches(runtimes[runtime].unless_needed, c->elf.libraries[i]);
-    }
-    return !is_shared && memmem(c->binary.data, c->binary.size, mark, strlen(mark)) != NULL;
-}
-
 /* Returns how many it found. */
 static size_t check_kind(hats_certification *c, const import_kind *kind, const bool *has) {
     name_list own = {0}, brought = {0};
@@ -183,7 +197,7 @@ static size_t check_kind(hats_certification *c, const import_kind *kind, const b
 static void check_imports(hats_certification *c) {
     bool has[HATS_COUNT(runtimes)];
     for (size_t r = 0; r < HATS_COUNT(runtimes); r++) {
-        has[r] = has_runtime(c, r);
+        has[r] = runtimes[r].is_in(c);
     }
     size_t found = 0;
     for (size_t i = 0; i < HATS_COUNT(kinds); i++) {

@@ -3,6 +3,7 @@
 enum {
     HEADER_SIZE = 64,
     SEGMENT_SIZE = 56,
+    SECTION_SIZE = 64,
     DYNAMIC_SIZE = 16,
     SYMBOL_SIZE = 24,
     LONGEST_NAME = 16384,
@@ -10,6 +11,7 @@ enum {
     TYPE_SHARED = 3,
     SEGMENT_LOAD = 1,
     SEGMENT_DYNAMIC = 2,
+    SECTION_SYMBOLS = 2,
     TAG_END = 0,
     TAG_NEEDED = 1,
     TAG_HASH = 4,
@@ -183,6 +185,21 @@ static bool read_libraries(reader *r, hats_bytes strings, hats_arena *arena, hat
     return names != NULL;
 }
 
+/* It works on a copy of the reader, because damage to the sections does not stop a file loading. */
+static hats_bytes find_local_names(reader copy) {
+    reader *r = &copy;
+    const hats_bytes sections =
+        slice(r, r->file, number(r, r->file, 40, 8), number(r, r->file, 60, 2) * SECTION_SIZE);
+    for (hats_bytes rest = sections, section; hats_take(&rest, SECTION_SIZE, &section);) {
+        if (number(r, section, 4, 4) == SECTION_SYMBOLS) {
+            const hats_bytes names =
+                slice(r, sections, number(r, section, 40, 4) * SECTION_SIZE, SECTION_SIZE);
+            return slice(r, r->file, number(r, names, 24, 8), number(r, names, 32, 8));
+        }
+    }
+    return (hats_bytes){NULL, 0};
+}
+
 static bool read_header(reader *r, hats_elf *elf, hats_error *error) {
     if (r->file.size < HEADER_SIZE || !hats_bytes_start_with(r->file, "\177ELF")) {
         return hats_fail(error, "this is not an ELF shared object; name the plugin's .so file");
@@ -212,6 +229,7 @@ bool hats_elf_read(hats_bytes file, hats_arena *arena, hats_elf *elf, hats_error
     if (!read_header(&r, elf, error)) {
         return false;
     }
+    elf->local_names = find_local_names(r);
     r.dynamic = find_dynamic(&r);
     const hats_bytes strings = at_address(&r, tag_value(&r, TAG_STRINGS));
     if (!read_symbols(&r, strings, arena, elf) || !read_libraries(&r, strings, arena, elf)) {

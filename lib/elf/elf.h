@@ -18,6 +18,7 @@ typedef struct {
     size_t symbol_count;
     const char *const *libraries;
     size_t library_count;
+    hats_bytes local_names; /* of all functions, parted by NULs; empty if stripped. Only a hint. */
 } hats_elf;
 
 /* Takes 64-bit files of either byte order. Names point into `file`, and lists live in `arena`.
