@@ -83,10 +83,9 @@ static const struct {
 
 static const char libraries_of_a_worker[] =
     "libc.so.* libm.so.* libgcc_s.so.* libstdc++.so.* ld-linux*.so.* ld64.so.*";
-static const char libraries_of_sanitizers[] = "libasan.so.* libubsan.so.* libtsan.so.*";
 static const char exports_of_tools[] =
     "_init _fini _edata _end _etext __bss_start __bss_start__ __bss_end__ _bss_end__ __end__ "
-    "__odr_asan* rust_eh_personality";
+    "rust_eh_personality";
 
 static bool matches(const char *patterns, const char *name) {
     for (const char *rest = patterns; *rest != '\0'; rest += strspn(rest, " ")) {
@@ -144,21 +143,17 @@ static void check_exports(hats_certification *c) {
 }
 
 static void check_libraries(hats_certification *c) {
-    name_list foreign = {0}, sanitizers = {0};
+    name_list foreign = {0};
     for (size_t i = 0; i < c->elf.library_count; i++) {
         const char *name = c->elf.libraries[i];
         if (!matches(libraries_of_a_worker, name) || strchr(name, '/') != NULL) {
-            list_name(matches(libraries_of_sanitizers, name) ? &sanitizers : &foreign, name);
+            list_name(&foreign, name);
         }
     }
     if (foreign.count > 0) {
         hats_certification_note(c, HATS_CHECK_FAILED, "libraries",
                                 "it needs %s, which its hash does not cover; link that statically",
                                 foreign.text);
-    } else if (sanitizers.count > 0) {
-        hats_certification_note(c, HATS_CHECK_WARNED, "libraries",
-                                "it needs %s, and so loads only in a hats built with sanitizers",
-                                sanitizers.text);
     } else {
         hats_certification_note(c, HATS_CHECK_PASSED, "libraries",
                                 "it needs none beyond the C and C++ runtimes");
