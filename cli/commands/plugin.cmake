@@ -15,3 +15,7 @@ foreach(file IN LISTS certification_files)
   hats_ship_files(${certification_dir}/${folder}
                   "${PROJECT_SOURCE_DIR}/tests/data/conformance/${file}")
 endforeach()
+
+# What the host loads to resolve vendor/stage@version: see lib/vendor/resolve.h.
+hats_module(vendor_module vendor ${HATS_PRIVATE_DIR} SOURCES plugin/resolve.c LINK hats_vendor hats_sdk)
+install(TARGETS vendor_module LIBRARY DESTINATION ${HATS_PRIVATE_DIR})

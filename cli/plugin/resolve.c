@@ -1,3 +1,5 @@
+/* vendor.so, which the host loads. It lies here, and not in lib/vendor, because it knows the ABI.
+ */
 #include "vendor/resolve.h"
 
 #include "vendor/installed.h"
