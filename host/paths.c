@@ -37,6 +37,8 @@ hats_rc hats_resolve_path(hats_instance *instance, const hats_value *path, const
     hats_buffer full = {0};
     if (setting != NULL && path != NULL && path->as.text[0] != '/') {
         hats_path_append_directory(&full, run->pipeline->path);
+    } else if (setting != NULL && run->request.settings_root != NULL) {
+        hats_buffer_append_text(&full, run->request.settings_root);
     }
     hats_buffer_append_text(&full, path != NULL ? path->as.text : run->input->name);
     *file = (hats_file_info){.size = sizeof *file,

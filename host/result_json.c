@@ -171,6 +171,20 @@ static size_t stages_to_report(const hats_result *result) {
     return result->status != HATS_STATUS_ERROR ? result->outcome_count : 0;
 }
 
+/* A yes rests on every stage that gave it, so that a compared log shows beside the signatures. */
+static json_t *of_grounds(const hats_result *result, size_t question) {
+    hats_buffer text = {0};
+    for (size_t i = 0; i < stages_to_report(result); i++) {
+        const hats_answer_given given = result->outcomes[i].answers[question];
+        if (given.answer == HATS_YES && given.detail != NULL) {
+            hats_buffer_printf(&text, "%s%s", text.size > 0 ? "; " : "", given.detail);
+        }
+    }
+    json_t *grounds = text.failed ? NULL : of_text(hats_buffer_text(&text));
+    hats_buffer_free(&text);
+    return grounds;
+}
+
 static json_t *of_answers(const hats_result *result) {
     static const char *const questions[HATS_QUESTION_COUNT] = {"intact", "complete", "trusted"};
     static const char *const words[] = {"unknown", "yes", "unknown", "no"};
@@ -182,8 +196,9 @@ static json_t *of_answers(const hats_result *result) {
             worst = given.answer > worst.answer ? given : worst;
         }
         json_t *answer = with_member(json_object(), "answer", json_string(words[worst.answer]));
-        object = with_member(object, questions[question],
-                             with_member(answer, "detail", of_text(worst.detail)));
+        json_t *detail =
+            worst.answer == HATS_YES ? of_grounds(result, question) : of_text(worst.detail);
+        object = with_member(object, questions[question], with_member(answer, "detail", detail));
     }
     return object;
 }

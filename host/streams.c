@@ -32,7 +32,8 @@ static hats_rc open_file(hats_instance *instance, const hats_file_info *file, bo
         }
         return *fd >= 0 ? HATS_OK : HATS_UNAVAILABLE;
     }
-    *fd = open(file->path, O_RDONLY | O_CLOEXEC);
+    *fd = strcmp(file->path, "-") == 0 ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 3)
+                                       : open(file->path, O_RDONLY | O_CLOEXEC);
     if (*fd < 0) {
         (void)hats_fail(&error, "%s: cannot open: %s", file->path, strerror(errno));
         return hats_instance_fail(instance, &error);

@@ -122,6 +122,7 @@ static bool load_pipeline(replay *work, hats_error *error) {
                        (path = hats_mirror_place(&work->mirror, path, error)) == NULL))) {
         return false;
     }
+    work->request.settings_root = count > 0 ? work->mirror.root : NULL;
     hats_buffer envelope = {0};
     hats_bytes text;
     hats_problem problem;

@@ -37,6 +37,11 @@ static void print_iterations(const hats_tally *tally) {
     }
 }
 
+static bool is_answered_yes(const json_t *result, const char *question) {
+    return hats_member_is(json_object_get(json_object_get(result, "answers"), question), "answer",
+                          "yes");
+}
+
 static void describe_verdict(hats_buffer *out, const json_t *result) {
     const json_t *failures = json_object_get(result, "failures");
     const json_t *cause = json_array_get(failures, hats_first_cause(failures));
@@ -51,8 +56,9 @@ static void describe_verdict(hats_buffer *out, const json_t *result) {
     } else if (!trust_checked) {
         hats_buffer_append_text(out,
                                 "intact; signer and completeness not checked (use hats verify)");
-    } else if (hats_member_is(json_object_get(json_object_get(result, "answers"), "complete"),
-                              "answer", "yes")) {
+    } else if (!is_answered_yes(result, "trusted")) {
+        hats_buffer_append_text(out, "VERIFIED: the signer is not established (use hats verify)");
+    } else if (is_answered_yes(result, "complete")) {
         hats_buffer_append_text(out, "VERIFIED: intact, complete and trusted");
     } else {
         hats_buffer_append_text(

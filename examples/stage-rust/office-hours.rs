@@ -3,8 +3,7 @@
 //!     rustc --edition 2021 --crate-type cdylib -O -C panic=abort -C lto \
 //!         office-hours.rs -o office-hours.so
 //!
-//! It does without std, whose panic handler in some releases (1.63, for one) imports a clock, and
-//! so fails certification.
+//! It does without std, whose imports certify only with warnings.
 #![no_std]
 
 mod abi;

@@ -52,6 +52,12 @@ class Conformance(Case):
                        for engine in ("builtin", "openssl", "both")}
             self.assertEqual(len(outputs), 1, name)
 
+    def test_a_log_may_be_piped_and_its_match_is_reported(self):
+        log = (CONFORMANCE / "logs" / "service.log").read_bytes()
+        args = ["--key", ACME_KEY, "--payloads", "-", CONFORMANCE / "bundles" / "spans.json"]
+        self.assertRegex(self.verify(*args, stdin=log, exit=0)["answers"]["intact"]["detail"], "signatures hold; .*log")
+        self.verify(*args, stdin=log.replace(b"stop", b"halt"), exit=1)
+
     def test_hats_host_gives_the_same_hash_from_a_file_or_a_pipe(self):
         host = [BUILD / "bin" / "hats-host", "--pipeline", SOURCE / "conf" / "default.yaml", "--at", AT, "--key", ACME_KEY, "--format=json"]
         from_file = self.run_program(*host, VALID, exit=0).stdout

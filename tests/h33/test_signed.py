@@ -36,6 +36,12 @@ class Reports(Case):
                       ["--trust", self.write("nobody.yaml", "signers: []\n")]):
             self.assertEqual(codes(self.check(report, *flags, exit=1)), ["SIGNER_UNTRUSTED"])
 
+    def test_replay_does_not_call_an_unpinned_report_trusted(self):
+        path = self.write("b.json", bundle())
+        replay = ["replay", "--at", hatstest.AT, "--report", self.write("r.json", self.report(path.read_bytes())), path]
+        self.assertIn("signer is not established", self.hats(*replay, "--allow-unsigned", exit=0).stdout)
+        self.assertIn("intact and trusted", self.hats(*replay, *self.pin(), exit=0).stdout)
+
     def test_bad_trust_flags(self):
         self.refused(bundle(), "64 hex", "--signer", "abc")
         self.refused(bundle(), "public key", "--key", self.write("key", "abc"))

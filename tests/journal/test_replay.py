@@ -40,6 +40,13 @@ class Replay(JournalCase):
         shutil.rmtree(self.dir / "rules")
         self.assertEqual(self.ask("replay", seq, VALID)["differences"], [])
 
+    def test_a_file_that_the_pipeline_names_in_full(self):
+        rules = self.write("house.yaml", "version: 1\nrules:\n  - {code: ODD, message: Odd., allow: [NOTHING]}\n")
+        own = self.write("own.yaml", CORE + "extensions: [trust, {plugin: rules, with: {file: %s}}]\n" % rules)
+        seq = self.seq("--pipeline", own, *KEY, VALID, exit=1)
+        rules.unlink()
+        self.command("replay", seq, VALID)
+
     def test_with_the_head_and_the_time_of_that_day(self):
         short = self.seq(*KEY, *SHORTER, exit=0)
         early = self.seq(*KEY, VALID, at="2020-01-01", exit=1)

@@ -158,6 +158,9 @@ typedef struct hats_request {
     /* From 1 to 255: isolated stages find memory filled as by mallopt(M_PERTURB, heap_fill). It
      * changes the result only of a stage that reads memory which it has not set. */
     uint32_t heap_fill;
+
+    /* A directory under which the absolute paths in the pipeline's settings are looked up. */
+    const char *settings_root;
 } hats_request;
 
 typedef struct hats_result hats_result;

@@ -1,9 +1,12 @@
 // usage: node check.mjs PUBLIC_KEY entry|checkpoint FILE
 // Exits 0 if the signature holds, by code that is not ours.
-import { Sign1 } from "@auth0/cose";
 import { createHash, createPublicKey, verify } from "node:crypto";
 import { readFileSync } from "node:fs";
+import { createRequire } from "node:module";
 import assert from "node:assert";
+
+// Its ES module build does not load under Debian 12's Node.js 18.
+const { Sign1 } = createRequire(import.meta.url)("@auth0/cose");
 
 const [keyPath, kind, path] = process.argv.slice(2);
 const key = createPublicKey(readFileSync(keyPath));
