@@ -5,16 +5,19 @@
 #include "progress.h"
 
 #include "base/hex.h"
+#include "base/parallel.h"
 #include "crypto/hash.h"
 #include "kind/kind.h"
 
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum {
-    MOST_PIPELINES = 32
+    MOST_PIPELINES = 32,
+    GUESSING_REACH = 256 * 1024
 };
 
 typedef struct hats_session_state {
@@ -125,18 +128,10 @@ static const hats_pipeline *load_once(session_state *state, const char *name, ha
     return pipeline;
 }
 
-const hats_pipeline *hats_session_pipeline(const hats_session *session, const hats_input *input,
-                                           hats_error *error) {
+/* What fits no kind goes to the default reader, which says what is wrong with it. */
+static const hats_pipeline *pipeline_of(const hats_session *session, const hats_kind *kind,
+                                        hats_error *error) {
     session_state *state = session->state;
-    const hats_kind *kind = NULL;
-    if (session->arguments->pipeline != NULL) {
-        return session->arguments->pipeline;
-    }
-    if (!hats_kinds_recognise(&state->kinds, hats_input_fd(input), hats_input_name(input), &kind,
-                              error)) {
-        return NULL;
-    }
-    /* What fits no kind goes to the default reader, which says what is wrong with it. */
     const char *name = kind != NULL ? kind->pipeline : "default";
     if (strcmp(name, "default") == 0 && hats_flag_given(session->arguments, "rules")) {
         name = "rules";
@@ -145,6 +140,18 @@ const hats_pipeline *hats_session_pipeline(const hats_session *session, const ha
     const hats_pipeline *pipeline = load_once(state, name, error);
     pthread_mutex_unlock(&state->lock);
     return pipeline;
+}
+
+const hats_pipeline *hats_session_pipeline(const hats_session *session, const hats_input *input,
+                                           hats_error *error) {
+    const hats_kind *kind = NULL;
+    if (session->arguments->pipeline != NULL) {
+        return session->arguments->pipeline;
+    }
+    return hats_kinds_recognise(&session->state->kinds, hats_input_fd(input),
+                                hats_input_name(input), UINT64_MAX, &kind, error)
+               ? pipeline_of(session, kind, error)
+               : NULL;
 }
 
 static bool has_argument(const hats_request *request, const char *name) {
@@ -181,19 +188,60 @@ hats_result *hats_session_run_on(const hats_session *session, const hats_pipelin
     return result;
 }
 
+typedef struct {
+    const hats_session *session;
+    const hats_input *input;
+    const hats_pipeline *guessed;
+    hats_result *result; /* of the guessed pipeline */
+    const hats_pipeline *chosen;
+    hats_error error;
+} head_start;
+
+static void run_or_recognise(void *context, size_t task) {
+    head_start *race = context;
+    if (task == 0) {
+        race->chosen = hats_session_pipeline(race->session, race->input, &race->error);
+    } else if (race->guessed != NULL) {
+        race->result = hats_session_run_on(race->session, race->guessed, race->input);
+    }
+}
+
+/* Recognising a file takes a pass over it, during which other cores would be idle. So where the
+ * start of a large file shows its kind, that pipeline runs meanwhile; its result counts only if the
+ * whole file is of that kind. */
+static void guess_pipeline(head_start *race) {
+    struct stat file;
+    hats_error ignored;
+    const hats_kind *kind = NULL;
+    const int fd = hats_input_fd(race->input);
+    if (race->session->arguments->pipeline == NULL && race->session->request.jobs > 1 &&
+        fstat(fd, &file) == 0 && file.st_size > 8 * GUESSING_REACH &&
+        hats_kinds_recognise(&race->session->state->kinds, fd, hats_input_name(race->input),
+                             GUESSING_REACH, &kind, &ignored) &&
+        kind != NULL) {
+        race->guessed = pipeline_of(race->session, kind, &ignored);
+    }
+}
+
 hats_result *hats_session_run(const hats_session *session, const char *path,
                               const hats_pipeline **pipeline) {
-    hats_error error;
-    hats_input *input = hats_session_input(path, &error);
-    const hats_pipeline *chosen =
-        input != NULL ? hats_session_pipeline(session, input, &error) : NULL;
-    hats_result *result =
-        chosen != NULL ? hats_session_run_on(session, chosen, input) : result_of_error(&error);
+    head_start race = {.session = session};
+    hats_input *input = hats_session_input(path, &race.error);
+    race.input = input;
+    if (input != NULL) {
+        guess_pipeline(&race);
+        hats_parallel_for(race.guessed != NULL ? 2 : 1, 2, run_or_recognise, &race);
+    }
+    if (race.chosen == NULL || race.chosen != race.guessed) {
+        hats_result_free(race.result);
+        race.result = race.chosen != NULL ? hats_session_run_on(session, race.chosen, input)
+                                          : result_of_error(&race.error);
+    }
     hats_input_close(input);
     if (pipeline != NULL) {
-        *pipeline = chosen;
+        *pipeline = race.chosen;
     }
-    return result;
+    return race.result;
 }
 
 int32_t hats_session_verify(const hats_session *session, const char *path) {

@@ -53,7 +53,7 @@ def microseconds(*argv: Word) -> dict[str, float]:
 def print_breakdown(bundle: Path, cpu: str, whole: float, quick: bool) -> None:
     crypto = microseconds(PROGRAMS / "crypto_parts", *(["--quick"] if quick else []), f"{cpu}/")
     parts = microseconds(PROGRAMS / "reading_parts", bundle)
-    parts.update({family: crypto[f"{cpu}/{family}"] for family in ("ml-dsa", "falcon", "slh-dsa")})
+    parts.update({family: crypto[f"{cpu}/{family}"] for family in ("ml-dsa-65", "falcon-512", "slh-dsa")})
     parts["all else"] = whole - sum(parts.values())
     print(f"microseconds per node, {cpu}: {whole:.1f} = " + " + ".join(f"{name} {us:.1f}" for name, us in parts.items()))
     floor = crypto[f"{cpu}/sha256-floor"]
@@ -69,6 +69,7 @@ def against_the_baseline(nodes: int, rounds: int, quick: bool) -> None:
         "baseline": Command([PROGRAMS / "baseline", bundle, "1"]),
         **{cpu: Command(verify("--jobs", "1", bundle), env={"HATS_CPU": cpu}) for cpu in cpus},
         "two jobs": Command(verify("--jobs", "2", bundle), env={"HATS_CPU": cpus[0]}),
+        "twice at once": Command(["sh", "-c", '"$@" & "$@" && wait $!', "-", *verify("--jobs", "1", bundle)], env={"HATS_CPU": cpus[0]}),
         "baseline replay": Command([PROGRAMS / "baseline", SMALL, iterations]),
         **{f"{cpu} replay": Command(replay, env={"HATS_CPU": cpu}) for cpu in cpus},
     }, rounds)
@@ -78,6 +79,7 @@ def against_the_baseline(nodes: int, rounds: int, quick: bool) -> None:
         print_ratio(f"{iterations} replays of 3 nodes: baseline / {cpu}", seconds["baseline replay"],
                     seconds[f"{cpu} replay"], targets[cpu][1])
     print_ratio(f"{nodes} nodes: one job / two jobs", seconds[cpus[0]], seconds["two jobs"], "at least 1.8")
+    print_ratio("the most that these two cores give: two separate runs", [2 * s for s in seconds[cpus[0]]], seconds["twice at once"])
     print_breakdown(bundle, cpus[0], statistics.median(seconds[cpus[0]]) * 1e6 / nodes, quick)
 
 
@@ -102,7 +104,7 @@ def start_up(rounds: int) -> None:
 
 def main() -> None:
     quick = start(__doc__)
-    against_the_baseline(2 if quick else 2000, 1 if quick else 7, quick)
+    against_the_baseline(2 if quick else 2000, 1 if quick else 11, quick)
     start_up(1 if quick else 200)
     scaling(2 if quick else 2000, 1 if quick else 3)
 

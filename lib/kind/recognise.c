@@ -18,6 +18,7 @@ typedef struct {
     size_t count;
     const char *name;
     bool is_directory;
+    uint64_t reach;                          /* how far into the file to look for members */
     char start[2 * HATS_KIND_MAX_START + 1]; /* in hex */
     uint32_t *members_seen;                  /* for each kind, a bit for each of its members */
 } examination;
@@ -31,6 +32,18 @@ static void note_member(examination *seen, hats_bytes name) {
     }
 }
 
+typedef struct {
+    hats_file_position position;
+    uint64_t reach;
+} file_start;
+
+static bool read_start(void *context, uint8_t *out, size_t size, size_t *got, hats_error *error) {
+    file_start *start = context;
+    const uint64_t left = start->reach - start->position.offset;
+    return hats_source_of_file(&start->position)
+        .read(&start->position, out, size < left ? size : (size_t)left, got, error);
+}
+
 /* Damage only ends the search: the reader of whatever kind fits so far will describe it. */
 static bool find_members(examination *seen, int fd, hats_error *error) {
     hats_json_reader *json = hats_json_new(
@@ -38,9 +51,9 @@ static bool find_members(examination *seen, int fd, hats_error *error) {
     if (json == NULL) {
         return hats_out_of_memory(error);
     }
-    hats_file_position position = {fd, seen->name, 0};
+    file_start start = {{fd, seen->name, 0}, seen->reach};
     hats_json_token token;
-    hats_json_start(json, hats_source_of_file(&position));
+    hats_json_start(json, (hats_source){read_start, &start});
     error->is_fault = false;
     bool goes_on = hats_json_next(json, &token, error) && token.type == HATS_JSON_OBJECT;
     while (goes_on && hats_json_next(json, &token, error) && token.type == HATS_JSON_NAME) {
@@ -120,12 +133,13 @@ static const hats_kind *near_miss(const examination *seen) {
     return nearest;
 }
 
-bool hats_kinds_recognise(const hats_kinds *kinds, int fd, const char *name, const hats_kind **kind,
-                          hats_error *error) {
+bool hats_kinds_recognise(const hats_kinds *kinds, int fd, const char *name, uint64_t reach,
+                          const hats_kind **kind, hats_error *error) {
     struct stat status;
     examination seen = {.kinds = (const void *)kinds->list.data,
                         .count = kinds->list.size / sizeof(hats_kind),
                         .name = name,
+                        .reach = reach,
                         .is_directory = fstat(fd, &status) == 0 && S_ISDIR(status.st_mode)};
     seen.members_seen = calloc(seen.count + 1, sizeof *seen.members_seen);
     bool ok = seen.members_seen != NULL ? seen.is_directory || examine_file(&seen, fd, error)

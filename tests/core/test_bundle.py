@@ -129,8 +129,12 @@ class Bundles(Case):
         self.assertIn(f"b.json:{number + 1}:{len(lines[number]) + 1}: a line break", self.check("\n".join(lines), 2)["error"])
 
     def test_a_file_of_two_kinds_is_refused(self):
-        result = self.check({**bundle(), "version": "0.2", "export_metadata": {}, "timeline": {}}, 2)
-        self.assertIn("looks like both", result["error"])
+        """Also a large one, whose verifying starts before its end has been looked at."""
+        for padding in ({}, {f"pad{n}": "x" * (MIB // 2) for n in range(6)}):
+            for jobs in (1, 2):
+                self.check({**bundle(), **padding}, 0, "--jobs", jobs)
+                both = {**bundle(), **padding, "version": "0.2", "export_metadata": {}, "timeline": {}}
+                self.assertIn("looks like both", self.check(both, 2, "--jobs", jobs)["error"])
 
     def test_many_findings_are_capped_and_do_not_depend_on_threads(self):
         b = bundle("bare")
