@@ -34,7 +34,7 @@ def compare(scratch: Path, title: str, bundle: Path, key: Path, rounds: int, tar
 
 def main() -> None:
     quick = start(__doc__)
-    nodes, rounds = (20, 1) if quick else (2000, 15)
+    nodes, rounds = (20, 1) if quick else (2000, 61)
     examples = SOURCE / "examples"
     with tempfile.TemporaryDirectory(prefix="hats-bench-") as scratch:
         compare(Path(scratch), f"{nodes} nodes", signed_bundle(nodes), KEY.with_suffix(".pub.json"), rounds, "under 1.05x")
