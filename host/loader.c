@@ -69,6 +69,7 @@ bool hats_module_load(hats_module *module, const uint8_t *pin, hats_error *error
 }
 
 void hats_module_unload(hats_module *module) {
+    hats_proxy_release(module);
     if (module->handle != NULL) {
         dlclose(module->handle);
     }

@@ -38,6 +38,7 @@ typedef struct {
     bool has_copy;
     hats_sealed_copy copy;
     hats_bytes description; /* if it is isolated: its descriptor, as the worker sent it */
+    struct hats_spare_worker *spare;
 } hats_module;
 
 /* A stage's name is a path if it has a slash or ends with ".so". */

@@ -253,6 +253,12 @@ bool hats_process_receive(hats_process *process, hats_wire_message *message, hat
     return false;
 }
 
+bool hats_process_is_alive(const hats_process *process) {
+    siginfo_t ended = {0};
+    return waitid(P_PID, (id_t)process->pid, &ended, WEXITED | WNOHANG | WNOWAIT) == 0 &&
+           ended.si_pid == 0;
+}
+
 void hats_process_end(hats_process *process) {
     int status = 0;
     kill_and_wait(process, &status);

@@ -42,4 +42,6 @@ HATS_MUST_USE bool hats_process_receive(hats_process *process, hats_wire_message
 /* Kills the worker and releases everything. It may be called again. */
 void hats_process_end(hats_process *process);
 
+bool hats_process_is_alive(const hats_process *process);
+
 #endif

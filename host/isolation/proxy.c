@@ -18,6 +18,13 @@ typedef struct {
     size_t field_count;
 } proxy;
 
+/* The worker that described the plugin has opened no instance, so it is as good as a fresh one. */
+typedef struct hats_spare_worker {
+    hats_process process;
+    pthread_t starter; /* a worker dies with the thread that started it */
+    atomic_bool is_taken;
+} spare_worker;
+
 static const char *text_of(const hats_wire_message *message) {
     hats_wire_reader in = hats_wire_read(message->body, NULL);
     const char *text = hats_wire_take_text(&in);
@@ -105,6 +112,20 @@ static hats_rc make_call(proxy *self) {
     return rc;
 }
 
+static bool take_spare(const hats_module *module, uint32_t heap_fill, hats_process *process) {
+    spare_worker *spare = module->spare;
+    if (heap_fill != 0 || !pthread_equal(spare->starter, pthread_self()) ||
+        atomic_exchange(&spare->is_taken, true)) {
+        return false;
+    }
+    *process = spare->process;
+    if (hats_process_is_alive(process)) {
+        return true;
+    }
+    hats_process_end(process);
+    return false;
+}
+
 static hats_rc open_proxy(hats_stage *stage, void **state) {
     hats_instance *instance = hats_instance_of(stage);
     const hats_running *run = instance->run;
@@ -121,9 +142,10 @@ static hats_rc open_proxy(hats_stage *stage, void **state) {
     if (self->fields == NULL) {
         return hats_give_up(stage, "out of memory");
     }
-    hats_bytes description = {0};
+    hats_bytes description = module->description;
     hats_error error;
-    if (!start(&self->process, module, run->request.heap_fill, &description, &error)) {
+    if (!take_spare(module, run->request.heap_fill, &self->process) &&
+        !start(&self->process, module, run->request.heap_fill, &description, &error)) {
         return hats_instance_fail(instance, &error);
     }
     if (!hats_bytes_equal(description, module->description)) {
@@ -206,13 +228,22 @@ static bool adopt(hats_module *module, hats_bytes description, hats_error *error
 }
 
 bool hats_proxy_describe(hats_module *module, hats_error *error) {
-    hats_process process = {0};
+    module->spare = hats_arena_array(&module->arena, 1, sizeof *module->spare);
+    if (module->spare == NULL) {
+        return hats_out_of_memory(error);
+    }
+    module->spare->starter = pthread_self();
     hats_bytes description = {0};
-    const bool ok =
-        start(&process, module, 0, &description, error) && adopt(module, description, error);
-    hats_process_end(&process);
+    const bool ok = start(&module->spare->process, module, 0, &description, error) &&
+                    adopt(module, description, error);
     if (!ok && error->is_fault) {
         return hats_fault(error, "stage %s, while loading: %s", module->path, error->message);
     }
     return ok;
+}
+
+void hats_proxy_release(hats_module *module) {
+    if (module->spare != NULL && !atomic_load(&module->spare->is_taken)) {
+        hats_process_end(&module->spare->process);
+    }
 }

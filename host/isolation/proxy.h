@@ -9,4 +9,7 @@
  */
 HATS_MUST_USE bool hats_proxy_describe(hats_module *module, hats_error *error);
 
+/* Ends that worker, unless the first run took it over. */
+void hats_proxy_release(hats_module *module);
+
 #endif
