@@ -3,23 +3,24 @@ BUILD ?= build
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 CMAKE_FLAGS ?=
 PREFIX ?= /usr/local
+# A tree that is already configured keeps its generator.
+GENERATOR = $(if $(wildcard $(BUILD)/CMakeCache.txt),,-G Ninja)
 
-.PHONY: all demo test bench lint install clean
+.PHONY: all demo everything test bench lint install clean
 .NOTPARALLEL:
 
 all:
 	@scripts/setup build
 	@test -f $(BUILD)/CMakeCache.txt || \
-	    cmake -S . -B $(BUILD) -G Ninja -DHATS_BUILD_TESTS=OFF -DHATS_BUILD_BENCH=OFF $(CMAKE_FLAGS)
+	    cmake -S . -B $(BUILD) $(GENERATOR) -DHATS_BUILD_TESTS=OFF -DHATS_BUILD_BENCH=OFF $(CMAKE_FLAGS)
 	@cmake --build $(BUILD) -j $(JOBS)
 
 demo: all
 	$(BUILD)/bin/hats replay --at 2026-05-15T14:30:00Z --iterations 100 examples/bundle.json
 
-.PHONY: everything
 everything:
 	@scripts/setup build test
-	@cmake -S . -B $(BUILD) -G Ninja -DHATS_BUILD_TESTS=ON -DHATS_BUILD_BENCH=ON $(CMAKE_FLAGS)
+	@cmake -S . -B $(BUILD) $(GENERATOR) -DHATS_BUILD_TESTS=ON -DHATS_BUILD_BENCH=ON $(CMAKE_FLAGS)
 	@cmake --build $(BUILD) -j $(JOBS)
 
 test: everything
