@@ -63,7 +63,10 @@ static hats_rc signature_open(hats_stage *stage, void **instance) {
 static const hats_public_key *key_of(hats_stage *stage, const signature *self,
                                      const hats_record *record) {
     const hats_value *named = hats_field(stage, record, "key_id");
-    for (size_t i = 0; i < self->key_count && !record->is_malformed; i++) {
+    if (record->is_malformed || self->keys == NULL) {
+        return NULL;
+    }
+    for (size_t i = 0; i < self->key_count; i++) {
         if (!hats_is_bytes(named, HATS_HASH_SIZE) ||
             memcmp(named->as.bytes, self->keys[i].id, HATS_HASH_SIZE) == 0) {
             return &self->keys[i];
