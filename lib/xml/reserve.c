@@ -1,4 +1,4 @@
-#include "vendor/xml_reserve.h"
+#include "xml/reserve.h"
 
 #include <libxml/xmlmemory.h>
 #include <stdatomic.h>
