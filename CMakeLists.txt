@@ -13,7 +13,7 @@ include(cmake/Layout.cmake)
 include(cmake/Dependencies.cmake)
 include(cmake/Targets.cmake)
 
-hats_add_parts(lib/* sdk host plugins/* conf cli examples/*)
+hats_add_parts(lib/* sdk host plugins/* conf schemas cli examples/*)
 if(HATS_BUILD_BENCH)
   hats_add_parts(bench/*)
 endif()
