@@ -24,29 +24,38 @@ void hats_run_fail(hats_running *run, uint64_t batch, size_t slot, const hats_er
     pthread_mutex_unlock(&run->lock);
 }
 
-static void stop_stage(hats_running *run, size_t slot, const hats_error *error) {
-    const uint64_t bit = UINT64_C(1) << slot;
+void hats_slot_fail(hats_running *run, uint64_t batch, size_t slot, const hats_error *error) {
+    const hats_stage_info *info = &run->pipeline->slots[slot].info;
+    if (!error->is_fault || !info->is_isolated || info->role != HATS_ROLE_EXTENSION) {
+        hats_run_fail(run, batch, slot, error);
+        return;
+    }
     pthread_mutex_lock(&run->lock);
-    if ((atomic_fetch_or(&run->stopped, bit) & (bit | (bit - 1))) == 0) {
-        run->stopped_error = blamed(run, slot, error);
+    if (!hats_is_stopped(run, batch, slot)) {
+        atomic_store(&run->containments[slot].stopped_batch, batch);
+        run->containments[slot].error = blamed(run, slot, error);
     }
     pthread_mutex_unlock(&run->lock);
 }
 
+const hats_error *hats_first_stop(hats_running *run) {
+    const uint64_t last = hats_has_failed(run) ? atomic_load(&run->failed_batch) : UINT64_MAX - 1;
+    for (size_t slot = 0; slot < run->pipeline->count; slot++) {
+        if (hats_is_stopped(run, last, slot)) {
+            return &run->containments[slot].error;
+        }
+    }
+    return NULL;
+}
+
 hats_rc hats_instance_fail(hats_instance *instance, const hats_error *error) {
     hats_running *run = instance->run;
-    const hats_stage_info *info = &hats_slot_of(instance)->info;
-    if (instance->failure != HATS_OK) {
-        return instance->failure;
-    }
-    instance->failure = error->is_fault ? HATS_FAULT : HATS_REFUSED;
-    if (error->is_fault && info->is_isolated && info->role == HATS_ROLE_EXTENSION) {
-        stop_stage(run, instance->slot, error);
-    } else {
+    if (instance->failure == HATS_OK) {
+        instance->failure = error->is_fault ? HATS_FAULT : HATS_REFUSED;
         /* An instance that has no batch is on the reading thread, or that thread has done. */
-        hats_run_fail(run,
-                      instance->batch != NULL ? instance->batch->number : hats_batches_filled(run),
-                      instance->slot, error);
+        hats_slot_fail(run,
+                       instance->batch != NULL ? instance->batch->number : hats_batches_filled(run),
+                       instance->slot, error);
     }
     return instance->failure;
 }

@@ -36,6 +36,7 @@ hats_noted *hats_note_finding(hats_arena *arena, const hats_finding *finding, si
         }
     }
     *noted = draft;
+    noted->size = size;
     noted->finding.record = finding->record != NULL ? &noted->record : NULL;
     return noted;
 }
@@ -90,7 +91,8 @@ static hats_code_tally *tally_of(hats_findings *findings, const char *code, hats
 }
 
 /* A late finding may come before some that are kept, and then takes the place of the last. */
-static bool keep(hats_code_tally *tally, const hats_noted *noted, uint64_t order) {
+static bool keep(hats_findings *findings, hats_code_tally *tally, const hats_noted *noted) {
+    const uint64_t order = findings->total++;
     hats_noted probe = *noted;
     probe.order = order;
     size_t place = tally->count;
@@ -110,8 +112,10 @@ static bool keep(hats_code_tally *tally, const hats_noted *noted, uint64_t order
         return false;
     }
     if (tally->count == HATS_KEPT_PER_CODE) {
-        free(kept[--tally->count]);
+        findings->bytes_kept -= kept[--tally->count]->size;
+        free(kept[tally->count]);
     }
+    findings->bytes_kept += copy->size;
     memmove(&kept[place + 1], &kept[place], (tally->count++ - place) * sizeof *kept);
     kept[place] = copy;
     return true;
@@ -125,7 +129,7 @@ bool hats_findings_add(hats_findings *findings, const hats_noted *noted, hats_er
         return false;
     }
     tally->total++;
-    return keep(tally, noted, findings->total++) || hats_out_of_memory(error);
+    return keep(findings, tally, noted) || hats_out_of_memory(error);
 }
 
 static int compare_codes(const void *a, const void *b) {

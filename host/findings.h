@@ -17,6 +17,7 @@ enum {
 typedef struct {
     hats_finding finding; /* HATS_FINDING_LATE is also set on one that has no record */
     hats_record record;
+    size_t size;    /* of it and its texts, in bytes */
     size_t slot;    /* of the stage that made it */
     uint64_t order; /* of emission */
 } hats_noted;
@@ -35,6 +36,7 @@ typedef struct {
     size_t code_count;
     size_t code_capacity;
     uint64_t total;
+    uint64_t bytes_kept;
     bool has_failure;
     bool has_undecided;
     const hats_noted **sorted; /* all that are kept, after hats_findings_close */

@@ -11,7 +11,8 @@
 #include "base/parallel.h"
 
 enum {
-    LARGEST_BATCH = 65536
+    LARGEST_BATCH = 65536,
+    MOST_ISOLATED_CODES = 256,
 };
 
 bool hats_instance_open(hats_instance *instance) {
@@ -37,14 +38,39 @@ bool hats_show_to_frame(hats_running *run, hats_batch *batch, const hats_noted *
     return ok;
 }
 
+static bool is_within_limits(const hats_slot *slot, const hats_containment *taken,
+                             hats_error *error) {
+    if (taken->codes > MOST_ISOLATED_CODES) {
+        return hats_fault(error, "it flooded the host with findings of too many different codes");
+    }
+    return taken->bytes <= (int64_t)slot->info.megabytes * 1024 * 1024 ||
+           hats_fault(error,
+                      "it flooded the host with more than %u megabytes of findings to keep; if it "
+                      "must, raise \"limits: {megabytes: N}\"",
+                      slot->info.megabytes);
+}
+
 bool hats_record_finding(hats_running *run, uint64_t batch, const hats_noted *noted) {
-    hats_error error;
-    if (hats_digest_finding(&run->result->outcomes[noted->slot], noted, &run->scratch, &error) &&
-        hats_findings_add(&run->result->findings, noted, &error)) {
+    if (hats_is_stopped(run, batch, noted->slot)) {
         return true;
     }
-    hats_run_fail(run, batch, noted->slot, &error);
-    return false;
+    hats_findings *findings = &run->result->findings;
+    const hats_findings before = *findings;
+    hats_error error;
+    if (!hats_digest_finding(&run->result->outcomes[noted->slot], noted, &run->scratch, &error) ||
+        !hats_findings_add(findings, noted, &error)) {
+        hats_run_fail(run, batch, noted->slot, &error);
+        return false;
+    }
+    const hats_slot *slot = &run->pipeline->slots[noted->slot];
+    hats_containment *taken = &run->containments[noted->slot];
+    taken->codes += findings->code_count - before.code_count;
+    taken->bytes += (int64_t)findings->bytes_kept - (int64_t)before.bytes_kept;
+    if (slot->info.is_isolated && !is_within_limits(slot, taken, &error)) {
+        hats_slot_fail(run, batch, noted->slot, &error);
+        return hats_is_stopped(run, batch, noted->slot);
+    }
+    return true;
 }
 
 static bool take_request(hats_running *run, const hats_request *request, hats_error *error) {
@@ -81,7 +107,12 @@ static bool make_instances(hats_running *run, hats_error *error) {
                                             .slot = i % run->pipeline->count,
                                             .is_twin = i >= run->pipeline->count};
     }
-    return run->instances != NULL || hats_out_of_memory(error);
+    run->containments =
+        hats_arena_array(&run->arena, run->pipeline->count, sizeof *run->containments);
+    for (size_t slot = 0; run->containments != NULL && slot < run->pipeline->count; slot++) {
+        atomic_init(&run->containments[slot].stopped_batch, UINT64_MAX);
+    }
+    return (run->instances != NULL && run->containments != NULL) || hats_out_of_memory(error);
 }
 
 static void read_all(hats_running *run) {
@@ -100,7 +131,7 @@ static void finish_all(hats_running *run) {
     for (size_t slot = 0; slot < run->pipeline->count && !hats_has_failed(run); slot++) {
         hats_instance *instance = hats_instance_at(run, 0, slot);
         const hats_plugin *plugin = hats_slot_of(instance)->module.plugin;
-        if (!instance->is_open || hats_is_stopped(run, slot)) {
+        if (!instance->is_open || hats_is_stopped(run, hats_batches_filled(run), slot)) {
             continue;
         }
         hats_outcome_of(instance)->records_examined = run->records_emitted;
@@ -136,9 +167,10 @@ static bool carry_out(hats_running *run, const hats_request *request, hats_error
     hats_finish_files(run);
     hats_close_instances(run, 0);
     /* What fails after a stage has stopped may fail for want of that stage. */
-    if (atomic_load(&run->stopped) != 0) {
+    const hats_error *stop = hats_first_stop(run);
+    if (stop != NULL) {
         run->result->frame_outlived_error = !hats_has_failed(run);
-        *error = run->stopped_error;
+        *error = *stop;
         return false;
     }
     if (hats_has_failed(run)) {

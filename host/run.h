@@ -64,6 +64,18 @@ typedef struct {
     uint64_t entries_given; /* of the log, to a stage that needs payloads */
 } hats_instance;
 
+/* An isolated extension that is at fault cannot have touched the core, which therefore goes on to
+ * its frame. The run still ends with the error of the first such stage in the pipeline. */
+typedef struct {
+    atomic_uint_least64_t stopped_batch; /* UINT64_MAX unless it is at fault */
+    hats_error error;                    /* under the run's lock */
+
+    /* What its findings have added to the result. They are counted where findings are recorded,
+     * in order, since how they were spread over workers depends on the threads. */
+    uint64_t codes;
+    int64_t bytes;
+} hats_containment;
+
 struct hats_running {
     const hats_pipeline *pipeline;
     const hats_input *input;
@@ -85,10 +97,7 @@ struct hats_running {
     atomic_uint_least64_t failed_batch; /* UINT64_MAX until something fails */
     hats_error error;
 
-    /* An isolated extension that is at fault cannot have touched the core, which therefore goes on
-     * to its frame. The run still ends with the error of the first such stage in the pipeline. */
-    atomic_uint_least64_t stopped; /* a bit for each slot */
-    hats_error stopped_error;
+    hats_containment *containments; /* by slot */
 };
 
 static inline hats_instance *hats_instance_of(hats_stage *stage) {
@@ -119,6 +128,13 @@ bool hats_may_skip(const hats_request *request, const hats_plugin *plugin);
 
 void hats_run_fail(hats_running *run, uint64_t batch, size_t slot, const hats_error *error);
 
+/* The same, but the fault of an isolated extension stops only that stage. */
+void hats_slot_fail(hats_running *run, uint64_t batch, size_t slot, const hats_error *error);
+
+/* Once all threads have ended: the fault of the first stage that stopped before the run failed, or
+ * NULL. With threads, a stage may also have stopped at a batch that one thread would not reach. */
+const hats_error *hats_first_stop(hats_running *run);
+
 /* Each ends the run, and returns HATS_REFUSED or HATS_FAULT. A fault names the stage. */
 hats_rc hats_instance_fail(hats_instance *instance, const hats_error *error);
 HATS_PRINTF(2, 3) hats_rc hats_instance_fault(hats_instance *instance, const char *format, ...);
@@ -134,9 +150,8 @@ static inline bool hats_has_failed(hats_running *run) {
     return atomic_load(&run->failed_batch) != UINT64_MAX;
 }
 
-static inline bool hats_is_stopped(hats_running *run, size_t slot) {
-    _Static_assert(HATS_MAX_STAGES <= 64, "each slot has a bit");
-    return (atomic_load(&run->stopped) >> slot & 1) != 0;
+static inline bool hats_is_stopped(hats_running *run, uint64_t batch, size_t slot) {
+    return batch >= atomic_load(&run->containments[slot].stopped_batch);
 }
 
 enum {

@@ -138,7 +138,7 @@ static void take_step(hats_running *run, hats_batch *batch, size_t thread) {
         record_findings(run, batch);
     } else if ((batch->step != run->pipeline->frame || show_findings(run, batch)) &&
                batch->count > 0 && !run->result->outcomes[batch->step].is_skipped &&
-               !hats_is_stopped(run, batch->step)) {
+               !hats_is_stopped(run, batch->number, batch->step)) {
         run_stage(run, batch, thread);
     }
 }

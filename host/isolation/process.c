@@ -7,6 +7,7 @@
 #include <signal.h>
 #include <spawn.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <time.h>
@@ -23,7 +24,20 @@ static int64_t now(void) {
 }
 
 void hats_process_restart_clock(hats_process *process) {
-    process->deadline = now() + (int64_t)process->seconds * 1000;
+    process->stopwatch = hats_stopwatch_start((int64_t)process->seconds * 1000, now());
+}
+
+/* The milliseconds that a process has spent ready to run but without a processor, or -1. */
+static int64_t time_queued(pid_t pid) {
+    char path[64], text[128] = "";
+    snprintf(path, sizeof path, "/proc/%d/schedstat", (int)pid);
+    const int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0) {
+        return -1;
+    }
+    const char *second = read(fd, text, sizeof text - 1) > 0 ? strchr(text, ' ') : NULL;
+    close(fd);
+    return second != NULL ? strtoll(second, NULL, 10) / 1000000 : -1;
 }
 
 /* Gives the worker `given[i]` as `wanted[i]`. They go by way of higher numbers, since one of them
@@ -169,8 +183,10 @@ static bool fail_dead(hats_process *process, hats_error *error) {
     return hats_fault(error, "%s%s%.*s", cause, size > 0 ? "; it last printed: " : "", size, tail);
 }
 
-static bool is_in_time(const hats_process *process, hats_error *error) {
-    return now() < process->deadline ||
+static bool is_in_time(hats_process *process, hats_error *error) {
+    const int64_t time = now();
+    return !hats_stopwatch_is_due(&process->stopwatch, time) ||
+           hats_stopwatch_tick(&process->stopwatch, time, time_queued(process->pid)) ||
            hats_fault(error,
                       "it timed out: one call took more than %u second%s; if it needs longer, "
                       "raise \"limits: {seconds: N}\"",
@@ -180,11 +196,10 @@ static bool is_in_time(const hats_process *process, hats_error *error) {
 static bool wait_for(hats_process *process, short event, hats_error *error) {
     struct pollfd watched[] = {{process->socket, event, 0}, {process->stderr_socket, POLLIN, 0}};
     while (watched[0].revents == 0) {
-        const int64_t left = process->deadline - now();
         if (!is_in_time(process, error)) {
             return false;
         }
-        if (poll(watched, HATS_COUNT(watched), (int)left) < 0 && errno != EINTR) {
+        if (poll(watched, HATS_COUNT(watched), HATS_STOPWATCH_TICK) < 0 && errno != EINTR) {
             return hats_fault(error, "cannot wait for its process: %s", strerror(errno));
         }
         if (watched[1].revents != 0 && !keep_stderr(process)) {

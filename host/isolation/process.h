@@ -1,8 +1,9 @@
-/* A worker process, from the host's side. Nothing here waits past the deadline. */
+/* A worker process, from the host's side. Nothing here waits past the time limit. */
 #ifndef HATS_HOST_PROCESS_H
 #define HATS_HOST_PROCESS_H
 
 #include "../loader.h"
+#include "stopwatch.h"
 #include "wire.h"
 
 #include <sys/types.h>
@@ -18,7 +19,7 @@ typedef struct {
     int socket;
     int stderr_socket;
     uint32_t seconds;
-    int64_t deadline; /* in milliseconds of the monotonic clock */
+    hats_stopwatch stopwatch;
     hats_buffer received;
     size_t taken;                           /* of `received` */
     char stderr_tail[HATS_STDERR_KEPT + 1]; /* where an assertion or a panic says why */

@@ -21,9 +21,19 @@ typedef struct {
 /* The worker that described the plugin has opened no instance, so it is as good as a fresh one. */
 typedef struct hats_spare_worker {
     hats_process process;
-    pthread_t starter; /* a worker dies with the thread that started it */
+    uint64_t starter; /* a worker dies with the thread that started it */
     atomic_bool is_taken;
 } spare_worker;
+
+/* Unlike a pthread_t, this is never given to a later thread. */
+static uint64_t this_thread(void) {
+    static atomic_uint_least64_t threads;
+    static _Thread_local uint64_t number;
+    if (number == 0) {
+        number = atomic_fetch_add(&threads, 1) + 1;
+    }
+    return number;
+}
 
 static const char *text_of(const hats_wire_message *message) {
     hats_wire_reader in = hats_wire_read(message->body, NULL);
@@ -114,7 +124,7 @@ static hats_rc make_call(proxy *self) {
 
 static bool take_spare(const hats_module *module, uint32_t heap_fill, hats_process *process) {
     spare_worker *spare = module->spare;
-    if (heap_fill != 0 || !pthread_equal(spare->starter, pthread_self()) ||
+    if (heap_fill != 0 || spare->starter != this_thread() ||
         atomic_exchange(&spare->is_taken, true)) {
         return false;
     }
@@ -232,7 +242,7 @@ bool hats_proxy_describe(hats_module *module, hats_error *error) {
     if (module->spare == NULL) {
         return hats_out_of_memory(error);
     }
-    module->spare->starter = pthread_self();
+    module->spare->starter = this_thread();
     hats_bytes description = {0};
     const bool ok = start(&module->spare->process, module, 0, &description, error) &&
                     adopt(module, description, error);

@@ -1,7 +1,5 @@
 #include "requests.h"
 
-#include "../findings.h"
-
 #include <stdio.h>
 
 /* Generous guesses at what the host needs beside the bytes themselves. */
@@ -84,27 +82,6 @@ static const hats_record *record_at(const request *r, uint64_t place) {
     return place < r->requests->count ? r->requests->records[place] : &stray;
 }
 
-/* The host keeps the first findings of each code to the end, and has room for only so many codes.
- */
-static hats_rc hold_finding(const request *r, const char *code) {
-    HATS_TRY(hold_for_call(r));
-    for (size_t i = 0; i < HATS_WORKER_MAX_CODES; i++) {
-        char *known = r->requests->codes[i].code;
-        uint32_t *kept = &r->requests->codes[i].kept;
-        if (*kept == 0) {
-            snprintf(known, sizeof r->requests->codes[i].code, "%s", code);
-        } else if (strcmp(known, code) != 0) {
-            continue;
-        }
-        if (*kept == HATS_KEPT_PER_CODE) {
-            return HATS_OK;
-        }
-        ++*kept;
-        return hold_for_run(r);
-    }
-    return hats_give_up(r->stage, "it flooded the host with findings of too many different codes");
-}
-
 static hats_rc serve_report(request *r) {
     hats_finding finding = {.size = sizeof finding};
     finding.severity = (uint32_t)hats_wire_take_number(&r->in, UINT32_MAX);
@@ -123,7 +100,7 @@ static hats_rc serve_report(request *r) {
     } else if (subject != HATS_WIRE_NONE) {
         finding.record = record_at(r, subject);
     }
-    HATS_TRY(hold_finding(r, finding.code != NULL ? finding.code : ""));
+    HATS_TRY(hold_for_call(r)); /* those that outlast the call are counted as they are recorded */
     return r->host->report(r->stage, &finding);
 }
 

@@ -7,8 +7,7 @@
 #include "wire.h"
 
 enum {
-    HATS_WORKER_MAX_STREAMS = 32,
-    HATS_WORKER_MAX_CODES = 256
+    HATS_WORKER_MAX_STREAMS = 32
 };
 
 /* Set `stage` and `megabytes`, and zero the rest. */
@@ -23,10 +22,6 @@ typedef struct {
     uint64_t held_for_run;
     hats_arena arena;
     hats_stream *streams[HATS_WORKER_MAX_STREAMS];
-    struct {
-        char code[65];
-        uint32_t kept;
-    } codes[HATS_WORKER_MAX_CODES];
 } hats_requests;
 
 /* Before each call into the stage, with the records of its batch if it has one. */

@@ -5,13 +5,17 @@ function(isolated_plugin name source)
 endfunction()
 
 isolated_plugin(unruly unruly.c)
+isolated_plugin(unruly-parallel unruly.c IS_PARALLEL)
 isolated_plugin(mirror mirror.c)
 isolated_plugin(mirror-parallel mirror.c IS_PARALLEL)
 isolated_plugin(log-reader log_reader.c)
 
 hats_script_tests(isolation)
 hats_unit_test(isolation_library SOURCES test_library.c LINK hats_host)
-add_dependencies(test_isolation_library test_plugin_mirror-parallel test_plugin_unruly)
+add_dependencies(test_isolation_library test_plugin_mirror-parallel test_plugin_unruly
+                 test_plugin_unruly-parallel)
+hats_unit_test(isolation_stopwatch SOURCES test_stopwatch.c)
+target_include_directories(test_isolation_stopwatch PRIVATE "${PROJECT_SOURCE_DIR}/host")
 
 hats_program(without_call test SOURCES without_call.c)
 

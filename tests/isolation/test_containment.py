@@ -59,7 +59,7 @@ class Containment(StageCase):
         self.assertEqual((len(result["warnings"]), result["omitted"]), (1000, {"FLOOD": 49_000}))
         for function in ("batch", "finish"):
             self.assert_stopped(unruly("flood", 2**60, function, limits={"megabytes": 32}), "flooded the host")
-        self.assert_stopped(unruly("flood-codes"), "too many different codes")
+        self.assert_stopped(unruly("flood-codes", 257), "too many different codes")
 
     def test_printing(self):
         done = self.hats("verify", "--format", "json", "--at", AT, "--key", ACME_KEY, "--pipeline",

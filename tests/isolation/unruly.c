@@ -1,6 +1,6 @@
 /* A stage that does what no stage should. The setting `does` says what, `to` gives it a path, a
- * port or a count, and `in` names the function (batch by default). Built with EARLY_DEED and
- * EARLY_TARGET, it does so in a constructor. */
+ * port or a count, and `in` names the function (batch by default), or is "each" for every record.
+ * Built with EARLY_DEED and EARLY_TARGET, it does so in a constructor. */
 #include <hats/stage.h>
 
 #include <arpa/inet.h>
@@ -80,11 +80,33 @@ static void flood(const unruly *self) {
 }
 
 static void flood_codes(const unruly *self) {
-    for (uint32_t i = 0; i < 5000; i++) {
-        char code[16];
-        snprintf(code, sizeof code, "CODE_%u", i);
+    for (uint32_t left = (uint32_t)strtoul(self->target, NULL, 10); left > 0; left--) {
+        char code[32];
+        snprintf(code, sizeof code, "CODE_%u_%u", (uint32_t)self->record->index, left);
         warn(self, code, NULL);
     }
+}
+
+/* Findings of 6 KB, few enough for any one call, and all of them kept. */
+static void flood_slowly(const unruly *self) {
+    char code[32], text[2048] = "";
+    memset(text, 'x', sizeof text - 1);
+    for (uint32_t i = 0; i < 3000; i++) {
+        snprintf(code, sizeof code, "CODE_%u_%u", (uint32_t)self->record->index, i / 1000);
+        hats_report(self->stage, (hats_finding){.severity = HATS_WARNING,
+                                                .code = code,
+                                                .record = self->record,
+                                                .expected = text,
+                                                .actual = text,
+                                                .message = text});
+    }
+}
+
+/* The first record takes longest, so that with threads a later one is the first to fail. */
+static void give_up_by_record(const unruly *self) {
+    for (volatile uint32_t i = 0; self->record->index == 0 && i < 20000000; i++) {
+    }
+    hats_give_up(self->stage, self->record->index == 0 ? "at the first" : "at a later one");
 }
 
 static void print(const unruly *self) {
@@ -204,6 +226,8 @@ static hats_rc act(const unruly *self, const char *function) {
         {"eat", eat_memory},
         {"flood", flood},
         {"flood-codes", flood_codes},
+        {"flood-slowly", flood_slowly},
+        {"give-up", give_up_by_record},
         {"print", print},
         {"scribble", scribble},
         {"create", create_file},
@@ -252,16 +276,21 @@ static hats_rc open_stage(hats_stage *stage, void **instance) {
 static hats_rc take_batch(hats_stage *stage, void *instance, const hats_record *const *records,
                           size_t count) {
     (void)stage;
-    (void)count;
     unruly now = *(const unruly *)instance;
+    for (size_t i = 0; i < count; i++) {
+        now.record = records[i];
+        act(&now, "each");
+    }
     now.record = records[0];
     return records[0]->index == 0 ? act(&now, "batch") : HATS_OK;
 }
 
+#ifndef IS_PARALLEL
 static hats_rc finish_stage(hats_stage *stage, void *instance) {
     (void)stage;
     return act(instance, "finish");
 }
+#endif
 
 static void close_stage(void *instance) {
     act(instance, "close");
@@ -272,11 +301,15 @@ const hats_plugin hats_plugin_entry = {
     HATS_PLUGIN_ABI,
     .id = "unruly",
     .version = "1.0.0",
+#ifdef IS_PARALLEL
+    .flags = HATS_ROLE_EXTENSION | HATS_PARALLEL,
+#else
     .flags = HATS_ROLE_CHECK | HATS_ROLE_EXTENSION | HATS_ORDERED,
+    .finish = finish_stage,
+#endif
     .fields = (const char *const[]){"node_hash", NULL},
     .settings = (const hats_parameter[]){{.name = "does"}, {.name = "to"}, {.name = "in"}, {0}},
     .open = open_stage,
     .batch = take_batch,
-    .finish = finish_stage,
     .close = close_stage,
 };
