@@ -11,6 +11,7 @@ typedef struct {
     const char *member; /* or: the member that could not be used */
     const hats_pointer_value *value;
     const char *wanted;
+    bool is_time; /* what is hidden */
 } obstacle;
 
 typedef struct {
@@ -73,8 +74,14 @@ static hats_rc report_obstacle(const trial *t) {
     judge->has_said_hidden = true;
     return hats_judge_undecided(
         judge, "RULES_ACTIONS_HIDDEN", t->item->record,
-        "this node stands for log entries without telling their actions and times; "
-        "name those members with action_at and time_at, and give --payloads");
+        t->item->is_span ? "this node stands for log entries without telling their actions and "
+                           "times; name those members with action_at and time_at, and give "
+                           "--payloads"
+        : t->obstacle.is_time
+            ? "this node has the time of what came before it, as it would if its entry's was not "
+              "found in sealing; give --payloads, and if need be name the member with time_at"
+            : "this node's action was not found in sealing; name the member with action_at, and "
+              "give --payloads");
 }
 
 static hats_rc fail(hats_rule_judge *judge, uint64_t log_line, hats_finding finding) {
@@ -114,7 +121,8 @@ static bool read_action(trial *t) {
         t->action = t->action_room;
         return true;
     }
-    t->obstacle = (obstacle){false, source->member, value, "the name of an action"};
+    t->obstacle =
+        (obstacle){.member = source->member, .value = value, .wanted = "the name of an action"};
     return false;
 }
 
@@ -122,11 +130,12 @@ static bool read_time(trial *t, int64_t *time) {
     const hats_rule_source *source = &t->judge->rule->time;
     if (source->member == NULL) {
         *time = t->item->time;
-        t->obstacle = (obstacle){.is_hidden = t->item->is_span};
-        return !t->item->is_span;
+        t->obstacle = (obstacle){.is_hidden = true, .is_time = true};
+        return t->item->has_time;
     }
     const hats_pointer_value *value = &t->item->values[source->slot];
-    t->obstacle = (obstacle){false, source->member, value, "an ISO 8601 time with a zone"};
+    t->obstacle = (obstacle){
+        .member = source->member, .value = value, .wanted = "an ISO 8601 time with a zone"};
     return is_string(value) &&
            hats_time_parse(value->text, HATS_TIME_ANY_ISO | HATS_TIME_CUT_FRACTION, 0, time) ==
                NULL;
@@ -146,8 +155,9 @@ static hats_truth test_all(trial *t, const hats_conditions *conditions,
             return truth;
         }
         if (truth == HATS_UNSETTLED && all == HATS_HOLDS) {
-            t->obstacle =
-                (obstacle){false, condition->member, value, hats_json_describe(condition->type)};
+            t->obstacle = (obstacle){.member = condition->member,
+                                     .value = value,
+                                     .wanted = hats_json_describe(condition->type)};
             all = truth;
         }
     }
@@ -177,17 +187,45 @@ static void note_examined(const trial *t) {
     judge->last_log_line = t->item->log_line;
 }
 
+/* For the lists that let an action through by not having it. */
+static hats_rc warn_of_case(const trial *t, const hats_actions *actions) {
+    hats_rule_judge *judge = t->judge;
+    const char *near = judge->has_said_case || t->action == NULL
+                           ? NULL
+                           : hats_actions_in_other_case(actions, t->action);
+    if (near == NULL) {
+        return HATS_OK;
+    }
+    judge->has_said_case = true;
+    return hats_report(
+        judge->stage,
+        (hats_finding){.severity = HATS_WARNING,
+                       .code = "RULES_CASE_DIFFERS",
+                       .record = t->item->record,
+                       .field = judge->rule->code,
+                       .expected = near,
+                       .actual = t->action,
+                       .message = hats_phrase("%s passed over an action that differs only in case "
+                                              "from one that it names.",
+                                              judge->rule->code)
+                                      .text});
+}
+
 static hats_rc judge_action(trial *t) {
     hats_rule_judge *judge = t->judge;
     const hats_rule *rule = judge->rule;
     if (t->action == NULL && !read_action(t)) {
         return report_obstacle(t);
     }
+    if (rule->kind == HATS_RULE_FORBID || rule->kind == HATS_RULE_BEFORE) {
+        HATS_TRY(warn_of_case(t, rule->kind == HATS_RULE_FORBID ? &rule->actions : &rule->later));
+    }
     const bool is_listed = hats_actions_have(&rule->actions, t->action);
     bool holds = rule->kind == HATS_RULE_FORBID ? !is_listed : is_listed;
     if (rule->kind == HATS_RULE_BEFORE) {
-        holds = judge->has_seen_earlier || judge->has_blind_spot ||
-                !hats_actions_have(&rule->later, t->action);
+        const bool is_later = hats_actions_have(&rule->later, t->action);
+        holds = judge->has_seen_earlier || judge->has_blind_spot || !is_later;
+        judge->has_seen_later |= is_later;
         judge->has_seen_earlier |= is_listed;
     } else if (rule->kind == HATS_RULE_LAST) {
         judge->is_last_action_wanted = is_listed;
@@ -267,7 +305,8 @@ hats_rc hats_judge_item(hats_rule_judge *judge, const hats_rule_item *item) {
     t.action = NULL;
     const hats_truth selected = is_selected(&t);
     if (selected != HATS_HOLDS) {
-        return selected == HATS_UNSETTLED ? report_obstacle(&t) : HATS_OK;
+        return selected == HATS_UNSETTLED ? report_obstacle(&t)
+                                          : warn_of_case(&t, &judge->rule->only);
     }
     switch (judge->rule->kind) {
     case HATS_RULE_COUNT:
@@ -321,26 +360,33 @@ static hats_rc finish_end(hats_rule_judge *judge) {
     return HATS_OK;
 }
 
+/* A misspelt `for`, `when` or later action would otherwise pass unnoticed. */
+static hats_rc warn_unless(bool has_applied, const hats_rule_judge *judge) {
+    if (has_applied || judge->has_blind_spot || judge->failures > 0) {
+        return HATS_OK;
+    }
+    return hats_report(
+        judge->stage,
+        (hats_finding){.severity = HATS_WARNING,
+                       .code = "RULES_NOTHING_SELECTED",
+                       .field = judge->rule->code,
+                       .message = hats_phrase("%s holds only because nothing fell under it.",
+                                              judge->rule->code)
+                                      .text});
+}
+
 hats_rc hats_judge_finish(hats_rule_judge *judge) {
     switch (judge->rule->kind) {
     case HATS_RULE_COUNT:
-        return finish_count(judge);
+        HATS_TRY(finish_count(judge));
+        return warn_unless(judge->examined > 0 || judge->rule->most == 0, judge);
     case HATS_RULE_FIRST:
     case HATS_RULE_LAST:
     case HATS_RULE_MAX_LAST_AGE:
         return finish_end(judge);
+    case HATS_RULE_BEFORE:
+        return warn_unless(judge->has_seen_later, judge);
     default:
-        /* A misspelt `for` or `when` would otherwise pass unnoticed. */
-        return judge->examined > 0 || judge->has_blind_spot
-                   ? HATS_OK
-                   : hats_report(
-                         judge->stage,
-                         (hats_finding){
-                             .severity = HATS_WARNING,
-                             .code = "RULES_NOTHING_SELECTED",
-                             .field = judge->rule->code,
-                             .message = hats_phrase("%s holds only because nothing fell under it.",
-                                                    judge->rule->code)
-                                            .text});
+        return warn_unless(judge->examined > 0, judge);
     }
 }

@@ -11,6 +11,7 @@ typedef struct {
     const hats_record *record;
     const char *action; /* the node's; NULL where that does not tell what was done */
     int64_t time;       /* the node's */
+    bool has_time;      /* false where that does not tell when it was done */
     bool is_span;
     uint64_t log_line;                /* 0 for a node */
     const hats_pointer_value *values; /* an entry's, by slot */
@@ -28,7 +29,9 @@ typedef struct {
     bool has_blind_spot;
     bool is_after_blind_spot; /* one lies after the last item examined */
     bool has_said_hidden;
+    bool has_said_case;
     bool has_seen_earlier; /* for `before` */
+    bool has_seen_later;
 
     /* Of the last item examined. */
     hats_record last_record;

@@ -6,7 +6,6 @@
 #include "yamldoc/yamldoc.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
 #define fail_at(value, ...) hats_fail_at(p->error, (value)->line, 0, __VA_ARGS__)
 
@@ -68,15 +67,6 @@ static hats_value as_list(const hats_value *value) {
     return value->type == HATS_LIST ? *value : hats_make_list(value, 1);
 }
 
-static int compare_names(const void *a, const void *b) {
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
-bool hats_actions_have(const hats_actions *actions, const char *name) {
-    return actions->count > 0 &&
-           bsearch(&name, actions->names, actions->count, sizeof name, compare_names) != NULL;
-}
-
 static bool read_actions(parser *p, const hats_value *value, const char *key,
                          hats_actions *actions) {
     const hats_value list = as_list(value);
@@ -98,16 +88,15 @@ static bool read_actions(parser *p, const hats_value *value, const char *key,
         if (problem != NULL) {
             return fail_at(item, "this cannot be the name of an action: %s", problem);
         }
-        /* As one name it would match nothing, and a rule that matches nothing passes. */
-        if (value->type != HATS_LIST && strchr(name, ',') != NULL) {
-            return fail_at(item, "put several actions in brackets, as in [READ, WRITE], and a name "
-                                 "with a comma in brackets and quotes");
+        problem = hats_action_doubt(name, value->type == HATS_LIST);
+        if (problem != NULL) {
+            return fail_at(item, "%s", problem);
         }
         if (!keep(p, name, &actions->names[i])) {
             return false;
         }
     }
-    qsort(actions->names, actions->count, sizeof(char *), compare_names);
+    hats_actions_sort(actions);
     return true;
 }
 

@@ -2,6 +2,7 @@
 #ifndef HATS_RULES_RULES_H
 #define HATS_RULES_RULES_H
 
+#include "actions.h"
 #include "condition.h"
 #include "support/bridge.h"
 
@@ -27,13 +28,6 @@ typedef enum {
     HATS_RULE_REQUIRE,
     HATS_RULE_KINDS
 } hats_rule_kind;
-
-typedef struct {
-    const char **names; /* in NFC, sorted */
-    size_t count;
-} hats_actions;
-
-bool hats_actions_have(const hats_actions *actions, const char *name);
 
 typedef struct {
     hats_condition *items;

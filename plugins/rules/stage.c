@@ -2,6 +2,8 @@
  * `payload` found to match them. */
 #include "crypto/hash.h"
 #include "judge.h"
+#include "log/digest.h"
+#include "node_time.h"
 #include "yamldoc/yamldoc.h"
 
 #include <stdlib.h>
@@ -11,6 +13,7 @@ typedef struct {
     hats_rule_judge judges[HATS_MAX_RULES];
     hats_pointer_finder *finder; /* NULL if no rule names a member */
     hats_pointer_value not_json[HATS_MAX_RULE_MEMBERS];
+    hats_node_times times;
     bool needs_entries;
     bool derives_actions; /* so a node's UNKNOWN stands for an action that was not found */
     bool has_nodes;
@@ -49,7 +52,9 @@ static hats_rc open_referee(hats_stage *stage, void **instance) {
     HATS_TRY(hats_stage_allocate(stage, sizeof(referee), instance));
     referee *r = *instance;
     HATS_TRY(read_rules(stage, &r->set));
-    r->derives_actions = hats_is_present(hats_get(hats_header(stage, "attributes"), "log.action"));
+    r->derives_actions =
+        hats_is_present(hats_get(hats_header(stage, "attributes"), HATS_ATTRIBUTE_ACTION));
+    HATS_TRY(hats_node_times_open(&r->times, stage));
     for (size_t i = 0; i < r->set.count; i++) {
         r->judges[i] = (hats_rule_judge){.stage = stage, .rule = &r->set.rules[i]};
         r->needs_entries |= r->set.rules[i].is_over_entries;
@@ -119,14 +124,13 @@ static hats_rc judge_node(hats_stage *stage, referee *r, const hats_record *reco
     const hats_value *lines = hats_field(stage, record, "lines");
     const bool is_named_span = hats_is_text(action, "LOG_SPAN");
     const bool is_span = is_named_span || hats_is_present(lines);
+    hats_rule_item item = {.record = record, .time = time->as.integer, .is_span = is_span};
+    HATS_TRY(hats_node_times_next(&r->times, stage, &item));
     if (is_named_span && hats_is_bytes(lines, 0)) {
         return HATS_OK;
     }
     const bool is_hidden = is_span || (r->derives_actions && hats_is_text(action, "UNKNOWN"));
-    const hats_rule_item item = {.record = record,
-                                 .action = is_hidden ? NULL : action->as.text,
-                                 .time = time->as.integer,
-                                 .is_span = is_span};
+    item.action = is_hidden ? NULL : action->as.text;
     HATS_TRY(judge_by_all(r, &item, false));
     return r->needs_entries
                ? judge_entries(stage, r, item,
@@ -191,6 +195,7 @@ static void close_referee(void *instance) {
     if (r->finder != NULL) {
         hats_pointer_finder_free(r->finder);
     }
+    hats_node_times_close(&r->times);
     hats_arena_free(&r->set.arena);
     free(r);
 }
@@ -212,7 +217,7 @@ const hats_plugin hats_plugin_entry = {
     .version = HATS_VERSION,
     .description = "Holds nodes and log entries against rules written in YAML",
     .flags = HATS_ROLE_EXTENSION | HATS_ORDERED,
-    .fields = (const char *const[]){"attributes", "action_type", "timestamp", "lines",
+    .fields = (const char *const[]){"attributes", "created_at", "action_type", "timestamp", "lines",
                                     "payload.entries", "payload.compared", NULL},
     .settings = settings,
     .options = options,

@@ -112,6 +112,17 @@ class Demands(Case):
                      ("require: a < 10; when: a > 0", log, [UNUSABLE]), ("require: a < 5; when: e == PYA", log, [])])
         self.assertIn("RULES_NOTHING_SELECTED", codes(self.result, "warnings"))
 
+    def test_a_rule_that_misses_its_mark_warns(self):
+        nothing, case = "RULES_NOTHING_SELECTED", "RULES_CASE_DIFFERS"
+        for body, expected in [
+            ("before: [A, PYA]", [nothing]), ("before: [A, PAY]", []), ("count: {max: 1}; for: PYA", [nothing]),
+            ("count: 0; for: PYA", []), ("forbid: [a b, pay, Z, _]", [case]), ("forbid: [pa, pays]", []),
+            ("before: [A, [Pay, B]]", [case]), ("max_age: 1d; for: [pay, A]", [case]), ("max_age: 1d; for: [pay, PAY]", []),
+        ]:
+            with self.subTest(body):
+                self.assertEqual(self.judge(body, actions("A", "PAY", "PAY", "B")), [])
+                self.assertEqual([code for code in codes(self.result, "warnings") if code.startswith("RULES")], expected)
+
 
 class Undecided(Case):
     def test_spans_hide_actions_times_and_counts(self):
@@ -122,6 +133,22 @@ class Undecided(Case):
         self.expect([("first: A", nodes, []), ("forbid: D", actions("A") + span(), []),
                      ("forbid: A", nodes, [BROKEN, HIDDEN]), ("forbid: D", actions("LOG_SPAN"), [HIDDEN])], log=None)
         self.expect([("forbid: D", actions("UNKNOWN"), [HIDDEN])], attributes={"log.action": "/e"})
+
+    def test_a_time_that_sealing_made_up_is_not_judged(self):
+        def at(*minutes):
+            """Nodes as they are sealed: one without a time, or that goes back, repeats the last."""
+            nodes, last = [], 0
+            for minute in minutes:
+                last = max(last, minute or 0)
+                nodes.append(("A", last, json.dumps({} if minute is None else {"t": START + minute * 60000})))
+            return nodes
+
+        timed = {"attributes": {"log.time": "/t"}}
+        self.expect([("max_gap: 1m", at(None, None), [HIDDEN]), ("max_age: 1d", at(None), [HIDDEN]),
+                     ("max_last_age: 1d", at(5, None), [HIDDEN]), ("max_gap: 1m", at(0, 0, 1, 1), []),
+                     ("max_age: 20m", at(15, 5), [BROKEN]), ("forbid: B", at(None, None), [])], **timed)
+        self.expect([("max_gap: 1m", at(1, 2), []), ("max_gap: 1m", at(1, 1), [HIDDEN])], log=None, **timed)
+        self.expect([("max_gap: 1m", at(0, 0), [])], log=None)
 
     def test_an_unusable_entry_neither_passes_nor_accuses(self):
         self.expect([(body + "; action_at: e", span(*entries), [UNUSABLE]) for body, entries in [
@@ -178,6 +205,9 @@ class Sources(Case):
         for line, words, text in [
             (4, 'did you mean "allow"', rule("alow: A")), (5, "two rules", rule("allow: A; last: A")),
             (2, "demands nothing", rule("for: A")), (4, "at least one", rule("forbid: []")),
+            (4, "brackets", rule("forbid: A B")), (4, "brackets", rule("forbid: A;B")), (4, "pattern", rule("forbid: [A*]")),
+            (4, "pattern", rule("forbid: A|B")), (4, "space", rule('forbid: ["A "]')), (4, "nothing", rule("forbid: ~")),
+            (4, "nothing", rule("forbid: null")), (4, "brackets", rule("before: [A, 'B, C']")),
             (4, "brackets", rule("forbid: A, B")), (4, "needs text", rule("first:")), (4, "two actions", rule("before: A")),
             (4, 'did you mean "max"', rule("count: {mx: 1}")), (4, "min", rule("count: {min: 2, max: 1}")),
             (4, "min", rule("count: {}")), (4, "whole number", rule("count: -1")), (4, "duration", rule("max_gap: 5")),
