@@ -1,1 +1,1 @@
-hats_plugin(frame SOURCES frame.c LINK hats_support)
+hats_plugin(frame SOURCES frame.c timeline.c LINK hats_support)

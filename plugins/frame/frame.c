@@ -4,6 +4,7 @@
 #include "crypto/hash.h"
 #include "crypto/verify.h"
 #include "support/bridge.h"
+#include "timeline.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -42,7 +43,12 @@ typedef struct {
     uint8_t seal; /* its status, into which a finding that has no record also goes */
     uint64_t signatures_valid;
     hats_buffer signers; /* key ids run together */
+    hats_timeline timeline;
 } frame;
+
+static bool is_failure(uint8_t status) {
+    return status >= SCHEMA_INVALID && status <= TEMPORAL_VIOLATION;
+}
 
 /* NULL if memory runs out. */
 static uint8_t *status_of(frame *self, const hats_record *record) {
@@ -56,17 +62,23 @@ static uint8_t *status_of(frame *self, const hats_record *record) {
 }
 
 static hats_rc frame_observe(hats_stage *stage, void *instance, const hats_finding *finding) {
+    frame *self = instance;
     if (finding->severity == HATS_WARNING) {
         return HATS_OK;
     }
     for (size_t i = 0; i < HATS_COUNT(statuses_by_code); i++) {
         if (strcmp(finding->code, statuses_by_code[i].code) == 0) {
-            uint8_t *status = status_of(instance, finding->record);
+            uint8_t *status = status_of(self, finding->record);
             if (status == NULL) {
                 return hats_stage_out_of_memory(stage);
             }
             if (*status <= VERIFIED || statuses_by_code[i].status < *status) {
                 *status = (uint8_t)statuses_by_code[i].status;
+            }
+            /* Whether a late finding is in time for its node would depend on where batches end. */
+            if (status != &self->seal && is_failure((uint8_t)statuses_by_code[i].status) &&
+                (finding->flags & HATS_FINDING_LATE) == 0) {
+                hats_timeline_note_failure(&self->timeline, finding->record->index);
             }
             return HATS_OK;
         }
@@ -104,12 +116,12 @@ static hats_rc frame_batch(hats_stage *stage, void *instance, const hats_record 
         }
         self->has_seal = records[i]->id == HATS_NO_ID;
         self->signatures_valid += self->has_seal ? 0 : (uint64_t)valid;
+        if (!self->has_seal) {
+            hats_timeline_note_time(&self->timeline, records[i]->index,
+                                    hats_field(stage, records[i], "timestamp"));
+        }
     }
     return HATS_OK;
-}
-
-static bool is_failure(uint8_t status) {
-    return status >= SCHEMA_INVALID && status <= TEMPORAL_VIOLATION;
 }
 
 static uint32_t overall_result(const frame *self, const uint64_t tally[STATUS_COUNT]) {
@@ -196,11 +208,13 @@ static hats_rc answer_complete(hats_stage *stage, const frame *self, uint32_t ov
 }
 
 static hats_rc frame_finish(hats_stage *stage, void *instance) {
-    const frame *self = instance;
+    frame *self = instance;
     const hats_value *bundle_id = hats_header(stage, "bundle_id");
     uint64_t tally[STATUS_COUNT] = {0};
     for (size_t i = 0; i < self->nodes.size; i++) {
-        tally[self->nodes.data[i]]++;
+        const uint8_t status = self->nodes.data[i];
+        tally[status]++;
+        hats_timeline_count(&self->timeline, i, status == VERIFIED, is_failure(status));
     }
     if (self->nodes.size == 0 || tally[NOT_ESTABLISHED] > 0 ||
         (self->has_seal && self->seal == NOT_ESTABLISHED) || !hats_is_bytes(bundle_id, 16)) {
@@ -208,6 +222,7 @@ static hats_rc frame_finish(hats_stage *stage, void *instance) {
     }
     const uint32_t overall = overall_result(self, tally);
     HATS_TRY(add_facts(stage, self, tally));
+    HATS_TRY(hats_timeline_publish(stage, &self->timeline, self->nodes.size));
     HATS_TRY(answer_intact(stage, self, tally[VERIFIED], overall));
     HATS_TRY(answer_complete(stage, self, overall));
     return hats_publish_frame(stage, bundle_id->as.bytes,
@@ -232,7 +247,7 @@ const hats_plugin hats_plugin_entry = {
     .version = "1.0.0",
     .description = "Serialises and hashes the core's verdict on each node of a HATS bundle",
     .flags = HATS_ROLE_FRAME | HATS_ORDERED,
-    .fields = (const char *const[]){"bundle_id", "session_id", "signature.valid",
+    .fields = (const char *const[]){"bundle_id", "session_id", "timestamp", "signature.valid",
                                     "signature.key_id", NULL},
     .open = frame_open,
     .batch = frame_batch,
