@@ -2,34 +2,26 @@
 #include "output.h"
 
 #include "base/suggest.h"
-
-static const struct {
-    const char *code;
-    const char *meaning;
-    const char *remedy;
-} explanations[] = {
-#define CODE(code, meaning, remedy) {code, meaning, remedy},
-#include "finding_codes.inc"
-#undef CODE
-};
+#include "report/explain.h"
 
 static int32_t explain(const hats_arguments *arguments) {
     if (arguments->operand_count == 0) {
-        for (size_t i = 0; i < HATS_COUNT(explanations); i++) {
-            hats_print_line("%s", explanations[i].code);
+        for (size_t i = 0; i < hats_explanation_count; i++) {
+            hats_print_line("%s", hats_explanations[i].code);
         }
         return 0;
     }
     const char *code = arguments->operands[0];
+    const hats_explanation *known = hats_explanation_of(hats_bytes_of(code));
+    if (known != NULL) {
+        hats_print_line("%s", known->code);
+        hats_print_line("  %s", known->meaning);
+        hats_print_line("  What to do: %s", known->remedy);
+        return 0;
+    }
     hats_suggestion suggestion = {.typed = code};
-    for (size_t i = 0; i < HATS_COUNT(explanations); i++) {
-        if (hats_bytes_is_any_case(hats_bytes_of(code), explanations[i].code)) {
-            hats_print_line("%s", explanations[i].code);
-            hats_print_line("  %s", explanations[i].meaning);
-            hats_print_line("  What to do: %s", explanations[i].remedy);
-            return 0;
-        }
-        hats_suggestion_offer(&suggestion, explanations[i].code);
+    for (size_t i = 0; i < hats_explanation_count; i++) {
+        hats_suggestion_offer(&suggestion, hats_explanations[i].code);
     }
     if (suggestion.nearest != NULL) {
         hats_note("there is no code %s; did you mean %s?", code, suggestion.nearest);

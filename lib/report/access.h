@@ -12,8 +12,13 @@ static inline const char *hats_member_text(const json_t *object, const char *nam
     return text != NULL ? text : "";
 }
 
+/* The whole of a string, which may hold a NUL; nothing for any other value. */
+static inline hats_bytes hats_string_bytes(const json_t *value) {
+    return (hats_bytes){(const uint8_t *)json_string_value(value), json_string_length(value)};
+}
+
 static inline bool hats_member_is(const json_t *object, const char *name, const char *text) {
-    return strcmp(hats_member_text(object, name), text) == 0;
+    return hats_bytes_is(hats_string_bytes(json_object_get(object, name)), text);
 }
 
 /* A member that is an integer, or -1. */

@@ -13,6 +13,9 @@ typedef enum {
 
 enum {
     LOOK_BACK = 32,
+    /* Only the seal's findings look further back. They stand near the end, and holding them to that
+     * keeps an edited result from taking quadratic time. */
+    NEAR_THE_END = 256,
     FAMILIES = 3
 };
 
@@ -60,7 +63,8 @@ static bool is_finding(const json_t *failures, size_t index, const char *code, c
 
 /* The seal's is -1. False if there is no such node. */
 static bool find_node(const json_t *failures, size_t index, place where, int64_t *node) {
-    *node = node_of(failures, index) - (where == NODE_BEFORE);
+    *node = node_of(failures, index);
+    *node -= where == NODE_BEFORE && *node >= 0;
     while (where == LAST_FAILED_NODE && *node < 0 && index > 0) {
         *node = node_of(failures, --index);
     }
@@ -71,7 +75,9 @@ static uint32_t times_before(const json_t *failures, size_t index, const char *c
                              const char *field, place where) {
     int64_t node = 0;
     uint32_t times = 0;
-    if (!find_node(failures, index, where, &node)) {
+    const bool looks_far = where == ANYWHERE || where == LAST_FAILED_NODE;
+    if ((looks_far && index + NEAR_THE_END < json_array_size(failures)) ||
+        !find_node(failures, index, where, &node)) {
         return 0;
     }
     for (size_t back = 1; back <= index && (where == ANYWHERE || back <= LOOK_BACK); back++) {
@@ -122,6 +128,23 @@ size_t hats_first_cause(const json_t *failures) {
         }
     }
     return 0;
+}
+
+size_t hats_other_failures(const json_t *failures, hats_listed_finding *chosen, size_t most) {
+    const size_t first = hats_first_cause(failures);
+    size_t count = 0;
+    for (uint32_t follows = 0; follows <= 1; follows++) {
+        for (size_t i = 0; i < json_array_size(failures) && count < most; i++) {
+            if (i != first && hats_finding_follows(failures, i) == (follows == 1)) {
+                chosen[count++] = (hats_listed_finding){json_array_get(failures, i), follows == 1};
+            }
+        }
+    }
+    return count;
+}
+
+const char *hats_line_suffix(const json_t *result) {
+    return hats_member_is(result, "proof_profile", "hats-open-1") ? " of the bundle" : "";
 }
 
 void hats_finding_place(hats_buffer *out, const json_t *finding) {

@@ -13,7 +13,21 @@ bool hats_finding_follows(const json_t *failures, size_t index);
  */
 size_t hats_first_cause(const json_t *failures);
 
+typedef struct {
+    const json_t *finding;
+    bool follows;
+} hats_listed_finding;
+
+/* Chooses up to `most` of the failures other than the first cause, and returns how many. Those that
+ * stand on their own come first. */
+size_t hats_other_failures(const json_t *failures, hats_listed_finding *chosen, size_t most);
+
+#define HATS_FOLLOWS_WORDS "follows from an earlier finding"
+
 /* Appends "node 1 (COMPUTE_EXECUTE)" or "the seal", unescaped; nothing if it has no record. */
 void hats_finding_place(hats_buffer *out, const json_t *finding);
+
+/* What comes after a finding's line number, where its message may cite a line of a log as well. */
+const char *hats_line_suffix(const json_t *result);
 
 #endif

@@ -3,6 +3,7 @@
 #include "base/escape.h"
 #include "report/access.h"
 #include "report/cause.h"
+#include "report/verdict.h"
 
 #include <inttypes.h>
 
@@ -11,12 +12,14 @@ enum {
     MOST_WARNINGS = 3
 };
 
-static const char green[] = "1;32", yellow[] = "1;33", red[] = "1;31", bold[] = "1", faint[] = "2";
+static const char bold[] = "1", faint[] = "2";
+static const char *const colours[] = {
+    [HATS_TONE_OPEN] = "1;33", [HATS_TONE_GOOD] = "1;32", [HATS_TONE_BAD] = "1;31"};
 
 typedef struct {
     hats_buffer *out;
     bool in_colour;
-    bool may_cite_log; /* in a message, whose line must not be taken for the input's */
+    const char *line_suffix;
 } page;
 
 static void put(const page *p, const char *text) {
@@ -50,22 +53,18 @@ static void put_row(const page *p, const char *label, const char *value) {
     }
 }
 
-static void put_title(const page *p, const json_t *result, const char *input) {
-    static const char *const meanings[][3] = {
-        {"VERIFIED", green, ""},
-        {"PARTIAL", yellow, ": no fault was found, but this is not a pass"},
-        {"CHAIN_BREAK", red, ": the evidence is rejected"},
-        {"FAILED", red, ": the evidence is rejected"},
-    };
-    size_t row = 0;
-    while (row < HATS_COUNT(meanings) && !hats_member_is(result, "status", meanings[row][0])) {
-        row++;
-    }
-    put_in(p, row < HATS_COUNT(meanings) ? meanings[row][1] : red,
-           hats_member_text(result, "status"));
+static bool is_error(hats_verdict verdict) {
+    return verdict == HATS_VERDICT_ERROR || verdict == HATS_VERDICT_FAULT;
+}
+
+static void put_title(const page *p, hats_verdict verdict, const char *input) {
+    const hats_verdict_words *words = &hats_verdicts[verdict];
+    put_in(p, colours[words->tone], words->status);
     put(p, "  ");
     put(p, input);
-    put(p, row < HATS_COUNT(meanings) ? meanings[row][2] : "");
+    if (verdict != HATS_VERDICT_VERIFIED && !is_error(verdict)) {
+        hats_buffer_printf(p->out, ": %s", words->meaning);
+    }
     end_line(p);
 }
 
@@ -79,14 +78,14 @@ static void put_code_and_place(const page *p, const json_t *finding, const char 
     put(p, hats_buffer_text(&place));
     if (hats_member_number(finding, "line") > 0) {
         hats_buffer_printf(p->out, ", line %" PRId64 "%s", hats_member_number(finding, "line"),
-                           p->may_cite_log ? " of the bundle" : "");
+                           p->line_suffix);
     }
     p->out->failed |= place.failed;
     hats_buffer_free(&place);
 }
 
 static const char *colour_of(const json_t *finding) {
-    return hats_member_is(finding, "severity", "failure") ? red : yellow;
+    return colours[hats_tone_of_finding(finding)];
 }
 
 static void put_cause(const page *p, const json_t *finding) {
@@ -103,7 +102,7 @@ static void put_cause(const page *p, const json_t *finding) {
 static void put_finding(const page *p, const json_t *finding, bool follows) {
     put_code_and_place(p, finding, follows ? faint : colour_of(finding));
     put(p, ": ");
-    put(p, follows ? "follows from an earlier finding" : hats_member_text(finding, "message"));
+    put(p, follows ? HATS_FOLLOWS_WORDS : hats_member_text(finding, "message"));
     end_line(p);
 }
 
@@ -113,20 +112,15 @@ static void put_rest(const page *p, size_t unlisted) {
     }
 }
 
-/* Where there is not room for all, findings that stand on their own come first. */
-static void put_other_failures(const page *p, const json_t *failures, size_t first) {
+static void put_other_failures(const page *p, const json_t *failures) {
     const size_t count = json_array_size(failures);
-    size_t listed = 0;
+    hats_listed_finding chosen[MOST_LISTED];
+    const size_t listed = hats_other_failures(failures, chosen, MOST_LISTED);
     if (count > 1) {
         put_heading(p, "Also found");
     }
-    for (uint32_t follows = 0; follows <= 1; follows++) {
-        for (size_t i = 0; i < count && listed < MOST_LISTED; i++) {
-            if (i != first && hats_finding_follows(failures, i) == (follows == 1)) {
-                put_finding(p, json_array_get(failures, i), follows == 1);
-                listed++;
-            }
-        }
+    for (size_t i = 0; i < listed; i++) {
+        put_finding(p, chosen[i].finding, chosen[i].follows);
     }
     put_rest(p, count - 1 - listed);
 }
@@ -153,18 +147,14 @@ static void put_warnings(const page *p, const json_t *warnings) {
     put_rest(p, count > MOST_WARNINGS ? count - MOST_WARNINGS : 0);
 }
 
-static void put_answers(const page *p, const json_t *answers) {
-    static const char *const questions[][2] = {
-        {"intact", "Intact"}, {"complete", "Complete"}, {"trusted", "Trusted"}};
+static void put_answers(const page *p, const json_t *result) {
     end_line(p);
-    for (size_t i = 0; i < HATS_COUNT(questions); i++) {
-        const json_t *answer = json_object_get(answers, questions[i][0]);
-        const bool is_yes = hats_member_is(answer, "answer", "yes");
-        const bool is_no = hats_member_is(answer, "answer", "no");
-        hats_buffer_printf(p->out, "  %-14s", questions[i][1]);
-        put_in(p, is_yes ? green : is_no ? red : yellow, is_yes ? "yes" : is_no ? "NO" : "unknown");
+    for (size_t i = 0; i < HATS_REPORT_QUESTIONS; i++) {
+        const hats_report_answer answer = hats_answer_of(result, i);
+        hats_buffer_printf(p->out, "  %-14s", answer.question);
+        put_in(p, colours[answer.tone], answer.word);
         put(p, ": ");
-        put(p, hats_member_text(answer, "detail"));
+        hats_escape_terminal(p->out, hats_string_bytes(answer.detail));
         end_line(p);
     }
 }
@@ -198,21 +188,21 @@ static void put_not_checked(const page *p, const json_t *notes) {
 }
 
 void hats_report_text(hats_buffer *out, const json_t *result, const char *input, bool in_colour) {
-    const page p = {out, in_colour, hats_member_is(result, "proof_profile", "hats-open-1")};
+    const page p = {out, in_colour, hats_line_suffix(result)};
+    const hats_verdict verdict = hats_verdict_of(result);
     const json_t *failures = json_object_get(result, "failures");
-    put_title(&p, result, input != NULL ? input : hats_member_text(result, "input"));
-    if (hats_member_is(result, "status", "ERROR")) {
+    put_title(&p, verdict, input != NULL ? input : hats_member_text(result, "input"));
+    if (is_error(verdict)) {
         put_row(&p, "Error", hats_member_text(result, "error"));
         return;
     }
     if (json_array_size(failures) > 0) {
-        const size_t first = hats_first_cause(failures);
-        put_cause(&p, json_array_get(failures, first));
-        put_other_failures(&p, failures, first);
+        put_cause(&p, json_array_get(failures, hats_first_cause(failures)));
+        put_other_failures(&p, failures);
     }
     put_warnings(&p, json_object_get(result, "warnings"));
     put_omitted(&p, json_object_get(result, "omitted"));
-    put_answers(&p, json_object_get(result, "answers"));
+    put_answers(&p, result);
     put_particulars(&p, result);
     put_not_checked(&p, json_object_get(result, "not_checked"));
 }
