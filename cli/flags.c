@@ -72,6 +72,6 @@ bool hats_flag_time(const hats_arguments *arguments, const char *name, int64_t *
 bool hats_flag_jobs(const hats_arguments *arguments, uint32_t *jobs, hats_error *error) {
     uint64_t number = hats_flag_given(arguments, "jobs") ? 1 : hats_usable_cores();
     const bool ok = hats_flag_number(arguments, "jobs", 1, HATS_MAX_JOBS, &number, error);
-    *jobs = number < HATS_MAX_JOBS ? (uint32_t)number : HATS_MAX_JOBS;
+    *jobs = hats_jobs_that_fit((uint32_t)number);
     return ok;
 }

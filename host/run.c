@@ -87,7 +87,7 @@ static bool take_request(hats_running *run, const hats_request *request, hats_er
     }
     const uint32_t jobs = request->jobs != 0 ? request->jobs : hats_usable_cores();
     run->info = (hats_run_info){.size = sizeof run->info,
-                                .jobs = jobs < HATS_MAX_JOBS ? jobs : HATS_MAX_JOBS,
+                                .jobs = hats_jobs_that_fit(jobs),
                                 .logical_time = request->logical_time,
                                 .cpu = cpu};
     run->result->logical_time = request->logical_time;

@@ -9,6 +9,10 @@ enum {
     HATS_MAX_JOBS = 256
 };
 
+/* `jobs`, or fewer where a limit on the address space (ulimit -v) would leave the work too little
+ * beside that many threads. From 1 to HATS_MAX_JOBS. */
+uint32_t hats_jobs_that_fit(uint32_t jobs);
+
 /* Calls work(context, i) once for each i below `count`, on up to `jobs` threads of which the caller
  * is one, and returns when all are done. It cannot fail: without threads the caller does it all.
  * Threads are started for each call, so give it a millisecond of work or more. */

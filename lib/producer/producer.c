@@ -56,7 +56,7 @@ static bool take_options(hats_producer *producer, const hats_producer_options *g
     hats_producer_options *options = &producer->options;
     *options = *given;
     options->jobs = given->jobs > 0 ? given->jobs : hats_usable_cores();
-    options->jobs = options->jobs < HATS_MAX_JOBS ? options->jobs : HATS_MAX_JOBS;
+    options->jobs = hats_jobs_that_fit(options->jobs);
     const int64_t now = hats_producer_now(producer);
     if (now < EARLIEST_TIME || now > LATEST_TIME) {
         return hats_fail(error, "the time of sealing must be in the years 0001 to 9999, in UTC");
