@@ -75,6 +75,6 @@ bool hats_may_stream(hats_instance *instance, const char *function) {
 
 hats_rc hats_fail_too_large(hats_instance *instance, const char *path, size_t limit) {
     hats_error error;
-    (void)hats_fail(&error, "%s: larger than the limit of %zu bytes", path, limit);
+    hats_fail_larger_than(&error, path, limit);
     return hats_instance_fail(instance, &error);
 }

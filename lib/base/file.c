@@ -1,9 +1,12 @@
 #include "base/file.h"
 
+#include "base/size.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 static bool fail_errno(hats_error *error, const char *name, const char *action) {
@@ -54,10 +57,24 @@ bool hats_fd_write(int fd, const char *name, const void *data, size_t size, hats
     return true;
 }
 
+bool hats_fail_larger_than(hats_error *error, const char *name, size_t limit) {
+    return hats_fail(error, "%s: larger than the limit of %s; is it the right file?", name,
+                     hats_size_in_words(limit).text);
+}
+
+static bool is_known_to_pass(int fd, size_t limit) {
+    struct stat status;
+    return fstat(fd, &status) == 0 && S_ISREG(status.st_mode) && (uint64_t)status.st_size > limit &&
+           lseek(fd, 0, SEEK_CUR) == 0;
+}
+
 bool hats_fd_read_all(int fd, const char *name, size_t limit, hats_buffer *out, hats_error *error) {
     enum {
         STEP = 32 * 1024
     };
+    if (is_known_to_pass(fd, limit)) {
+        return hats_fail_larger_than(error, name, limit);
+    }
     const size_t start = out->size;
     for (size_t got = STEP; got == STEP;) {
         uint8_t *room = hats_buffer_extend(out, STEP);
@@ -70,8 +87,7 @@ bool hats_fd_read_all(int fd, const char *name, size_t limit, hats_buffer *out, 
             return false;
         }
         if (out->size - start > limit) {
-            return hats_fail(error, "%s: larger than the limit of %zu bytes; is it the right file?",
-                             name, limit);
+            return hats_fail_larger_than(error, name, limit);
         }
     }
     return true;

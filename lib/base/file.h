@@ -12,6 +12,9 @@ HATS_MUST_USE bool hats_file_read(const char *path, size_t limit, hats_buffer *o
 HATS_MUST_USE bool hats_fd_read_all(int fd, const char *name, size_t limit, hats_buffer *out,
                                     hats_error *error);
 
+/* The error that those two give for a larger one. Always false. */
+bool hats_fail_larger_than(hats_error *error, const char *name, size_t limit);
+
 /* Reads until `size` bytes or the end; `*got` is less than `size` only at the end. */
 HATS_MUST_USE bool hats_fd_read(int fd, const char *name, void *out, size_t size, size_t *got,
                                 hats_error *error);

@@ -1,6 +1,7 @@
 /* The window on the input, and its encoding. */
 #include "json/internal.h"
 
+#include "base/size.h"
 #include "base/utf8.h"
 
 #include <stdlib.h>
@@ -104,8 +105,8 @@ bool hats_json_check_limit(const hats_json_reader *reader, hats_error *error) {
     if (reader->limit.what != NULL &&
         hats_json_offset(reader) - reader->limit.first.offset > reader->limit.size) {
         return hats_fail_at(error, reader->limit.first.line, reader->limit.first.column,
-                            "%s takes more than the limit of %zu bytes", reader->limit.what,
-                            reader->limit.size);
+                            "%s takes more than the limit of %s", reader->limit.what,
+                            hats_size_in_words(reader->limit.size).text);
     }
     return true;
 }

@@ -2,6 +2,7 @@
 #include "json/internal.h"
 
 #include "base/hex.h"
+#include "base/size.h"
 #include "base/utf8.h"
 
 static inline bool is_special(uint8_t c) {
@@ -40,8 +41,8 @@ static bool check_length(const hats_json_reader *reader, const hats_json_token *
                          hats_error *error) {
     return reader->position - reader->keep <= reader->options.max_token ||
            hats_fail_at(error, token->line, token->column,
-                        "a string or number takes more than the limit of %zu bytes",
-                        reader->options.max_token);
+                        "a string or number takes more than the limit of %s",
+                        hats_size_in_words(reader->options.max_token).text);
 }
 
 static bool take_code_unit(hats_bytes *cursor, uint32_t *unit) {

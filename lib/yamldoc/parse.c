@@ -215,7 +215,7 @@ const hats_yaml *hats_yaml_parse(hats_bytes text, hats_arena *arena, hats_error 
     builder b = {.text = text.size > 0 ? text : hats_bytes_of(""), .arena = arena, .error = error};
     hats_yaml *root = hats_arena_alloc(arena, sizeof *root);
     if (text.size > HATS_YAML_MAX_SIZE) {
-        (void)hats_fail(error, "larger than the limit of %d bytes", HATS_YAML_MAX_SIZE);
+        (void)hats_fail(error, "larger than the limit of %d MiB", HATS_YAML_MAX_SIZE >> 20);
         return NULL;
     }
     if (root == NULL || yaml_parser_initialize(&b.parser) != 1) {
