@@ -62,6 +62,19 @@ static bool read_node(reading *r, const hats_json_token *first) {
             visit_unsigned(r, &r->node.store, true));
 }
 
+static bool refuse_node_count(reading *r, const hats_json_token *nodes) {
+    r->has_skimmed = false; /* reading them all again would only delay the refusal */
+    return hats_fail_at(r->parser.error, nodes->line, nodes->column,
+                        "nodes has more than the limit of %d entries", HATS_BUNDLE_MAX_NODES);
+}
+
+/* A node that seems too large only loses the skim: the pass that follows measures it exactly. */
+static bool skim_later_nodes(reading *r, const hats_json_token *nodes) {
+    hats_json_items items = {1, HATS_BUNDLE_MAX_NODES, MAX_MEMBER_SIZE};
+    return hats_json_skim_rest(r->parser.json, nodes, &items, r->parser.error) ||
+           (items.count > items.most && refuse_node_count(r, nodes));
+}
+
 static bool read_nodes(reading *r, const hats_json_token *first, header_reader *header) {
     hats_json_reader *json = r->parser.json;
     hats_error *error = r->parser.error;
@@ -78,14 +91,14 @@ static bool read_nodes(reading *r, const hats_json_token *first, header_reader *
             break;
         }
         if (r->summary->node_count == HATS_BUNDLE_MAX_NODES) {
-            r->has_skimmed = false; /* reading them all again would only delay the refusal */
-            return hats_fail_at(error, first->line, first->column,
-                                "nodes has more than the limit of %d entries",
-                                HATS_BUNDLE_MAX_NODES);
+            return refuse_node_count(r, first);
         }
         if (!hats_json_limit_value(json, &token, MAX_MEMBER_SIZE, "this node", error) ||
             !read_node(r, &token)) {
             return false;
+        }
+        if (r->kind == PASS_SKIM) {
+            return skim_later_nodes(r, first);
         }
     }
     if (r->summary->node_count == 0) {

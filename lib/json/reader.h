@@ -65,6 +65,16 @@ HATS_MUST_USE bool hats_json_skip(hats_json_reader *reader, const hats_json_toke
 HATS_MUST_USE bool hats_json_skim(hats_json_reader *reader, const hats_json_token *first,
                                   hats_error *error);
 
+typedef struct {
+    uint64_t count;   /* goes up by one at each comma between items */
+    uint64_t most;    /* the skim fails once `count` is greater, */
+    uint64_t largest; /* or when an item and the white space around it take more bytes */
+} hats_json_items;
+
+/* Skims what is left of the innermost array or object, which started with `first`. */
+HATS_MUST_USE bool hats_json_skim_rest(hats_json_reader *reader, const hats_json_token *first,
+                                       hats_json_items *items, hats_error *error);
+
 /* Makes it an error for the value that starts with `first`, the token just read, to take more than
  * `limit` bytes of source. `what` names it in the message and must outlive it. One limit holds at a
  * time, and it ends with its value. */
