@@ -194,7 +194,8 @@ typedef struct {
     uint8_t key_id[HATS_HASH_SIZE];
 } choice;
 
-static bool is_chosen(const choice *chosen, const hats_trust_entry *entry) {
+static bool is_chosen(const void *context, const hats_trust_entry *entry) {
+    const choice *chosen = context;
     return chosen->is_name ? strcmp(entry->name, chosen->name) == 0
                            : memcmp(entry->key_id, chosen->key_id, HATS_HASH_SIZE) == 0;
 }
@@ -228,14 +229,12 @@ static bool revoke_keys(trust_file *file, hats_error *error) {
     bool has_changed = false;
     for (size_t i = 0; i < before.count; i++) {
         const hats_trust_entry *entry = &before.entries[i];
-        if (is_chosen(&chosen, entry) && time < entry->revoked_at) {
-            if (!hats_trust_text_revoke(&file->text, entry->key_id, time, error)) {
-                return in_file(file, false, error);
-            }
-            has_changed = true;
-        }
+        has_changed = has_changed || (is_chosen(&chosen, entry) && time < entry->revoked_at);
     }
-    if (has_changed && !save(file, error)) {
+    if (has_changed &&
+        !(in_file(file, hats_trust_text_revoke(&file->text, is_chosen, &chosen, time, error),
+                  error) &&
+          save(file, error))) {
         return false;
     }
     for (size_t i = 0; i < before.count; i++) {

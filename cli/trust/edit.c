@@ -3,6 +3,8 @@
 #include "base/hex.h"
 #include "canon/time.h"
 
+#include <stdlib.h>
+
 /* ---- Places in the text, which ends with a NUL and holds no other ---- */
 
 static const char *line_after(const char *at) {
@@ -140,37 +142,27 @@ static bool same_entry(const hats_trust_entry *a, const hats_trust_entry *b) {
     return same;
 }
 
-static bool differs_only_in(const hats_trust *before, const hats_trust *after,
-                            const hats_trust_entry *changed) {
-    const bool is_new = hats_trust_find(before, changed->key_id) == NULL;
-    bool ok = after->count == before->count + is_new &&
-              same_entry(changed, hats_trust_find(after, changed->key_id));
-    for (size_t i = 0; ok && i < before->count; i++) {
-        const hats_trust_entry *entry = &before->entries[i];
-        ok = memcmp(entry->key_id, changed->key_id, HATS_HASH_SIZE) == 0 ||
-             same_entry(entry, hats_trust_find(after, entry->key_id));
+static bool lists_exactly(const hats_trust *after, const hats_trust *expected,
+                          const hats_trust_entry *added) {
+    bool ok = after->count == expected->count + (added != NULL) &&
+              (added == NULL || same_entry(added, hats_trust_find(after, added->key_id)));
+    for (size_t i = 0; ok && i < expected->count; i++) {
+        const hats_trust_entry *entry = &expected->entries[i];
+        ok = same_entry(entry, hats_trust_find(after, entry->key_id));
     }
     return ok;
 }
 
-/* Puts what `out` holds in place of the text from `from` up to `to`, and frees it. */
-static bool splice(hats_trust_text *file, const char *from, const char *to, entry_writer *out,
-                   const hats_trust_entry *changed, hats_error *error) {
-    const char *start = hats_buffer_text(&file->text);
-    hats_buffer text = {0};
-    hats_buffer_append(&text, start, (size_t)(from - start));
-    hats_buffer_append(&text, out->text.data, out->text.size);
-    hats_buffer_append_text(&text, to);
-    const bool has_memory = !text.failed && !out->text.failed;
-    hats_buffer_free(&out->text);
+/* Takes over `text`, which must list the entries of `expected`, and `added` unless that is NULL. */
+static bool replace_text(hats_trust_text *file, hats_buffer text, hats_trust expected,
+                         const hats_trust_entry *added, hats_error *error) {
     hats_buffer_free(&file->text);
     file->text = text;
-    const hats_trust before = file->trust;
-    if (!has_memory) {
+    if (text.failed) {
         return hats_out_of_memory(error);
     }
     if (hats_trust_parse(hats_buffer_bytes(&text), &file->arena, &file->trust, error)) {
-        if (differs_only_in(&before, &file->trust, changed)) {
+        if (lists_exactly(&file->trust, &expected, added)) {
             return true;
         }
     } else if (error->is_fault) {
@@ -180,6 +172,22 @@ static bool splice(hats_trust_text *file, const char *from, const char *to, entr
                             "it was left alone; edit it by hand");
 }
 
+/* Appends the old text from `from` up to `to`, then what `out` holds, which it frees. */
+static void splice(hats_buffer *text, const char *from, const char *to, entry_writer *out) {
+    hats_buffer_append(text, from, to > from ? (size_t)(to - from) : 0);
+    hats_buffer_append(text, out->text.data, out->text.size);
+    text->failed = text->failed || out->text.failed;
+    hats_buffer_free(&out->text);
+}
+
+static bool insert(hats_trust_text *file, const char *at, entry_writer *out,
+                   const hats_trust_entry *added, hats_error *error) {
+    hats_buffer text = {0};
+    splice(&text, hats_buffer_text(&file->text), at, out);
+    hats_buffer_append_text(&text, at);
+    return replace_text(file, text, file->trust, added, error);
+}
+
 static bool add_in_brackets(hats_trust_text *file, const hats_trust_entry *entry,
                             hats_error *error) {
     entry_writer out = {.is_flow = true};
@@ -187,7 +195,7 @@ static bool add_in_brackets(hats_trust_text *file, const hats_trust_entry *entry
     hats_buffer_append_text(&out.text, *last == '[' ? "{" : *last == ',' ? " {" : ", {");
     write_entry(&out, entry);
     hats_buffer_append_byte(&out.text, '}');
-    return splice(file, last + 1, last + 1, &out, entry, error);
+    return insert(file, last + 1, &out, entry, error);
 }
 
 /* The end of the line `line`, or of the comments below it that are indented beyond `indent`. */
@@ -235,14 +243,13 @@ bool hats_trust_text_add(hats_trust_text *file, const hats_trust_entry *entry, h
                        "-");
     write_entry(&out, entry);
     hats_buffer_append_text(&out.text, list == NULL ? file->line_end : "");
-    return splice(file, at, at, &out, entry, error);
+    return insert(file, at, &out, entry, error);
 }
 
-bool hats_trust_text_revoke(hats_trust_text *file, const uint8_t key_id[HATS_HASH_SIZE],
-                            int64_t time, hats_error *error) {
-    hats_trust_entry entry = *hats_trust_find(&file->trust, key_id);
-    entry.revoked_at = time;
-    const hats_yaml *map = entry.source;
+/* Appends the old text from `rest` to the entry's revoked_at, and that. Returns what is left. */
+static const char *write_revocation(const hats_trust_text *file, const hats_trust_entry *entry,
+                                    const char *rest, hats_buffer *text) {
+    const hats_yaml *map = entry->source;
     const hats_yaml *id = hats_yaml_get(map, "key_id");
     const hats_yaml *old = hats_yaml_get(map, "revoked_at");
     entry_writer out = {.is_flow = map->is_flow,
@@ -267,6 +274,37 @@ bool hats_trust_text_revoke(hats_trust_text *file, const uint8_t key_id[HATS_HAS
         from = to = end_with_comments(file, map->end_line, dash_indent(file, map));
         write_key(&out, "revoked_at");
     }
-    write_time(&out, time);
-    return splice(file, from, to, &out, &entry, error);
+    write_time(&out, entry->revoked_at);
+    splice(text, rest, from, &out);
+    return to;
+}
+
+static int by_place(const void *left, const void *right) {
+    const hats_yaml *a = ((const hats_trust_entry *)left)->source;
+    const hats_yaml *b = ((const hats_trust_entry *)right)->source;
+    return (a > b) - (a < b); /* they are items of one array */
+}
+
+bool hats_trust_text_revoke(hats_trust_text *file, hats_trust_choice *is_chosen,
+                            const void *context, int64_t time, hats_error *error) {
+    hats_trust expected = file->trust;
+    hats_trust_entry *entries = hats_arena_array(&file->arena, expected.count, sizeof *entries);
+    if (entries == NULL) {
+        return hats_out_of_memory(error);
+    }
+    for (size_t i = 0; i < expected.count; i++) {
+        entries[i] = expected.entries[i];
+    }
+    qsort(entries, expected.count, sizeof *entries, by_place);
+    expected.entries = entries;
+    hats_buffer text = {0};
+    const char *rest = hats_buffer_text(&file->text);
+    for (size_t i = 0; i < expected.count; i++) {
+        if (is_chosen(context, &entries[i]) && time < entries[i].revoked_at) {
+            entries[i].revoked_at = time;
+            rest = write_revocation(file, &entries[i], rest, &text);
+        }
+    }
+    hats_buffer_append_text(&text, rest);
+    return replace_text(file, text, expected, NULL, error);
 }

@@ -24,8 +24,10 @@ void hats_trust_text_save(const hats_trust_text *file, hats_buffer *out);
 /* Each parses its result, and fails unless that is the old list with just this change. */
 HATS_MUST_USE bool hats_trust_text_add(hats_trust_text *file, const hats_trust_entry *entry,
                                        hats_error *error);
-HATS_MUST_USE bool hats_trust_text_revoke(hats_trust_text *file,
-                                          const uint8_t key_id[HATS_HASH_SIZE], int64_t time,
-                                          hats_error *error);
+
+/* Revokes each chosen key from `time`, unless it is revoked by then already. */
+typedef bool hats_trust_choice(const void *context, const hats_trust_entry *entry);
+HATS_MUST_USE bool hats_trust_text_revoke(hats_trust_text *file, hats_trust_choice *is_chosen,
+                                          const void *context, int64_t time, hats_error *error);
 
 #endif
