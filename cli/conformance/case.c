@@ -6,7 +6,7 @@
 #include <inttypes.h>
 
 enum {
-    LARGEST_FILE = 16 * 1024 * 1024
+    LARGEST_FILE = 1024 * 1024
 };
 
 static bool is_list_of_strings(const json_t *list) {

@@ -11,7 +11,7 @@
 #include <unistd.h>
 
 enum {
-    RECEIPT_LIMIT = 64 * 1024 * 1024
+    RECEIPT_LIMIT = 32 * 1024 * 1024 /* the largest kept file, in base64 and saved as UTF-16 */
 };
 
 int32_t hats_journal_checkpoint_main(const hats_arguments *arguments) {

@@ -163,7 +163,23 @@ static bool take_bundle(json_t *object, hats_receipt *receipt, hats_error *error
     return halves != 1 || hats_fail(error, "the receipt's \"head_leaf\" has a path but no value");
 }
 
+/* jansson holds a hundred bytes for each value, and a receipt has a few hundred values at most. */
+static bool check_value_count(hats_bytes text, hats_error *error) {
+    enum {
+        MARKS_MOST = 10000
+    };
+    size_t marks = 0;
+    for (size_t i = 0; i < text.size; i++) {
+        marks += text.data[i] == ',' || text.data[i] == '[' || text.data[i] == '{';
+    }
+    return marks <= MARKS_MOST ||
+           hats_fail(error, "not a receipt: it has more than the limit of %d values", MARKS_MOST);
+}
+
 bool hats_receipt_read(hats_bytes text, hats_receipt *receipt, hats_error *error) {
+    if (!check_value_count(text, error)) {
+        return false;
+    }
     json_error_t problem;
     json_t *object = json_loadb(text.data != NULL ? (const char *)text.data : "", text.size,
                                 JSON_REJECT_DUPLICATES, &problem);

@@ -4,6 +4,7 @@
 
 #include "base/escape.h"
 #include "base/file.h"
+#include "base/size.h"
 #include "matrix/pebble.h"
 
 #include <archive.h>
@@ -17,7 +18,8 @@
 
 enum {
     PIECE_SIZE = 128 << 10,
-    PLACES = 4, /* of a path, from its end, that say what a member is */
+    FED_SIZE = 4 << 10, /* which zstd turns into 128 MiB at most */
+    PLACES = 4,         /* of a path, from its end, that say what a member is */
 };
 
 typedef struct {
@@ -26,8 +28,8 @@ typedef struct {
     struct archive *archive;
     uint64_t compressed;
     uint64_t unpacked;
-    uint64_t declared;
-    bool source_failed;
+    hats_bytes unfed; /* of `input` */
+    bool feed_failed;
     hats_buffer text;
     hats_error *error;
     uint8_t input[PIECE_SIZE];
@@ -40,18 +42,36 @@ typedef struct {
     bool escapes;
 } member;
 
+static bool check_ratio(const unpacker *u, const char *what, uint64_t size, uint64_t free_mib) {
+    return size <= (free_mib << 20) + HATS_SNAPSHOT_MAX_RATIO * u->compressed ||
+           hats_fail(u->error, "%s more than the limit of %s plus %d times the archive's size",
+                     what, hats_size_in_words(free_mib << 20).text, HATS_SNAPSHOT_MAX_RATIO);
+}
+
+static bool check_whole_size(const unpacker *u) {
+    const int64_t size = archive_filter_bytes(u->archive, 0);
+    return size < 0 || check_ratio(u, "it unpacks to", (uint64_t)size, HATS_SNAPSHOT_WHOLE_MIB);
+}
+
+/* libarchive skips members and padding without returning, so the size is checked from here. */
 static la_ssize_t feed(struct archive *archive, void *context, const void **data) {
     (void)archive;
     unpacker *u = context;
-    size_t got = 0;
-    u->source_failed = !u->source.read(u->source.context, u->input, PIECE_SIZE, &got, u->error);
-    u->compressed += got;
-    *data = u->input;
-    return u->source_failed ? -1 : (la_ssize_t)got;
+    bool ok = check_whole_size(u);
+    if (ok && u->unfed.size == 0) {
+        u->unfed.data = u->input;
+        ok = u->source.read(u->source.context, u->input, PIECE_SIZE, &u->unfed.size, u->error);
+    }
+    hats_bytes fed = {0};
+    ok = ok && hats_take(&u->unfed, u->unfed.size < FED_SIZE ? u->unfed.size : FED_SIZE, &fed);
+    u->feed_failed = u->feed_failed || !ok;
+    u->compressed += fed.size;
+    *data = fed.data;
+    return ok ? (la_ssize_t)fed.size : -1;
 }
 
 static bool unreadable(unpacker *u) {
-    if (u->source_failed) {
+    if (u->feed_failed) {
         return false;
     }
     const char *cause = archive_error_string(u->archive);
@@ -95,11 +115,7 @@ static bool read_piece(unpacker *u, size_t *got) {
     }
     *got = (size_t)size;
     u->unpacked += *got;
-    return u->unpacked <=
-               ((uint64_t)HATS_SNAPSHOT_FREE_MIB << 20) + HATS_SNAPSHOT_MAX_RATIO * u->compressed ||
-           hats_fail(u->error,
-                     "it unpacks to more than the limit of %d MiB plus %d times its own size",
-                     HATS_SNAPSHOT_FREE_MIB, HATS_SNAPSHOT_MAX_RATIO);
+    return check_ratio(u, "its stores and envelopes take", u->unpacked, HATS_SNAPSHOT_KEPT_MIB);
 }
 
 static bool keep_envelope(unpacker *u, const member *m, int64_t size) {
@@ -189,11 +205,6 @@ static bool unpack_store_file(unpacker *u, const member *m) {
 static bool take_member(unpacker *u, struct archive_entry *entry) {
     const char *path = archive_entry_pathname(entry);
     const int64_t size = archive_entry_size(entry);
-    u->declared += (uint64_t)size;
-    if (size < 0 || u->declared > (uint64_t)HATS_SNAPSHOT_MAX_GIB << 30) {
-        return hats_fail(u->error, "its members are over the limit of %d GiB",
-                         HATS_SNAPSHOT_MAX_GIB);
-    }
     const member m = split(path != NULL ? path : "");
     if (!is_of_store(&m) && !is_of_run(&m)) {
         return true;
@@ -218,18 +229,20 @@ static bool take_members(unpacker *u) {
         archive_read_open(u->archive, u, NULL, feed, NULL) != ARCHIVE_OK) {
         return unreadable(u);
     }
-    for (size_t count = 0; count < HATS_SNAPSHOT_MAX_MEMBERS; count++) {
+    for (size_t count = 0;; count++) {
         struct archive_entry *entry;
         const int status = archive_read_next_header(u->archive, &entry);
         if (status != ARCHIVE_OK && status != ARCHIVE_WARN) {
-            return status == ARCHIVE_EOF || unreadable(u);
+            return (status == ARCHIVE_EOF && !u->feed_failed) || unreadable(u);
+        }
+        if (count == HATS_SNAPSHOT_MAX_MEMBERS) {
+            return hats_fail(u->error, "it has more than the limit of %d members",
+                             HATS_SNAPSHOT_MAX_MEMBERS);
         }
         if (!take_member(u, entry)) {
             return false;
         }
     }
-    return hats_fail(u->error, "it has more than the limit of %d members",
-                     HATS_SNAPSHOT_MAX_MEMBERS);
 }
 
 static int by_name(const void *a, const void *b) {

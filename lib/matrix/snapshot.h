@@ -10,11 +10,12 @@
 
 enum {
     HATS_SNAPSHOT_MAX_STORES = 1024,
-    HATS_SNAPSHOT_MAX_MEMBERS = 4000000,
+    HATS_SNAPSHOT_MAX_MEMBERS = 500000,
     HATS_SNAPSHOT_MAX_ENVELOPE = 16 << 20,
-    HATS_SNAPSHOT_MAX_GIB = 256,   /* of all members, skipped or not */
-    HATS_SNAPSHOT_FREE_MIB = 256,  /* what is unpacked may take this much, */
-    HATS_SNAPSHOT_MAX_RATIO = 100, /* and this many times the compressed bytes read so far */
+    /* Members may take these sizes, plus MAX_RATIO times the compressed bytes read so far. */
+    HATS_SNAPSHOT_KEPT_MIB = 64,    /* stores and envelopes */
+    HATS_SNAPSHOT_WHOLE_MIB = 1024, /* the whole tar, since skipping a member unpacks it too */
+    HATS_SNAPSHOT_MAX_RATIO = 100,
 };
 
 typedef struct {

@@ -8,7 +8,7 @@
 enum {
     HATS_CORTEX_ID_SIZE = 16,
     HATS_CORTEX_EDGE_KEY_SIZE = 2 * HATS_CORTEX_ID_SIZE + 1,
-    HATS_CORTEX_MAX_PAIR = 64 << 20, /* bytes of one key and its value */
+    HATS_CORTEX_MAX_PAIR = 16 << 20, /* bytes of one key and its value */
 };
 
 typedef enum {

@@ -37,17 +37,22 @@ bool history_earlier_parse(const char *text, history_earlier *earlier, hats_erro
 /* ---- A copy of the file, because a stream is read once and a bundle is skimmed first ---- */
 
 typedef struct {
+    hats_source source;
+    bool has_ended;
     hats_spool bytes;
     uint64_t offset;
 } copy;
 
-static bool make_copy(hats_source source, copy *file, hats_error *error) {
+/* No further than is asked for, so that the wrong file is refused before it fills the disk. */
+static bool copy_up_to(copy *file, uint64_t end, hats_error *error) {
     uint8_t piece[COPIED_AT_ONCE];
-    for (size_t got = sizeof piece; got == sizeof piece;) {
-        if (!source.read(source.context, piece, sizeof piece, &got, error) ||
+    while (!file->has_ended && file->bytes.size < end) {
+        size_t got = 0;
+        if (!file->source.read(file->source.context, piece, sizeof piece, &got, error) ||
             !hats_spool_add(&file->bytes, piece, got, error)) {
             return false;
         }
+        file->has_ended = got < sizeof piece;
     }
     return true;
 }
@@ -55,6 +60,10 @@ static bool make_copy(hats_source source, copy *file, hats_error *error) {
 static bool peek_copy(void *context, uint64_t offset, uint8_t *out, size_t size, size_t *got,
                       hats_error *error) {
     copy *file = context;
+    *got = 0;
+    if (!copy_up_to(file, offset + size, error)) {
+        return false;
+    }
     const uint64_t left = offset < file->bytes.size ? file->bytes.size - offset : 0;
     *got = left < size ? (size_t)left : size;
     return *got == 0 || hats_spool_read(&file->bytes, offset, out, *got, error);
@@ -239,10 +248,10 @@ static bool take_result(const survey *found, history_earlier *earlier, hats_erro
 
 bool history_earlier_read(hats_source source, hats_cpu cpu, history_earlier *earlier,
                           hats_error *error) {
-    copy file = {0};
+    copy file = {.source = source};
     survey found = {0};
     hats_json_reader *json = hats_json_new(&(hats_json_options){0});
-    bool ok = (json != NULL || hats_out_of_memory(error)) && make_copy(source, &file, error);
+    bool ok = json != NULL || hats_out_of_memory(error);
     if (ok) {
         hats_json_start(json, (hats_source){read_copy, &file});
         ok = take_survey(json, &found, error);

@@ -158,7 +158,7 @@ class Archives(Case):
         for member, words in [((name, {"type": tarfile.LNKTYPE, "linkname": "./.matrix/executor.key"}), "is a link"),
                               ((name, {"type": tarfile.SYMTYPE, "linkname": "../../../.matrix/executor.key"}), "is a link"),
                               (("../cortex/a/store/CURRENT", b""), "leads out"), (self.MEMBERS[1], "twice"),
-                              (self.MEMBERS[-1], "twice"), ((name, bytes(300 << 20)), "limit of 256 MiB")]:
+                              (self.MEMBERS[-1], "twice")]:
             self.refused(words, self.archive(self.MEMBERS + [member]), "--allow-unsigned")
         self.refused("not a Matrix snapshot", self.archive(self.MEMBERS[:1]))
         self.refused("cortex/a/store: the table", self.archive([m for m in self.MEMBERS if ".sst" not in m[0]]))

@@ -14,6 +14,7 @@ typedef struct {
     hats_json_reader *reader;
     hats_arena *arena;
     hats_error *error;
+    size_t values;
 } builder;
 
 /* HIGH_SURROGATE or LOW_SURROGATE if such an escape starts at `at`. */
@@ -67,6 +68,12 @@ static bool build_children(builder *b, hats_tree *parent) {
 
 /* The reader bounds the depth. */
 static hats_tree *build(builder *b, hats_json_token *token) {
+    if (++b->values > HATS_TREE_MAX_VALUES) {
+        (void)hats_fail_at(b->error, token->line, token->column,
+                           "the document has more than the limit of %d values",
+                           HATS_TREE_MAX_VALUES);
+        return NULL;
+    }
     hats_tree *tree = hats_arena_array(b->arena, 1, sizeof *tree);
     if (tree == NULL) {
         (void)hats_out_of_memory(b->error);
@@ -108,9 +115,9 @@ static const hats_tree *build_document(builder *b, hats_bytes text) {
 const hats_tree *hats_tree_read(hats_bytes text, bool allow_repeats, hats_arena *arena,
                                 hats_error *error) {
     const hats_json_options options = {.max_token = HATS_TREE_MAX_SIZE,
-                                       .max_members = 65536,
+                                       .max_members = HATS_TREE_MAX_MEMBERS,
                                        .allow_repeated_members = allow_repeats};
-    builder b = {hats_json_new(&options), arena, error};
+    builder b = {hats_json_new(&options), arena, error, 0};
     char *copy = hats_arena_copy(arena, text.data, text.size);
     const hats_tree *tree = NULL;
     if (b.reader == NULL || copy == NULL) {

@@ -7,7 +7,9 @@
 #include "json/reader.h"
 
 enum {
-    HATS_TREE_MAX_SIZE = 16 << 20
+    HATS_TREE_MAX_SIZE = 16 << 20,
+    HATS_TREE_MAX_VALUES = 500000, /* each takes over a hundred bytes */
+    HATS_TREE_MAX_MEMBERS = 1024,  /* of an object whose repeats are sought, name against name */
 };
 
 typedef struct hats_tree {
