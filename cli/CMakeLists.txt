@@ -2,7 +2,7 @@
 file(GLOB shared_sources CONFIGURE_DEPENDS *.c)
 add_library(hats_cli STATIC ${shared_sources})
 target_include_directories(hats_cli PUBLIC .)
-target_link_libraries(hats_cli PUBLIC hats_host hats_canon hats_kind hats_report ${CMAKE_DL_LIBS})
+target_link_libraries(hats_cli PUBLIC hats_host hats_canon hats_fleet hats_kind hats_report ${CMAKE_DL_LIBS})
 
 # hats_command_module(NAME SOURCES ... [LINK ...]): commands whose libraries a plain verify must not load.
 function(hats_command_module name)

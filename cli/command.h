@@ -11,6 +11,7 @@ enum {
     HATS_FLAG_REPEATS = 1,
     HATS_FLAG_REQUIRED = 2,
     HATS_FLAG_FOR_STAGES = 4, /* handed to the pipeline's stages */
+    HATS_FLAG_REDIRECTS = 8,  /* names a file that takes the place of standard output */
 };
 
 /* Lists of flags end with a NULL name. A row that has only `more` stands for another list. */
@@ -56,7 +57,9 @@ typedef struct hats_command {
     const char *symbol;
     const struct hats_command *const *subcommands;
 
-    bool reports_result; /* under a --format other than text, bad usage is also an ERROR result */
+    /* Reports bad usage in the format that was asked for, and returns the exit code; may be NULL.
+     */
+    int32_t (*show_error)(const hats_arguments *arguments, const hats_error *error);
 } hats_command;
 
 /* Marks a module's function for export. */
@@ -71,6 +74,10 @@ bool hats_flag_is(const hats_arguments *arguments, const char *name, const char 
 HATS_MUST_USE bool hats_flag_number(const hats_arguments *arguments, const char *name,
                                     uint64_t least, uint64_t most, uint64_t *number,
                                     hats_error *error);
+
+/* Bytes, or a number followed by K, M, G or T. `*size` is left alone if the flag was not given. */
+HATS_MUST_USE bool hats_flag_size(const hats_arguments *arguments, const char *name, uint64_t *size,
+                                  hats_error *error);
 
 /* RFC 3339, ISO 8601's basic form, a bare date or "now"; the present if the flag was not given. */
 HATS_MUST_USE bool hats_flag_time(const hats_arguments *arguments, const char *name,

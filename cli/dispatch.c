@@ -3,6 +3,7 @@
 #include "help.h"
 #include "output.h"
 #include "parse.h"
+#include "redirect.h"
 #include "session.h"
 
 #include "base/suggest.h"
@@ -37,6 +38,18 @@ static int32_t run_command(const hats_arguments *arguments) {
     hats_command_main *run =
         (hats_command_main *)hats_module_function(command->module, command->symbol, &error);
     return run != NULL ? run(arguments) : hats_complain(&error);
+}
+
+/* Bad usage goes to the output file too, so that no earlier pass is left standing there. */
+static int32_t carry_out(const hats_arguments *arguments, const hats_error *bad_usage) {
+    const char *output = NULL;
+    hats_error error;
+    if (!hats_redirect_begin(arguments, &output, &error)) {
+        return hats_complain(&error);
+    }
+    const int32_t exit_code =
+        bad_usage == NULL ? run_command(arguments) : hats_show_error(arguments, bad_usage);
+    return output != NULL ? hats_redirect_end(output, exit_code) : exit_code;
 }
 
 static int32_t show_help(const hats_command *command, const char *name, FILE *to,
@@ -94,9 +107,8 @@ static int32_t dispatch(const hats_command *command, char *const *words) {
     hats_error error;
     const bool is_parsed =
         wants_help || hats_parse_arguments(&arguments, words, &wants_help, &error);
-    const int32_t exit_code = wants_help  ? show_help(command, name, stdout, 0)
-                              : is_parsed ? run_command(&arguments)
-                                          : hats_show_error(&arguments, &error);
+    const int32_t exit_code = wants_help ? show_help(command, name, stdout, 0)
+                                         : carry_out(&arguments, is_parsed ? NULL : &error);
     hats_free_arguments(&arguments);
     return exit_code;
 }

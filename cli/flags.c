@@ -52,6 +52,32 @@ bool hats_flag_number(const hats_arguments *arguments, const char *name, uint64_
     return true;
 }
 
+bool hats_flag_size(const hats_arguments *arguments, const char *name, uint64_t *size,
+                    hats_error *error) {
+    const char *given = hats_flag_value(arguments, name);
+    if (given == NULL) {
+        return true;
+    }
+    hats_bytes text = hats_bytes_of(given);
+    uint64_t value = 0;
+    bool ok = true;
+    for (uint8_t digit; (digit = hats_take_one_of(&text, "0123456789")) != 0;) {
+        ok = ok && !__builtin_mul_overflow(value, 10, &value) &&
+             !__builtin_add_overflow(value, digit - '0', &value);
+    }
+    const uint8_t unit = hats_ascii_lower(hats_take_one_of(&text, "KMGTkmgt"));
+    for (const char *step = unit != 0 ? strchr("tgmk", unit) : ""; *step != '\0'; step++) {
+        ok = ok && !__builtin_mul_overflow(value, 1024, &value);
+    }
+    if (!ok || value == 0 ||
+        !(text.size == 0 || hats_bytes_is_any_case(text, "b") ||
+          (unit != 0 && hats_bytes_is_any_case(text, "ib")))) {
+        return hats_fail(error, "--%s takes a size such as 500M or 2G, not \"%s\"", name, given);
+    }
+    *size = value;
+    return true;
+}
+
 bool hats_flag_time(const hats_arguments *arguments, const char *name, int64_t *milliseconds,
                     hats_error *error) {
     const char *text = hats_flag_value(arguments, name);

@@ -1,6 +1,7 @@
 #include "output.h"
 
 #include "base/escape.h"
+#include "report/dump.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -49,17 +50,12 @@ bool hats_print_buffer(const hats_buffer *text, hats_error *error) {
     return true;
 }
 
-static int append_dumped(const char *text, size_t size, void *buffer) {
-    hats_buffer_append(buffer, text, size);
-    return 0;
-}
-
 /* In ASCII, so that direction marks and C1 controls from evidence cannot act on a terminal. */
 bool hats_print_json(const json_t *value, hats_error *error) {
     hats_buffer text = {0};
-    text.failed |= json_dump_callback(value, append_dumped, &text,
-                                      JSON_INDENT(2) | JSON_ENSURE_ASCII | JSON_ENCODE_ANY |
-                                          JSON_REAL_PRECISION(10)) != 0;
+    hats_json_append(&text, value,
+                     JSON_INDENT(2) | JSON_ENSURE_ASCII | JSON_ENCODE_ANY |
+                         JSON_REAL_PRECISION(10));
     hats_buffer_append_byte(&text, '\n');
     const bool ok = hats_print_buffer(&text, error);
     hats_buffer_free(&text);

@@ -26,13 +26,20 @@ static bool is_also_input(const hats_arguments *arguments, const char *path,
     return found;
 }
 
+bool hats_check_is_no_input(const hats_arguments *arguments, const char *path, hats_error *error) {
+    struct stat file;
+    return stat(path, &file) != 0 || !S_ISREG(file.st_mode) ||
+           !is_also_input(arguments, path, &file) ||
+           hats_fail(error, "%s: this is one of the command's inputs, and will not be overwritten",
+                     path);
+}
+
 bool hats_write_output_file(const hats_arguments *arguments, const char *path, hats_bytes contents,
                             hats_error *error) {
     struct stat file, link;
     const bool exists = stat(path, &file) == 0;
-    if (exists && S_ISREG(file.st_mode) && is_also_input(arguments, path, &file)) {
-        return hats_fail(
-            error, "%s: this is one of the command's inputs, and will not be overwritten", path);
+    if (!hats_check_is_no_input(arguments, path, error)) {
+        return false;
     }
     /* Renaming over a link, such as /dev/stdout, would replace the link itself. */
     if (!exists || (lstat(path, &link) == 0 && S_ISREG(link.st_mode))) {

@@ -36,6 +36,13 @@ bool hats_is_help_flag(const char *word) {
     return strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0;
 }
 
+/* "-j", or with a number joined to it, "-j2". */
+static bool is_short_form(const hats_flag *flag, const char *word) {
+    return flag->letter == word[1] &&
+           (word[2] == '\0' || (flag->value_name != NULL && strcmp(flag->value_name, "N") == 0 &&
+                                hats_ascii_is_digit((uint8_t)word[2])));
+}
+
 /* Looks among the command's own flags, and then among those of the pipeline's stages. */
 static bool find_flag(const hats_arguments *arguments, const char *word, hats_flag *found,
                       hats_error *error) {
@@ -46,7 +53,7 @@ static bool find_flag(const hats_arguments *arguments, const char *word, hats_fl
 
     const hats_flag *flag = NULL;
     for (size_t i = 0; (flag = hats_flag_at(arguments->command->flags, i)) != NULL; i++) {
-        if (is_long ? strcmp(flag->name, name) == 0 : flag->letter == word[1] && word[2] == '\0') {
+        if (is_long ? strcmp(flag->name, name) == 0 : is_short_form(flag, word)) {
             *found = *flag;
             return true;
         }
@@ -121,7 +128,9 @@ static bool take_flag(hats_arguments *arguments, char *const **words, hats_error
     }
     const char *equals = strchr(word, '=');
     const char *next = (*words)[1];
-    const char *value = equals != NULL ? equals + 1 : NULL;
+    const char *value = word[1] != '-' && word[2] != '\0' ? word + 2
+                        : equals != NULL                  ? equals + 1
+                                                          : NULL;
     if (value == NULL && flag.value_name != NULL && next != NULL && strncmp(next, "--", 2) != 0) {
         value = *++*words;
     }

@@ -31,10 +31,10 @@ typedef struct hats_session_state {
     size_t loaded_count;
 } session_state;
 
-static bool load_kinds(session_state *state, hats_error *error) {
+bool hats_load_kinds(hats_kinds *kinds, hats_error *error) {
     char directory[8192];
     snprintf(directory, sizeof directory, "%s/kinds", hats_directory(HATS_CONF_DIRECTORY));
-    return hats_kinds_load(&state->kinds, directory, error);
+    return hats_kinds_load(kinds, directory, error);
 }
 
 /* The report shows a key's id, which is easily given to the flag for its file. */
@@ -53,7 +53,8 @@ static bool refuse_id_as_key(const hats_arguments *arguments, hats_error *error)
 
 bool hats_session_open(hats_session *session, const hats_arguments *arguments, hats_error *error) {
     session_state *state = calloc(1, sizeof *state);
-    *session = (hats_session){arguments, {.size = sizeof session->request}, state};
+    *session = (hats_session){
+        .arguments = arguments, .request = {.size = sizeof session->request}, .state = state};
     if (state == NULL) {
         return hats_out_of_memory(error);
     }
@@ -71,10 +72,12 @@ bool hats_session_open(hats_session *session, const hats_arguments *arguments, h
             state->stage_arguments[session->request.argument_count++] = arguments->flags[i];
         }
     }
+    uint64_t most_unpacked = 0; /* read here only so that a slip shows at once */
     return refuse_id_as_key(arguments, error) &&
+           hats_flag_size(arguments, "max-unpacked", &most_unpacked, error) &&
            hats_flag_time(arguments, "at", &session->request.logical_time, error) &&
            hats_flag_jobs(arguments, &session->request.jobs, error) &&
-           (arguments->pipeline != NULL || load_kinds(state, error));
+           (arguments->pipeline != NULL || hats_load_kinds(&state->kinds, error));
 }
 
 void hats_session_close(hats_session *session) {
@@ -96,18 +99,8 @@ const char *hats_session_operand(const hats_session *session) {
     return session->arguments->operand_count > 0 ? session->arguments->operands[0] : "-";
 }
 
-hats_input *hats_session_input(const char *path, hats_error *error) {
-    if (strcmp(path, "-") == 0 && isatty(STDIN_FILENO)) {
-        (void)hats_fail(error,
-                        "there is no bundle to read: name a file, or pipe one to standard input");
-        return NULL;
-    }
-    hats_problem problem;
-    hats_input *input = hats_input_open(path, &problem);
-    if (input == NULL) {
-        hats_error_of_problem(error, &problem);
-    }
-    return input;
+const hats_kinds *hats_session_kinds(const hats_session *session) {
+    return &session->state->kinds;
 }
 
 static const hats_pipeline *load_once(session_state *state, const char *name, hats_error *error) {
@@ -154,40 +147,6 @@ const hats_pipeline *hats_session_pipeline(const hats_session *session, const ha
                : NULL;
 }
 
-static bool has_argument(const hats_request *request, const char *name) {
-    bool found = false;
-    for (size_t i = 0; i < request->argument_count; i++) {
-        found = found || strcmp(request->arguments[i].name, name) == 0;
-    }
-    return found;
-}
-
-static hats_result *result_of_error(const hats_error *error) {
-    const hats_problem problem = hats_problem_of_error(error);
-    return hats_result_of_problem(&problem);
-}
-
-hats_result *hats_session_run_on(const hats_session *session, const hats_pipeline *pipeline,
-                                 const hats_input *input) {
-    hats_request request = session->request;
-    char seed[8192];
-    snprintf(seed, sizeof seed, "%s.seed", hats_input_name(input));
-    if (!has_argument(&request, "payloads") || has_argument(&request, "salt-seed") ||
-        access(seed, F_OK) != 0) {
-        return hats_run(pipeline, input, &request);
-    }
-    hats_argument *with_seed = calloc(request.argument_count + 1, sizeof *with_seed);
-    if (with_seed == NULL) {
-        return hats_result_of_problem(&(hats_problem){HATS_EXIT_FAULT, "out of memory"});
-    }
-    memcpy(with_seed, request.arguments, request.argument_count * sizeof *with_seed);
-    with_seed[request.argument_count++] = (hats_argument){"salt-seed", seed};
-    request.arguments = with_seed;
-    hats_result *result = hats_run(pipeline, input, &request);
-    free(with_seed);
-    return result;
-}
-
 typedef struct {
     const hats_session *session;
     const hats_input *input;
@@ -226,7 +185,7 @@ static void guess_pipeline(head_start *race) {
 hats_result *hats_session_run(const hats_session *session, const char *path,
                               const hats_pipeline **pipeline) {
     head_start race = {.session = session};
-    hats_input *input = hats_session_input(path, &race.error);
+    hats_input *input = hats_session_input(session->arguments, path, &race.error);
     race.input = input;
     if (input != NULL) {
         guess_pipeline(&race);
@@ -235,9 +194,12 @@ hats_result *hats_session_run(const hats_session *session, const char *path,
     if (race.chosen == NULL || race.chosen != race.guessed) {
         hats_result_free(race.result);
         race.result = race.chosen != NULL ? hats_session_run_on(session, race.chosen, input)
-                                          : result_of_error(&race.error);
+                                          : hats_result_of_error(&race.error);
     }
     hats_input_close(input);
+    if (session->observe != NULL && race.chosen != NULL) {
+        session->observe(session->observer, race.chosen, race.result);
+    }
     if (pipeline != NULL) {
         *pipeline = race.chosen;
     }

@@ -3,23 +3,28 @@
 
 #include "output.h"
 
+#include "fleet/tree.h"
 #include "report/access.h"
 #include "report/text.h"
 
 #include <stdlib.h>
 
-/* When memory runs out, jansson's parser can drop a character and carry on. So what it made must
- * print as the text that it was given. */
 json_t *hats_result_value(const hats_result *result) {
     char *text = hats_result_json(result);
-    json_t *value = text != NULL ? json_loads(text, JSON_ALLOW_NUL, NULL) : NULL;
-    char *again = json_dumps(value, JSON_COMPACT);
-    if (text == NULL || again == NULL || strcmp(again, text) != 0) {
-        json_decref(value);
-        value = NULL;
-    }
-    free(again);
+    json_t *value = text != NULL ? hats_tree_of_text(hats_bytes_of(text)) : NULL;
     free(text);
+    return value;
+}
+
+hats_result *hats_result_of_error(const hats_error *error) {
+    const hats_problem problem = hats_problem_of_error(error);
+    return hats_result_of_problem(&problem);
+}
+
+json_t *hats_error_value(const hats_error *error) {
+    hats_result *result = hats_result_of_error(error);
+    json_t *value = hats_result_value(result);
+    hats_result_free(result);
     return value;
 }
 
@@ -50,15 +55,14 @@ int32_t hats_show_result(const hats_arguments *arguments, const json_t *result) 
     return ok ? (int32_t)exit_code : hats_complain(&error);
 }
 
-int32_t hats_show_error(const hats_arguments *arguments, const hats_error *error) {
-    if (!arguments->command->reports_result) {
-        return hats_complain(error);
-    }
-    const hats_problem problem = hats_problem_of_error(error);
-    hats_result *result = hats_result_of_problem(&problem);
-    json_t *value = hats_result_value(result);
+int32_t hats_show_error_result(const hats_arguments *arguments, const hats_error *error) {
+    json_t *value = hats_error_value(error);
     const int32_t exit_code = hats_show_result(arguments, value);
     json_decref(value);
-    hats_result_free(result);
     return exit_code;
+}
+
+int32_t hats_show_error(const hats_arguments *arguments, const hats_error *error) {
+    return arguments->command->show_error != NULL ? arguments->command->show_error(arguments, error)
+                                                  : hats_complain(error);
 }

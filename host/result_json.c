@@ -7,6 +7,7 @@
 #include "base/escape.h"
 #include "base/hex.h"
 #include "canon/time.h"
+#include "report/dump.h"
 
 #include <jansson.h>
 
@@ -20,24 +21,10 @@ static const char *const customary[] = {
 
 bool hats_is_reserved_member(const char *name) {
     static const char *const reserved[] = {
-        "status",
-        "exit_code",
-        "error",
-        "verifier_version",
-        "logical_timestamp",
-        "input",
-        "input_sha256",
-        "pipeline_digest",
-        "frame_result",
-        "frame_hash",
-        "run_digest",
-        "answers",
-        "trust_checked",
-        "failures",
-        "warnings",
-        "omitted",
-        "not_checked",
-        "stages",
+        "status",     "exit_code",    "error",           "verifier_version", "logical_timestamp",
+        "input",      "input_sha256", "pipeline_digest", "frame_result",     "frame_hash",
+        "run_digest", "answers",      "trust_checked",   "failures",         "warnings",
+        "omitted",    "not_checked",  "stages",          "bundles",          "summary",
         NULL,
     };
     return hats_is_listed(reserved, name);
@@ -329,15 +316,11 @@ static json_t *of_result(const hats_result *result) {
     return with_member(object, "stages", of_stages(result));
 }
 
-static int append_dumped(const char *text, size_t size, void *buffer) {
-    hats_buffer_append(buffer, text, size);
-    return 0;
-}
-
 char *hats_result_json(const hats_result *result) {
     json_t *object = of_result(result);
     hats_buffer text = {0};
-    if (json_dump_callback(object, append_dumped, &text, JSON_COMPACT) != 0 || text.failed) {
+    hats_json_append(&text, object, JSON_COMPACT);
+    if (text.failed) {
         hats_buffer_free(&text);
     }
     json_decref(object);

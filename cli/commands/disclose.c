@@ -294,7 +294,7 @@ static int32_t run(const hats_arguments *arguments) {
     hats_error error;
     hats_input *bundle = NULL;
     const bool ok = read_flags(&d, &error) &&
-                    (bundle = hats_session_input(d.bundle, &error)) != NULL &&
+                    (bundle = hats_session_input(arguments, d.bundle, &error)) != NULL &&
                     disclose(&d, hats_input_fd(bundle), &error);
     if (d.output == NULL && d.fd >= 0) {
         (void)close(d.fd);
@@ -339,6 +339,7 @@ const hats_command hats_command_disclose = {
             {.name = "force", .help = "replace an existing excerpt"},
             {.name = "salt-seed", .value_name = "FILE", .help = "the seed (default BUNDLE.seed)"},
             {.name = "jobs", .value_name = "N", .help = "threads to use", .letter = 'j'},
+            {.more = hats_input_flags},
             {0},
         },
     .examples =

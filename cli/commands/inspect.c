@@ -223,7 +223,7 @@ static int32_t run(const hats_arguments *arguments) {
                        .limit = DEFAULT_LIMIT,
                        .default_key = "unnamed"};
     hats_error error;
-    hats_input *input = hats_session_input(arguments->operands[0], &error);
+    hats_input *input = hats_session_input(arguments, arguments->operands[0], &error);
     const bool ok = input != NULL && inspect(arguments, input, &view, &error);
     hats_input_close(input);
     json_decref(view.facts);
@@ -247,6 +247,7 @@ const hats_command hats_command_inspect = {
              .value_name = "N",
              .help = "show the first and last nodes, N in all (default 40)"},
             {.name = "format", .value_name = "text|json", .help = "how to print (default text)"},
+            {.more = hats_input_flags},
             {0},
         },
     .examples = (const char *const[]){"hats inspect app.log.hats.json", NULL},

@@ -1,4 +1,4 @@
-#include "command.h"
+#include "session.h"
 
 #define FORMAT_FLAG \
     { .name = "format", .value_name = "text|json", .help = "how to print the result" }
@@ -145,6 +145,7 @@ static const hats_command replay = {
             GIVEN_AGAIN("store"),
             GIVEN_AGAIN("key"),
             JOBS_FLAG,
+            {.more = hats_input_flags},
             FORMAT_FLAG,
             {0},
         },

@@ -73,9 +73,10 @@ static const hats_result *kept_result(const replaying *r, const hats_iteration *
 /* Only the loaded code is shared with the iterations before. A pipe's copy cannot be opened anew.
  */
 static bool iterate(replaying *r, hats_iteration *outcome, hats_error *error) {
-    if (!hats_input_is_spooled(r->input)) {
+    if (hats_can_reopen(hats_session_operand(&r->session))) {
         hats_input_close(r->input);
-        r->input = hats_session_input(hats_session_operand(&r->session), error);
+        r->input =
+            hats_session_input(r->session.arguments, hats_session_operand(&r->session), error);
         if (r->input == NULL) {
             return false;
         }
@@ -115,7 +116,7 @@ static bool iterate_here(replaying *r, hats_error *error) {
 static bool iterate_all(replaying *r, hats_error *error) {
     hats_tally *tally = &r->replay.tally;
     r->session.request.flags = HATS_RUN_TRUST_OPTIONAL;
-    r->input = hats_session_input(hats_session_operand(&r->session), error);
+    r->input = hats_session_input(r->session.arguments, hats_session_operand(&r->session), error);
     r->pipeline = r->input != NULL ? hats_session_pipeline(&r->session, r->input, error) : NULL;
     if (r->pipeline == NULL) {
         return false;
@@ -230,5 +231,5 @@ const hats_command hats_command_replay = {
         (const char *const[]){"hats replay --at 2026-05-15T14:30:00Z --iterations 100 bundle.json",
                               "hats replay --at 2026-05-15T14:30:00Z --vary bundle.json", NULL},
     .run = replay,
-    .reports_result = true,
+    .show_error = hats_show_error_result,
 };

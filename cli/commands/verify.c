@@ -1,7 +1,9 @@
+#include "fleet/crew.h"
+#include "fleet/plan.h"
+#include "fleet/series.h"
+#include "fleet/settings.h"
 #include "journal/hook.h"
 #include "output.h"
-#include "series.h"
-#include "session.h"
 
 static int32_t verify_into_journal(const hats_session *session) {
     hats_error error;
@@ -16,30 +18,48 @@ static int32_t verify_into_journal(const hats_session *session) {
     return exit_code;
 }
 
+static bool take_result(void *reporter, const hats_prepared *item, hats_error *error) {
+    return hats_reporter_add(reporter, item, error);
+}
+
+static int32_t verify_many(hats_session *session, const hats_plan *plan) {
+    hats_reporter reporter;
+    hats_settings settings;
+    hats_error error;
+    const hats_crew_orders orders = {session, &plan->inputs, &reporter, take_result, &reporter};
+    hats_settings_watch(&settings, session);
+    const bool ok = hats_reporter_open(&reporter, session->arguments, &error) &&
+                    hats_crew_verify(&orders, &error);
+    json_t *run = hats_plan_describe(plan, session, hats_settings_end(&settings, session));
+    const int32_t exit_code = ok ? hats_reporter_finish(&reporter, run) : hats_complain(&error);
+    json_decref(run);
+    hats_reporter_close(&reporter);
+    return exit_code;
+}
+
 static bool check_usage(const hats_arguments *arguments, hats_error *error) {
-    if (!hats_flag_given(arguments, "series")) {
-        return arguments->operand_count <= 1 ||
-               hats_fail(error, "name one bundle, or give --series");
-    }
-    return !hats_flag_given(arguments, "journal") ||
-           hats_fail(
-               error,
-               "--series cannot be recorded with --journal; verify each bundle into the journal");
+    return !hats_flag_given(arguments, "series") || !hats_flag_given(arguments, "journal") ||
+           hats_fail(error, "--series cannot be recorded with --journal; give one at a time");
 }
 
 static int32_t verify(const hats_arguments *arguments) {
     hats_session session = {0};
+    hats_plan plan = {0};
     hats_error error;
     int32_t exit_code = HATS_EXIT_FAULT;
-    if (!check_usage(arguments, &error) || !hats_session_open(&session, arguments, &error)) {
+    if (!check_usage(arguments, &error) || !hats_session_open(&session, arguments, &error) ||
+        !hats_plan_make(&plan, &session, &error)) {
         exit_code = hats_show_error(arguments, &error);
     } else if (hats_flag_given(arguments, "series")) {
-        exit_code = hats_verify_series(&session);
+        exit_code = hats_verify_series(&session, &plan);
+    } else if (!plan.is_single || !hats_format_of(arguments)->has_single_form) {
+        exit_code = verify_many(&session, &plan);
     } else if (hats_flag_given(arguments, "journal")) {
         exit_code = verify_into_journal(&session);
     } else {
         exit_code = hats_session_verify(&session, hats_session_operand(&session));
     }
+    hats_plan_free(&plan);
     hats_session_close(&session);
     return exit_code;
 }
@@ -49,17 +69,16 @@ const hats_command hats_command_verify = {
     .summary = "Say whether evidence is intact, complete and from a signer that you trust",
     .operands = "[BUNDLE...]",
     .max_operands = HATS_ANY_NUMBER,
-    .description = "BUNDLE is a HATS bundle, or evidence of H33 or Matrix; its kind is recognised. "
-                   "With none, a piped "
-                   "standard input is read. Without --at, the logical timestamp is the present.\n\n"
-                   "Exit codes: 0 VERIFIED; 1 FAILED or CHAIN_BREAK; 2 ERROR; 3 PARTIAL, which is "
-                   "not a pass; 4 when "
-                   "the verifier is at fault.",
+    .description =
+        "BUNDLE is a HATS bundle, or evidence of H33 or Matrix; its kind is recognised, and gzip "
+        "and Zstandard are unpacked. A directory stands for the bundles beneath it. With none, a "
+        "piped standard input is read. Without --at, the logical timestamp is the present.\n\n"
+        "Exit codes: 0 VERIFIED; 1 FAILED or CHAIN_BREAK; 2 ERROR; 3 PARTIAL, which is not a pass; "
+        "4 when the verifier is at fault. Many bundles give the worst, in the order 4, 1, 2, 3, 0.",
     .flags =
         (const hats_flag[]){
-            {.name = "format",
-             .value_name = "text|json",
-             .help = "how to print the result (default text)"},
+            {.more = hats_report_flags},
+            {.more = hats_plan_flags},
             {.name = "series", .help = "the bundles, in any order, must form one unbroken series"},
             {.name = "journal",
              .value_name = "DIR",
@@ -72,8 +91,9 @@ const hats_command hats_command_verify = {
             "hats verify --key acme.pub.json bundle.json",
             "hats verify --trust trust.yaml --at 2026-05-15T14:30:00Z --format json bundle.json",
             "hats verify --key acme.pub.json --payloads agent.log agent.log.hats.json",
+            "hats verify --trust trust.yaml --payloads logs --format html -o report.html bundles",
             NULL,
         },
     .run = verify,
-    .reports_result = true,
+    .show_error = hats_report_error,
 };

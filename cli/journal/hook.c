@@ -48,23 +48,13 @@ static head_text text_of_head(const hats_verified_head *head) {
     return out;
 }
 
-static bool has_shipped_stage(const hats_pipeline *pipeline, const char *id) {
-    const hats_stage_info *stage;
-    for (size_t i = 0; pipeline != NULL && (stage = hats_pipeline_stage(pipeline, i)); i++) {
-        if (stage->is_shipped && strcmp(stage->plugin->id, id) == 0) {
-            return true;
-        }
-    }
-    return false;
-}
-
 static bool can_check_history(const hats_pipeline *pipeline) {
-    return has_shipped_stage(pipeline, "history");
+    return hats_has_shipped_stage(pipeline, "history");
 }
 
 /* The proof profile would not tell, since a third party's check replaces it. */
 static bool reads_chains(const hats_pipeline *pipeline) {
-    return has_shipped_stage(pipeline, "schema") || can_check_history(pipeline);
+    return hats_has_shipped_stage(pipeline, "schema") || can_check_history(pipeline);
 }
 
 static bool has_own_continues(const hats_request *request) {
@@ -90,8 +80,7 @@ static bool set_result(attempt *work, hats_result *result, hats_error *error) {
 
 /* Makes `cause` the outcome of the run, which is recorded like any other. */
 static bool end_in_error(attempt *work, const hats_error *cause, hats_error *error) {
-    const hats_problem problem = hats_problem_of_error(cause);
-    return set_result(work, hats_result_of_problem(&problem), error);
+    return set_result(work, hats_result_of_error(cause), error);
 }
 
 /* With a head, it takes the place of the user's own --continues, which has then had its run. */
@@ -157,7 +146,8 @@ static bool guess_head(const attempt *work, hats_verified_head *head, hats_error
 static bool run_first(attempt *work, hats_error *error) {
     hats_error cause;
     hats_verified_head guess = no_head;
-    work->run.input = work->input = hats_session_input(work->run.path, &cause);
+    work->run.input = work->input =
+        hats_session_input(work->session->arguments, work->run.path, &cause);
     if (work->input != NULL) {
         work->run.pipeline = hats_session_pipeline(work->session, work->input, &cause);
     }
@@ -291,11 +281,7 @@ static json_t *unrecorded(const hats_error *cause) {
     hats_error error;
     hats_error_set(&error, cause->is_fault, 0, 0, "the run could not be recorded: %s",
                    cause->message);
-    const hats_problem problem = hats_problem_of_error(&error);
-    hats_result *result = hats_result_of_problem(&problem);
-    json_t *value = hats_result_value(result);
-    hats_result_free(result);
-    return value;
+    return hats_error_value(&error);
 }
 
 json_t *hats_journal_verify(const hats_session *session, const char *path) {
@@ -309,6 +295,9 @@ json_t *hats_journal_verify(const hats_session *session, const char *path) {
     hats_error error;
     const bool ok = (work.arguments != NULL || hats_out_of_memory(&error)) &&
                     run_first(&work, &error) && append(&work, &error);
+    if (ok && session->observe != NULL && work.run.pipeline != NULL) {
+        session->observe(session->observer, work.run.pipeline, work.result);
+    }
     json_t *value = ok ? json_incref(work.value) : unrecorded(&error);
     json_decref(work.value);
     hats_arena_free(&work.record.arena);

@@ -133,22 +133,28 @@ static bool is_path_option(const hats_pipeline *pipeline, const char *name) {
     return false;
 }
 
-/* A session adds this option by itself for a seed that lies beside the bundle. */
+/* The file that the payload stage was given for an option, or NULL. A session finds the seed that
+ * lies beside a bundle, and its log in a directory of logs. */
+static const char *companion(const hats_finished_run *run, const char *option) {
+    const hats_file_info *file;
+    for (size_t i = 0; (file = hats_result_file(run->result, i)) != NULL; i++) {
+        if (strcmp(file->stage, "payload") == 0 && strcmp(file->parameter, option) == 0) {
+            return file->path;
+        }
+    }
+    return NULL;
+}
+
 static void list_implied_seed(hats_run_record *record, const hats_finished_run *run,
                               list_writer *list) {
     static const char name[] = "salt-seed";
+    const char *seed = companion(run, name);
     for (size_t i = 0; i < run->request->argument_count; i++) {
-        if (strcmp(run->request->arguments[i].name, name) == 0) {
-            return;
-        }
+        seed = strcmp(run->request->arguments[i].name, name) != 0 ? seed : NULL;
     }
-    const hats_file_info *file;
-    for (size_t i = 0; (file = hats_result_file(run->result, i)) != NULL; i++) {
-        if (strcmp(file->stage, "payload") == 0 && strcmp(file->parameter, name) == 0) {
-            add_item(list, &hats_run_option_item,
-                     &(hats_run_option){hats_bytes_of(name), keep_path(record, file->path)});
-            return;
-        }
+    if (seed != NULL) {
+        add_item(list, &hats_run_option_item,
+                 &(hats_run_option){hats_bytes_of(name), keep_path(record, seed)});
     }
 }
 
@@ -161,8 +167,10 @@ static hats_shape_list list_options(hats_run_record *record, const hats_finished
         const bool is_path = is_path_option(run->pipeline, given->name);
         hats_run_option option = {.name = keep_text(record, given->name)};
         if (given->value != NULL && !is_error) {
-            option.value =
-                is_path ? keep_path(record, given->value) : keep_text(record, given->value);
+            const char *log =
+                strcmp(given->name, "payloads") == 0 ? companion(run, given->name) : NULL;
+            const char *value = log != NULL ? log : given->value;
+            option.value = is_path ? keep_path(record, value) : keep_text(record, value);
         }
         add_item(&list, &hats_run_option_item, &option);
     }

@@ -138,7 +138,8 @@ static bool load_pipeline(replay *work, hats_error *error) {
 /* ---- The options ---- */
 
 static bool is_stage_flag(const hats_argument *flag) {
-    return strcmp(flag->name, "jobs") != 0 && strcmp(flag->name, "format") != 0;
+    return strcmp(flag->name, "jobs") != 0 && strcmp(flag->name, "format") != 0 &&
+           strcmp(flag->name, "max-unpacked") != 0;
 }
 
 /* The value of the next flag of that name that has not been used yet, or NULL. */
@@ -238,7 +239,7 @@ static bool prepare(replay *work, hats_error *error) {
 
 static bool run_again(replay *work, hats_error *error) {
     const char *path = work->arguments->operands[2];
-    if ((work->input = hats_session_input(path, error)) == NULL) {
+    if ((work->input = hats_session_input(work->arguments, path, error)) == NULL) {
         return false;
     }
     work->result = hats_run(work->pipeline, work->input, &work->request);

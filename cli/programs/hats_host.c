@@ -59,7 +59,7 @@ static const hats_command hats_host_command = {
         (const char *const[]){
             "hats-host --pipeline conf/default.yaml --key acme.pub.json bundle.json", NULL},
     .run = host,
-    .reports_result = true,
+    .show_error = hats_show_error_result,
 };
 
 int main(int argc, char **argv) {

@@ -59,8 +59,7 @@ static hats_result *run(const char *directory, char *const *words, const uint32_
         request->heap_fill = numbers[HEAP_FILL];
         return hats_session_run(session, hats_session_operand(session), NULL);
     }
-    const hats_problem problem = hats_problem_of_error(&error);
-    return hats_result_of_problem(&problem);
+    return hats_result_of_error(&error);
 }
 
 static bool write_result(int output, const hats_result *result, hats_error *error) {

@@ -20,7 +20,7 @@ static void describe_run(hats_trial *trial, const hats_session *session, const h
         }
     }
     const char *operand = hats_session_operand(session);
-    if (hats_input_is_spooled(input) || strcmp(operand, "-") == 0) {
+    if (!hats_can_reopen(operand)) {
         trial->standard_input = input;
         operand = "-";
     }

@@ -2,3 +2,4 @@ kinds:
   - name: a HATS bundle
     pipeline: default
     members: [schema_version, nodes]
+    is_bundle: true

@@ -273,7 +273,7 @@ bool hats_json_next(hats_json_reader *reader, hats_json_token *token, hats_error
         reader->position++;
         return hats_json_leave(reader, error);
     }
-    if (expected == EXPECT_END) {
+    if (expected == EXPECT_END && (next < 0 || !reader->options.allow_many_values)) {
         return next < 0 ||
                hats_json_fail_unexpected(
                    reader, "nothing after the one JSON value (is this a log, or two files joined?)",

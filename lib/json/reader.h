@@ -7,7 +7,7 @@
 #include "base/source.h"
 
 typedef enum {
-    HATS_JSON_END, /* of the input, after one whole value and nothing but white space */
+    HATS_JSON_END, /* of the input, after whole values and nothing but white space */
     HATS_JSON_OBJECT,
     HATS_JSON_OBJECT_END,
     HATS_JSON_ARRAY,
@@ -39,6 +39,7 @@ typedef struct {
     uint32_t max_members; /* in one object, where repeats are checked; 0 for 256 */
     size_t max_token;     /* source bytes of one string or number; 0 for 1 MiB */
     bool allow_repeated_members; /* for a caller that has its own rule; lifts max_members too */
+    bool allow_many_values;      /* one after another, as in JSON Lines */
     bool refuse_byte_order_mark; /* else one is skipped, and UTF-16 that has one is converted */
 } hats_json_options;
 

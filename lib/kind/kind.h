@@ -10,7 +10,8 @@ enum {
     HATS_KIND_MAX_START = 64
 };
 
-/* Every condition that is not NULL must hold. */
+/* Every condition that is not NULL must hold. For a directory, `members` is about the files that
+ * `directory_has` matches: one of the first few must have them. */
 typedef struct {
     const char *name;
     const char *pipeline;
@@ -18,6 +19,7 @@ typedef struct {
     const hats_yaml *starts_with;   /* the file starts with any of these, given in hex */
     const hats_yaml *suffix;        /* of its name, in any case */
     const hats_yaml *directory_has; /* it is a directory in which this pattern matches something */
+    bool is_bundle; /* no condition: such a file stands alone, whatever directory it lies in */
 } hats_kind;
 
 /* Starts as {0}. */

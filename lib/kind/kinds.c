@@ -23,8 +23,8 @@ static bool expect_word(const hats_yaml *word, hats_error *error) {
 }
 
 static bool add_kind(hats_kinds *kinds, const hats_yaml *entry, hats_error *error) {
-    static const char *const keys[] = {"name",   "pipeline",      "members", "starts_with",
-                                       "suffix", "directory_has", NULL};
+    static const char *const keys[] = {"name",   "pipeline",      "members",   "starts_with",
+                                       "suffix", "directory_has", "is_bundle", NULL};
     if (!hats_yaml_expect_keys(entry, keys, "a kind", error)) {
         return false;
     }
@@ -34,12 +34,17 @@ static bool add_kind(hats_kinds *kinds, const hats_yaml *entry, hats_error *erro
     if (name == NULL || pipeline == NULL) {
         return false;
     }
+    const hats_yaml *is_bundle = hats_yaml_get(entry, "is_bundle");
+    if (!expect_word(is_bundle, error)) {
+        return false;
+    }
     const hats_kind kind = {name->text,
                             pipeline->text,
                             hats_yaml_get(entry, "members"),
                             hats_yaml_get(entry, "starts_with"),
                             hats_yaml_get(entry, "suffix"),
-                            hats_yaml_get(entry, "directory_has")};
+                            hats_yaml_get(entry, "directory_has"),
+                            is_bundle != NULL && strcmp(is_bundle->text, "true") == 0};
     hats_buffer_append(&kinds->list, &kind, sizeof kind);
     return expect_words(kind.members, error) && expect_words(kind.starts_with, error) &&
            expect_word(kind.suffix, error) && expect_word(kind.directory_has, error) &&

@@ -1,4 +1,4 @@
-hats_library(report SOURCES cause.c explain.c text.c verdict.c LINK hats_base PkgConfig::JANSSON)
+hats_library(report SOURCES batch_text.c cause.c explain.c text.c verdict.c LINK hats_base PkgConfig::JANSSON)
 hats_library(report_junit SOURCES junit.c LINK hats_report hats_xml)
 
 # Every codes/AREA.inc, in one file for explain.c to include.

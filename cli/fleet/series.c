@@ -1,11 +1,15 @@
-#include "series.h"
+#include "fleet/series.h"
 
+#include "fleet/crew.h"
+#include "fleet/settings.h"
 #include "output.h"
 
 #include "base/escape.h"
 #include "base/hex.h"
+#include "fleet/saved.h"
+#include "fleet/tree.h"
+#include "report/access.h"
 
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -32,32 +36,8 @@ typedef struct {
     bool is_out_of_memory;
 } series;
 
-static const char *text_of(const json_t *object, const char *name) {
-    const char *text = json_string_value(json_object_get(object, name));
-    return text != NULL ? text : "";
-}
-
 static void worsen(series *s, int32_t exit_code) {
-    static const uint8_t rank[] = {[HATS_EXIT_PARTIAL] = 1,
-                                   [HATS_EXIT_ERROR] = 2,
-                                   [HATS_EXIT_REJECTED] = 3,
-                                   [HATS_EXIT_FAULT] = 4};
-    s->exit_code = rank[exit_code] > rank[s->exit_code] ? exit_code : s->exit_code;
-}
-
-/* A path need not be UTF-8, and JSON must be. */
-HATS_PRINTF(1, 2) static json_t *sentence(const char *format, ...) {
-    hats_buffer raw = {0};
-    hats_buffer valid = {0};
-    va_list arguments;
-    va_start(arguments, format);
-    hats_buffer_vprintf(&raw, format, arguments);
-    va_end(arguments);
-    hats_escape_invalid_utf8(&valid, hats_buffer_bytes(&raw));
-    json_t *text = raw.failed || valid.failed ? NULL : json_string(hats_buffer_text(&valid));
-    hats_buffer_free(&raw);
-    hats_buffer_free(&valid);
-    return text;
+    s->exit_code = hats_worse_exit_code(s->exit_code, exit_code);
 }
 
 /* `effect` is the exit code that it brings about. Takes over `message`. */
@@ -84,20 +64,22 @@ static void leave_unchecked(series *s, json_t *text) {
     s->is_out_of_memory |= json_array_append_new(s->not_checked, text) != 0;
 }
 
-static bool verify_member(const hats_session *session, series *s, member *m) {
-    hats_result *result = hats_session_run(session, m->path, NULL);
-    worsen(s, hats_result_exit_code(result));
-    m->result = hats_result_value(result);
-    hats_result_free(result);
-    m->hash = text_of(m->result, "content_hash");
-    m->created_at = text_of(m->result, "created_at");
-    const char *previous = text_of(json_object_get(m->result, "attributes"), "previous");
+static bool take_member(void *context, const hats_prepared *item, hats_error *error) {
+    series *s = context;
+    member *m = &s->members[s->count++];
+    (void)error;
+    m->result = json_incref(item->result);
+    m->path = hats_member_text(m->result, "input");
+    worsen(s, (int32_t)hats_member_number(m->result, "exit_code"));
+    m->hash = hats_member_text(m->result, "content_hash");
+    m->created_at = hats_member_text(m->result, "created_at");
+    const char *previous = hats_member_text(json_object_get(m->result, "attributes"), "previous");
     uint8_t hash[32];
     (void)snprintf(m->previous, sizeof m->previous, "%s",
                    hats_hex_decode(hats_bytes_of(previous), hash, sizeof hash)
                        ? hats_hex32(hash).text
                        : hats_excerpt(hats_bytes_of(previous)).text);
-    return json_object_set_new(m->result, "input", sentence("%s", m->path)) == 0;
+    return true;
 }
 
 /* By age, and so that the order in which they were named never shows. */
@@ -127,8 +109,8 @@ static void link_members(series *s) {
     for (size_t i = 0; i < s->count; i++) {
         member *m = &s->members[i];
         if (m->hash[0] != '\0' && is_repeat(s, i)) {
-            report_broken(
-                s, sentence("duplicate: %s and %s are the same bundle", m[-1].path, m->path));
+            report_broken(s, hats_tree_printf("duplicate: %s and %s are the same bundle",
+                                              m[-1].path, m->path));
         } else if (m->hash[0] != '\0') {
             by_hash[count++] = m;
         }
@@ -141,8 +123,8 @@ static void link_members(series *s) {
                                                     compare_hash_with_member);
         m->parent = parent != NULL ? *parent : NULL;
         if (m->parent != NULL && m->parent->next != NULL) {
-            report_broken(s, sentence("fork: %s and %s both follow %s", m->parent->next->path,
-                                      m->path, m->parent->path));
+            report_broken(s, hats_tree_printf("fork: %s and %s both follow %s",
+                                              m->parent->next->path, m->path, m->parent->path));
         } else if (m->parent != NULL) {
             m->parent->next = m;
         }
@@ -155,9 +137,11 @@ static const char *signer_of(const member *m) {
     size_t i = 0;
     const json_t *stage = NULL;
     json_array_foreach(json_object_get(m->result, "stages"), i, stage) {
-        if (strcmp(text_of(stage, "id"), "trust") == 0) {
-            const char *name = text_of(json_object_get(stage, "facts"), "signer");
-            return name[0] != '\0' || strcmp(text_of(trusted, "answer"), "yes") == 0 ? name : NULL;
+        if (strcmp(hats_member_text(stage, "id"), "trust") == 0) {
+            const char *name = hats_member_text(json_object_get(stage, "facts"), "signer");
+            return name[0] != '\0' || strcmp(hats_member_text(trusted, "answer"), "yes") == 0
+                       ? name
+                       : NULL;
         }
     }
     return NULL;
@@ -170,15 +154,15 @@ static const char *in_words(const char *signer) {
 static void check_link(series *s, const member *before, const member *m) {
     if (!json_is_true(json_object_get(m->result, "sealed"))) {
         report(s, HATS_EXIT_PARTIAL, "SERIES_LINK_UNSEALED", "seal",
-               sentence("%s has no seal, so nothing signed says that it follows %s", m->path,
-                        before->path));
+               hats_tree_printf("%s has no seal, so nothing signed says that it follows %s",
+                                m->path, before->path));
     }
-    const char *tenant_before = text_of(before->result, "tenant_id");
-    const char *tenant = text_of(m->result, "tenant_id");
+    const char *tenant_before = hats_member_text(before->result, "tenant_id");
+    const char *tenant = hats_member_text(m->result, "tenant_id");
     if (strcmp(tenant_before, tenant) != 0) {
         report(s, HATS_EXIT_REJECTED, "SERIES_BROKEN", "tenant_id",
-               sentence("the tenant changes from %s in %s to %s in %s", tenant_before, before->path,
-                        tenant, m->path));
+               hats_tree_printf("the tenant changes from %s in %s to %s in %s", tenant_before,
+                                before->path, tenant, m->path));
     }
     /* As within one bundle, a second signer could have replaced the end of the first one's series.
      */
@@ -186,12 +170,13 @@ static void check_link(series *s, const member *before, const member *m) {
     const char *signer = signer_of(m);
     if (signer_before != NULL && signer != NULL && strcmp(signer_before, signer) != 0) {
         report(s, HATS_EXIT_REJECTED, "SIGNER_MIXED", "signers",
-               sentence("the signer changes from %s in %s to %s in %s", in_words(signer_before),
-                        before->path, in_words(signer), m->path));
+               hats_tree_printf("the signer changes from %s in %s to %s in %s",
+                                in_words(signer_before), before->path, in_words(signer), m->path));
     } else if (!json_equal(json_object_get(before->result, "signers"),
                            json_object_get(m->result, "signers"))) {
-        report(s, HATS_EXIT_VERIFIED, "SERIES_KEY_CHANGED", "signers",
-               sentence("the signer's keys change between %s and %s", before->path, m->path));
+        report(
+            s, HATS_EXIT_VERIFIED, "SERIES_KEY_CHANGED", "signers",
+            hats_tree_printf("the signer's keys change between %s and %s", before->path, m->path));
     }
 }
 
@@ -207,18 +192,19 @@ static void place_from(series *s, member *first) {
 
 static void check_start(series *s, const member *m) {
     if (s->placed > 0 && m->previous[0] == '\0') {
-        report_broken(s, sentence("gap: %s does not follow %s, or any other bundle", m->path,
-                                  s->order[s->placed - 1]->path));
+        report_broken(s, hats_tree_printf("gap: %s does not follow %s, or any other bundle",
+                                          m->path, s->order[s->placed - 1]->path));
     } else if (s->placed > 0) {
         const char *before = s->order[s->placed - 1]->path;
-        report_broken(s, sentence("gap: a bundle is missing between %s and %s, which follows the "
-                                  "content hash %s; or %s was appended to, or replaced, after "
-                                  "that link was made",
-                                  before, m->path, m->previous, before));
+        report_broken(
+            s, hats_tree_printf("gap: a bundle is missing between %s and %s, which follows the "
+                                "content hash %s; or %s was appended to, or replaced, after "
+                                "that link was made",
+                                before, m->path, m->previous, before));
     } else if (m->previous[0] != '\0') {
         leave_unchecked(
-            s, sentence("The series starts earlier: %s follows a bundle that was not given.",
-                        m->path));
+            s, hats_tree_printf(
+                   "The series starts earlier: %s follows a bundle that was not given.", m->path));
     }
 }
 
@@ -241,26 +227,21 @@ static void check_series(series *s) {
     }
     leave_unchecked(s, json_string("Whether later bundles exist: the last one given need not be "
                                    "the last of the series."));
-    leave_unchecked(s, json_string("No log was compared with its bundle; verify each bundle alone "
-                                   "with --payloads LOG."));
 }
 
-static const char *status_of(const series *s) {
-    return s->exit_code == HATS_EXIT_VERIFIED   ? "VERIFIED"
-           : s->exit_code == HATS_EXIT_REJECTED ? "FAILED"
-           : s->exit_code == HATS_EXIT_PARTIAL  ? "PARTIAL"
-                                                : "ERROR";
+static json_t *verdict_of(const series *s) {
+    return json_pack("{s:s,s:i,s:O,s:O,s:O}", "status", hats_status_of_exit_code(s->exit_code),
+                     "exit_code", s->exit_code, "failures", s->failures, "warnings", s->warnings,
+                     "not_checked", s->not_checked);
 }
 
 static bool print_json(const series *s, hats_error *error) {
+    json_t *whole = verdict_of(s);
     json_t *bundles = json_array();
-    bool ok = true;
-    for (size_t i = 0; i < s->count; i++) {
-        ok &= json_array_append(bundles, s->order[i]->result) == 0;
+    bool ok = json_object_set_new(whole, "bundles", bundles) == 0;
+    for (size_t i = 0; ok && i < s->count; i++) {
+        ok = json_array_append(bundles, s->order[i]->result) == 0;
     }
-    json_t *whole = json_pack("{s:s,s:i,s:O,s:O,s:O,s:o}", "status", status_of(s), "exit_code",
-                              s->exit_code, "failures", s->failures, "warnings", s->warnings,
-                              "not_checked", s->not_checked, "bundles", bundles);
     ok = hats_print_json(ok ? whole : NULL, error);
     json_decref(whole);
     return ok;
@@ -270,8 +251,9 @@ static void print_findings(const json_t *findings, const char *indent, size_t mo
     const size_t count = json_array_size(findings);
     for (size_t i = 0; i < count && i < most; i++) {
         const json_t *finding = json_array_get(findings, i);
-        hats_print_line("%s%s %s: %s", indent, text_of(finding, "severity"),
-                        text_of(finding, "error_code"), text_of(finding, "message"));
+        hats_print_line("%s%s %s: %s", indent, hats_member_text(finding, "severity"),
+                        hats_member_text(finding, "error_code"),
+                        hats_member_text(finding, "message"));
     }
     if (count > most) {
         hats_print_line("%sand %zu more; verify it alone to see them", indent, count - most);
@@ -279,13 +261,14 @@ static void print_findings(const json_t *findings, const char *indent, size_t mo
 }
 
 static void print_text(const series *s) {
-    hats_print_line("%s: a series of %zu bundle%s", status_of(s), s->count,
-                    s->count == 1 ? "" : "s");
+    hats_print_line("%s: a series of %zu bundle%s", hats_status_of_exit_code(s->exit_code),
+                    s->count, s->count == 1 ? "" : "s");
     for (size_t i = 0; i < s->count; i++) {
         const member *m = s->order[i];
-        hats_print_line("  %-11s %-24s  %s", text_of(m->result, "status"), m->created_at, m->path);
-        if (text_of(m->result, "error")[0] != '\0') {
-            hats_print_line("    %s", text_of(m->result, "error"));
+        hats_print_line("  %-11s %-24s  %s", hats_member_text(m->result, "status"), m->created_at,
+                        m->path);
+        if (hats_member_text(m->result, "error")[0] != '\0') {
+            hats_print_line("    %s", hats_member_text(m->result, "error"));
         }
         print_findings(json_object_get(m->result, "failures"), "    ", 3);
         print_findings(json_object_get(m->result, "warnings"), "    ", 3);
@@ -297,75 +280,71 @@ static void print_text(const series *s) {
     }
 }
 
-static bool check_flags(const hats_arguments *arguments, hats_error *error) {
-    static const char *const of_one_bundle[] = {"payloads", "excerpt", "salt-seed", "extends",
-                                                "continues"};
-    for (size_t i = 0; i < HATS_COUNT(of_one_bundle); i++) {
-        if (hats_flag_given(arguments, of_one_bundle[i])) {
-            return hats_fail(error, "--%s is about one bundle; use it without --series",
-                             of_one_bundle[i]);
-        }
+/* In the formats for many results, the verdict on the series is one more of them. */
+static int32_t report_as_batch(const series *s, const hats_arguments *arguments,
+                               const json_t *run) {
+    hats_store results = {0};
+    hats_error error;
+    json_t *verdict = verdict_of(s);
+    bool ok =
+        hats_store_add_new(&results, verdict != NULL ? hats_series_result(verdict) : NULL, &error);
+    for (size_t i = 0; ok && i < s->count; i++) {
+        ok = hats_store_add_new(&results, json_incref(s->members[i].result), &error);
     }
-    if (hats_flag_given(arguments, "format") && !hats_flag_is(arguments, "format", "text") &&
-        !hats_flag_is(arguments, "format", "json")) {
-        return hats_fail(error, "--series reports as text or json only");
-    }
-    return arguments->operand_count > 0 || hats_fail(error, "--series needs the bundles' names");
-}
-
-static bool run_series(const hats_session *session, series *s, hats_error *error) {
-    if (s->members == NULL || s->order == NULL || s->failures == NULL || s->warnings == NULL ||
-        s->not_checked == NULL) {
-        return hats_out_of_memory(error);
-    }
-    for (size_t i = 0; i < s->count; i++) {
-        s->members[i].path = session->arguments->operands[i];
-        if (!verify_member(session, s, &s->members[i])) {
-            return hats_out_of_memory(error);
-        }
-    }
-    check_series(s);
-    if (s->is_out_of_memory) {
-        return hats_out_of_memory(error);
-    }
-    if (hats_flag_is(session->arguments, "format", "json")) {
-        return print_json(s, error);
-    }
-    print_text(s);
-    return true;
-}
-
-static int32_t show_error(const hats_arguments *arguments, const hats_error *error) {
-    const hats_problem problem = hats_problem_of_error(error);
-    hats_result *result = hats_result_of_problem(&problem);
-    json_t *value = hats_result_value(result);
-    const int32_t exit_code = hats_show_result(arguments, value);
-    json_decref(value);
-    hats_result_free(result);
+    hats_store_sort(&results);
+    const int32_t exit_code =
+        ok ? hats_report_stored(arguments, &results, run) : hats_complain(&error);
+    json_decref(verdict);
+    hats_store_free(&results);
     return exit_code;
 }
 
-int32_t hats_verify_series(const hats_session *session) {
+static int32_t show_series(series *s, const hats_arguments *arguments, const json_t *run) {
     hats_error error;
-    if (!check_flags(session->arguments, &error)) {
-        return show_error(session->arguments, &error);
+    check_series(s);
+    if (!hats_flag_given(arguments, "payloads")) {
+        leave_unchecked(s, json_string("No log was compared with its bundle; give the directory of "
+                                       "the logs with --payloads."));
     }
-    series s = {.count = session->arguments->operand_count,
+    if (s->is_out_of_memory) {
+        (void)hats_out_of_memory(&error);
+        return hats_show_error(arguments, &error);
+    }
+    if (!hats_format_of(arguments)->has_single_form) {
+        return report_as_batch(s, arguments, run);
+    }
+    if (hats_flag_is(arguments, "format", "json")) {
+        return print_json(s, &error) ? s->exit_code : hats_complain(&error);
+    }
+    print_text(s);
+    return s->exit_code;
+}
+
+int32_t hats_verify_series(hats_session *session, const hats_plan *plan) {
+    series s = {.members = calloc(plan->inputs.count, sizeof *s.members),
+                .order = calloc(plan->inputs.count, sizeof *s.order),
                 .failures = json_array(),
                 .warnings = json_array(),
                 .not_checked = json_array()};
-    s.members = calloc(s.count, sizeof *s.members);
-    s.order = calloc(s.count, sizeof *s.order);
-    if (!run_series(session, &s, &error)) {
-        s.exit_code = show_error(session->arguments, &error);
-    }
-    for (size_t i = 0; s.members != NULL && i < s.count; i++) {
+    const hats_crew_orders orders = {session, &plan->inputs, NULL, take_member, &s};
+    hats_settings settings;
+    hats_error error;
+    hats_settings_watch(&settings, session);
+    const bool ok = s.members != NULL && s.order != NULL && s.failures != NULL &&
+                            s.warnings != NULL && s.not_checked != NULL
+                        ? hats_crew_verify(&orders, &error)
+                        : hats_out_of_memory(&error);
+    json_t *run = hats_plan_describe(plan, session, hats_settings_end(&settings, session));
+    const int32_t exit_code =
+        ok ? show_series(&s, session->arguments, run) : hats_show_error(session->arguments, &error);
+    for (size_t i = 0; i < s.count; i++) {
         json_decref(s.members[i].result);
     }
+    json_decref(run);
     json_decref(s.failures);
     json_decref(s.warnings);
     json_decref(s.not_checked);
     free(s.order);
     free(s.members);
-    return s.exit_code;
+    return exit_code;
 }

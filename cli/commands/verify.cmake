@@ -1,0 +1,5 @@
+# Many inputs, for verify and for report.
+target_sources(hats PRIVATE
+  fleet/crew.c fleet/describe.c fleet/formats.c fleet/plan.c fleet/reporter.c fleet/series.c
+  fleet/settings.c)
+hats_command_module(unpack SOURCES fleet/unpack_module.c LINK hats_unpack)

@@ -1,0 +1,134 @@
+/* The output waits in an unlinked file, so that a run which is killed leaves nothing behind. */
+#include "redirect.h"
+
+#include "output.h"
+#include "output_file.h"
+#include "parse.h"
+
+#include "base/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static const char *destination(const hats_arguments *arguments) {
+    for (size_t i = 0; i < arguments->flag_count; i++) {
+        const hats_flag *flag =
+            hats_flag_named(arguments->command->flags, arguments->flags[i].name);
+        if (flag != NULL && (flag->traits & HATS_FLAG_REDIRECTS) != 0) {
+            return strcmp(arguments->flags[i].value, "-") != 0 ? arguments->flags[i].value : NULL;
+        }
+    }
+    return NULL;
+}
+
+/* With `-o *.json`, or with the report's name forgotten, it is evidence that would be replaced. */
+static bool check_is_report(const char *path, hats_error *error) {
+    static const char *const starts[] = {
+        "{\"input\":",    "{\"summary\":",  "{\n  \"bundles\":", "{\n  \"status\":", "<?xml ",
+        "<!DOCTYPE html", "<!doctype html", "VERIFIED",          "PARTIAL",          "FAILED",
+        "CHAIN_BREAK",    "ERROR  ",        "ERROR: a series",   "EMPTY  "};
+    uint8_t start[32];
+    size_t got = 0;
+    const int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0) {
+        return hats_fail(error, "%s: cannot open: %s", path, strerror(errno));
+    }
+    const bool ok = hats_fd_read(fd, path, start, sizeof start, &got, error);
+    close(fd);
+    bool is_report = got == 0;
+    for (size_t i = 0; i < HATS_COUNT(starts); i++) {
+        is_report |= hats_bytes_start_with((hats_bytes){start, got}, starts[i]);
+    }
+    return ok && (is_report || hats_fail(error,
+                                         "%s: this file is not a report, and will not be "
+                                         "overwritten; choose another name, or remove it",
+                                         path));
+}
+
+/* Takes over `fd`. */
+static bool print_into(int fd, const char *path, hats_error *error) {
+    const bool ok = fd >= 0 && dup2(fd, STDOUT_FILENO) >= 0;
+    const int cause = errno;
+    if (fd >= 0 && fd != STDOUT_FILENO) {
+        close(fd);
+    }
+    return ok || hats_fail(error, "%s: cannot write: %s", path, strerror(cause));
+}
+
+/* Renaming over a link would replace the link itself. NULL if memory runs out. */
+static char *final_name(const char *path) {
+    char *resolved = realpath(path, NULL);
+    return resolved != NULL || errno == ENOMEM ? resolved : strdup(path);
+}
+
+static bool open_new_file(hats_new_file *file, const char *path, hats_error *error) {
+    char *name = final_name(path);
+    *file = (hats_new_file){0};
+    const bool ok =
+        name != NULL ? hats_new_file_open(file, name, 0666, error) : hats_out_of_memory(error);
+    free(name);
+    return ok;
+}
+
+static bool is_standard_output(const struct stat *file) {
+    struct stat output;
+    return fstat(STDOUT_FILENO, &output) == 0 && output.st_dev == file->st_dev &&
+           output.st_ino == file->st_ino;
+}
+
+bool hats_redirect_begin(const hats_arguments *arguments, const char **path, hats_error *error) {
+    const char *name = destination(arguments);
+    struct stat existing;
+    *path = NULL;
+    const bool exists = name != NULL && stat(name, &existing) == 0;
+    if (name == NULL || (exists && is_standard_output(&existing))) {
+        return true;
+    }
+    if (exists && !S_ISREG(existing.st_mode)) {
+        return print_into(open(name, O_WRONLY | O_CLOEXEC), name, error);
+    }
+    if (exists &&
+        (!hats_check_is_no_input(arguments, name, error) || !check_is_report(name, error))) {
+        return false;
+    }
+    hats_new_file trial; /* so that a place which cannot be written is found before the work */
+    int scratch = -1;
+    const bool can_create = open_new_file(&trial, name, error);
+    hats_new_file_close(&trial);
+    const bool ok =
+        can_create && hats_scratch_open(&scratch, error) && print_into(scratch, name, error);
+    *path = ok ? name : NULL;
+    return ok;
+}
+
+static bool copy_output(int to, const char *path, hats_error *error) {
+    uint8_t block[64 * 1024];
+    uint64_t offset = 0;
+    for (size_t got = sizeof block; got == sizeof block; offset += got) {
+        if (!hats_fd_read_at(STDOUT_FILENO, "its scratch copy", offset, block, sizeof block, &got,
+                             error) ||
+            !hats_fd_write(to, path, block, got, error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+int32_t hats_redirect_end(const char *path, int32_t exit_code) {
+    hats_new_file file = {0};
+    hats_error error;
+    const bool ok =
+        ((fflush(stdout) == 0 && !ferror(stdout)) ||
+         hats_fail(&error, "%s: cannot write its scratch copy; set TMPDIR to a directory with room",
+                   path)) &&
+        open_new_file(&file, path, &error) && copy_output(file.fd, path, &error) &&
+        hats_new_file_commit(&file, HATS_REPLACE_EXISTING, &error);
+    hats_new_file_close(&file);
+    clearerr(stdout);
+    const int32_t own_code = ok ? exit_code : hats_complain(&error);
+    return exit_code == HATS_EXIT_FAULT ? exit_code : own_code;
+}
