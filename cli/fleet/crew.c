@@ -156,7 +156,7 @@ static bool find_journal(crew *c, hats_error *error) {
 bool hats_crew_verify(const hats_crew_orders *orders, hats_error *error) {
     const size_t count = orders->inputs->count;
     crew c = {.orders = orders,
-              .jobs = orders->session->request.jobs,
+              .jobs = hats_jobs_that_fit(orders->session->request.jobs),
               .window = (size_t)orders->session->request.jobs * WINDOW_PER_THREAD,
               .lock = PTHREAD_MUTEX_INITIALIZER,
               .changed = PTHREAD_COND_INITIALIZER,
