@@ -71,6 +71,7 @@ static const hats_format formats[] = {
     {.name = "text", .row = text_row, .end = text_end, .has_single_form = true},
     {.name = "json", .row = json_row, .end = json_end, .has_single_form = true},
     {.name = "jsonl", .end = lines_end},
+    {.name = "junit", .module = "junit", .symbol = "hats_write_junit"},
 };
 
 const hats_format *hats_format_of(const hats_arguments *arguments) {

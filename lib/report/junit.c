@@ -195,10 +195,11 @@ static bool write_result(void *context, json_t *result, hats_error *error) {
     return p->piece.size < PIECE_SIZE || p->sink(&p->piece, error);
 }
 
-/* CI reads only test cases, so a run that did not pass must have one that did not. */
+/* CI reads only test cases, so a run that did not pass must have one that did not. A shard
+ * to which no input fell has none at all. */
 static bool needs_case_of_run(const json_t *summary, const tally *counted) {
     return counted->of[FAILURE] + counted->of[ERROR] == 0 &&
-           (counted->of[PASSED] == 0 || !is_pass(summary));
+           !(counted->of[PASSED] == 0 ? has_status(summary, "EMPTY") : is_pass(summary));
 }
 
 static void put_case_of_run(page *p, const tally *counted) {
