@@ -23,20 +23,29 @@ class RepeatLimit {
             return HATS_OK; /* the reader has rejected this node already */
         }
         const std::string name(action->as.text, action->size);
+        if (name == "LOG_SPAN" || name == "UNKNOWN") {
+            return report(stage, node, HATS_UNDECIDED, "ACTION_HIDDEN",
+                          "this node does not tell what was done");
+        }
         if (++counts_[name] != most_ + 1) {
             return HATS_OK;
         }
-        const std::string message = name + " occurs more than " + std::to_string(most_) + " times";
+        return report(stage, node, HATS_FAILURE, "ACTION_REPEATED",
+                      name + " occurs more than " + std::to_string(most_) + " times");
+    }
+
+  private:
+    static hats_rc report(hats_stage *stage, const hats_record *node, std::uint32_t severity,
+                          const char *code, const std::string &message) {
         hats_finding finding{};
-        finding.severity = HATS_FAILURE;
-        finding.code = "ACTION_REPEATED";
+        finding.severity = severity;
+        finding.code = code;
         finding.record = node;
         finding.field = "action_type";
         finding.message = message.c_str();
         return hats_report(stage, finding);
     }
 
-  private:
     std::uint64_t most_;
     std::map<std::string, std::uint64_t> counts_;
 };

@@ -9,6 +9,7 @@ pub const OK: Rc = 0;
 pub const TIME: u32 = 3;
 pub const TEXT: u32 = 4;
 pub const FAILURE: u32 = 1;
+pub const UNDECIDED: u32 = 2;
 pub const PARAMETER_REQUIRED: u32 = 4;
 pub const ROLE_EXTENSION: u32 = 8;
 pub const PARALLEL: u32 = 0x200;

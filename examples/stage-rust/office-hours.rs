@@ -53,12 +53,16 @@ unsafe fn refuse(stage: *mut Stage, setting: &Value, message: Text) -> Rc {
     ((*stage).host.refuse)(stage, null(), setting.line, 0, message)
 }
 
-unsafe fn read_clock(stage: *mut Stage, setting: &Value) -> Result<i64, Rc> {
-    let text: &[u8] = match setting.kind {
-        abi::TEXT => core::slice::from_raw_parts(setting.contents.text, setting.size),
+unsafe fn text_of(value: &Value) -> &[u8] {
+    match value.kind {
+        abi::TEXT => core::slice::from_raw_parts(value.contents.text, value.size),
         _ => &[],
-    };
-    parse_clock(text).ok_or_else(|| refuse(stage, setting, text!("write a time as 08:00")))
+    }
+}
+
+unsafe fn read_clock(stage: *mut Stage, setting: &Value) -> Result<i64, Rc> {
+    parse_clock(text_of(setting))
+        .ok_or_else(|| refuse(stage, setting, text!("write a time as 08:00")))
 }
 
 unsafe fn read_hours(stage: *mut Stage) -> Result<Hours, Rc> {
@@ -89,6 +93,21 @@ unsafe fn check_record(stage: *mut Stage, hours: &Hours, record: *const Record) 
     if time.kind != abi::TIME {
         return abi::OK; // the seal, or a node that the reader has rejected already
     }
+    let hidden = Finding {
+        size: size_of::<Finding>() as u32,
+        severity: abi::UNDECIDED,
+        code: text!("TIME_HIDDEN"),
+        record,
+        field: text!("timestamp"),
+        expected: null(),
+        actual: null(),
+        message: text!("this node tells when lines of a log were sealed, not when they were written"),
+        line: 0,
+        flags: 0,
+    };
+    if text_of(&*((*stage).host.field)(stage, record, text!("action_type"))) == b"LOG_SPAN" {
+        return ((*stage).host.report)(stage, &hidden);
+    }
     let minute: i64 = time.contents.integer.div_euclid(60_000).rem_euclid(DAY);
     if hours.contains(&minute) {
         return abi::OK;
@@ -97,16 +116,11 @@ unsafe fn check_record(stage: *mut Stage, hours: &Hours, record: *const Record) 
     let actual: [u8; 6] =
         [digit(minute / 600), digit(minute / 60), b':', digit(minute % 60 / 10), digit(minute), 0];
     let finding = Finding {
-        size: size_of::<Finding>() as u32,
         severity: abi::FAILURE,
         code: text!("OUTSIDE_OFFICE_HOURS"),
-        record,
-        field: text!("timestamp"),
-        expected: null(),
         actual: actual.as_ptr(),
         message: text!("the action was taken outside office hours"),
-        line: 0,
-        flags: 0,
+        ..hidden
     };
     ((*stage).host.report)(stage, &finding)
 }
@@ -129,7 +143,7 @@ const fn clock_setting(name: Text, help: Text) -> Parameter {
     Parameter { name, value_name: text!("HH:MM"), help, flags: abi::PARAMETER_REQUIRED }
 }
 
-const FIELDS: &[Text] = &[text!("timestamp"), null()];
+const FIELDS: &[Text] = &[text!("timestamp"), text!("action_type"), null()];
 const SETTINGS: &[Parameter] = &[
     clock_setting(text!("open"), text!("the first minute of the working day, in UTC")),
     clock_setting(text!("close"), text!("the first minute after it")),

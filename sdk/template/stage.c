@@ -23,7 +23,17 @@ static hats_rc open_stage(hats_stage *stage, void **instance) {
 
 /* A fault in the evidence is a finding, and the function still returns HATS_OK. */
 static hats_rc check_node(hats_stage *stage, const stage_state *state, const hats_record *node) {
-    if (!hats_is_text(hats_field(stage, node, "action_type"), state->forbidden)) {
+    const hats_value *action = hats_field(stage, node, "action_type");
+    /* Such a node stands for lines of a log. What the stage cannot see, it must not pass. */
+    if (hats_is_text(action, "LOG_SPAN") || hats_is_text(action, "UNKNOWN")) {
+        return hats_report(stage,
+                           (hats_finding){.severity = HATS_UNDECIDED,
+                                          .code = "ACTION_HIDDEN",
+                                          .record = node,
+                                          .message = "this node does not tell what was done; "
+                                                     "seal with --per-line and --action-field"});
+    }
+    if (!hats_is_text(action, state->forbidden)) {
         return HATS_OK;
     }
     return hats_report(stage, (hats_finding){.severity = HATS_FAILURE,

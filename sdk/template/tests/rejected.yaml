@@ -2,5 +2,7 @@
 nodes:
   - action_type: READ_TICKET
   - action_type: DELETE_DATABASE
+  - entries: ['{"action_type": "DELETE_DATABASE"}']
 expect:
   - {code: ACTION_FORBIDDEN, node: 1}
+  - {code: ACTION_HIDDEN, node: 2, severity: undecided}
