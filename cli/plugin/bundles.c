@@ -167,11 +167,31 @@ int32_t hats_plugin_verify_main(const hats_arguments *arguments) {
     return exit_code;
 }
 
+/* Certifiers may each have countersigned a copy of their own. An installed copy that is no longer
+ * sound has nothing to give. */
+static bool keep_installed_signatures(hats_vendor_bundle *bundle, hats_error *error) {
+    const hats_manifest *manifest = &bundle->manifest;
+    bool ok = true;
+    for (size_t i = 0; ok && i < manifest->stage_count; i++) {
+        examining earlier = {0};
+        hats_path name;
+        ok = hats_path_format(&name, error, "%s/%s@%s", manifest->vendor, manifest->stages[i].id,
+                              manifest->stages[i].version) &&
+             (read_installed(&earlier, name.text, error)
+                  ? hats_vendor_bundle_gather(bundle, &earlier.bundle, error)
+                  : !error->is_fault);
+        examining_free(&earlier);
+    }
+    return ok;
+}
+
 int32_t hats_plugin_install_main(const hats_arguments *arguments) {
     const char *path = arguments->operands[0];
     examining e = {0};
     hats_error error;
     const bool ok = read_archive(&e, path, &error) && judge(&e, arguments, path, &error) &&
+                    keep_installed_signatures(&e.bundle, &error) &&
+                    hats_vendor_trust_judge(&e.trust, &e.bundle, NULL, &e.standing, &error) &&
                     hats_vendor_install(&e.bundle, &error);
     if (ok) {
         print_stages(&e, "Installed");
