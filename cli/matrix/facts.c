@@ -1,6 +1,6 @@
 #include "matrix.h"
 
-#include "session.h"
+#include "inquiry.h"
 
 json_t *hats_matrix_run(const char *pipeline_name, const hats_input *input, hats_request request,
                         hats_error *error) {
@@ -12,14 +12,7 @@ json_t *hats_matrix_run(const char *pipeline_name, const hats_input *input, hats
     }
     request.size = sizeof request;
     request.flags = HATS_RUN_TRUST_OPTIONAL;
-    hats_result *result = hats_run(pipeline, input, &request);
-    json_t *value = NULL;
-    if (hats_result_problem(result) != NULL) {
-        hats_error_of_problem(error, hats_result_problem(result));
-    } else if ((value = hats_result_value(result)) == NULL) {
-        (void)hats_out_of_memory(error);
-    }
-    hats_result_free(result);
+    json_t *value = hats_inquire(pipeline, input, &request, error);
     hats_pipeline_free(pipeline);
     return value;
 }

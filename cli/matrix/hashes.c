@@ -2,16 +2,12 @@
 #include "matrix.h"
 
 #include "base/hex.h"
+#include "report/access.h"
 #include "session.h"
-
-static const char *text_of(const json_t *object, const char *name) {
-    const char *text = json_string_value(json_object_get(object, name));
-    return text != NULL ? text : "";
-}
 
 /* The text goes out exactly as it was hashed, so that it can be piped into sha256sum. */
 static bool print_canonical(const json_t *result, hats_error *error) {
-    const hats_bytes hex = hats_bytes_of(text_of(result, "canonical"));
+    const hats_bytes hex = hats_bytes_of(hats_member_text(result, "canonical"));
     hats_buffer text = {0};
     uint8_t *bytes = hats_buffer_extend(&text, hex.size / 2);
     const bool ok = (bytes == NULL || hats_hex_decode(hex, bytes, hex.size / 2) ||
@@ -25,13 +21,13 @@ static bool print_canonical(const json_t *result, hats_error *error) {
 static void show_remarks(const char *path, const json_t *result, const char *reader) {
     json_t *warnings = json_object_get(result, "warnings");
     for (size_t i = json_array_size(warnings); i-- > 0;) {
-        if (strcmp(text_of(json_array_get(warnings, i), "stage"), reader) != 0) {
+        if (strcmp(hats_member_text(json_array_get(warnings, i), "stage"), reader) != 0) {
             json_array_remove(warnings, i);
         }
     }
     hats_matrix_show_findings(path, "warning: ", warnings);
-    const char *other = text_of(result, "hash_from_go_1_22");
-    if (other[0] != '\0' && strcmp(other, text_of(result, "hash")) != 0) {
+    const char *other = hats_member_text(result, "hash_from_go_1_22");
+    if (other[0] != '\0' && strcmp(other, hats_member_text(result, "hash")) != 0) {
         hats_note("%s: a Matrix built with Go 1.22 or later gives %s", path, other);
     }
 }
@@ -50,7 +46,7 @@ static int32_t print_hash(const hats_arguments *arguments, const char *pipeline)
         if (hats_flag_given(arguments, "canonical")) {
             ok = print_canonical(result, &error);
         } else {
-            hats_print_line("%s", text_of(result, "hash"));
+            hats_print_line("%s", hats_member_text(result, "hash"));
         }
     }
     json_decref(result);

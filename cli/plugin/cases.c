@@ -1,5 +1,6 @@
 /* Runs the stage on the conformance bundles and on the vendor's cases, under every variation. */
 #include "conformance/case.h"
+#include "inquiry.h"
 #include "parse.h"
 #include "plugin/certification.h"
 
@@ -121,23 +122,10 @@ static void note_if_all_passed(hats_certification *c, const char *source, size_t
 
 /* ---- Our cases ---- */
 
-static bool takes_option(const hats_pipeline *pipeline, const char *name) {
-    const hats_stage_info *stage = NULL;
-    for (size_t i = 0; (stage = hats_pipeline_stage(pipeline, i)) != NULL; i++) {
-        for (const hats_parameter *option = stage->plugin->options; option && option->name;
-             option++) {
-            if (strcmp(option->name, name) == 0) {
-                return true;
-            }
-        }
-    }
-    return false;
-}
-
 /* Adds the option `name` for a shipped file, if the case has one and the pipeline takes it. */
 static void add_shipped(const hats_certification *c, hats_trial *trial, const json_t *row,
                         const char *name, const hats_path *directory) {
-    if (!hats_member_is(row, name, "") && takes_option(c->pipeline, name) &&
+    if (!hats_member_is(row, name, "") && hats_pipeline_option(c->pipeline, name) != NULL &&
         !hats_flag_given(c->arguments, name)) {
         hats_buffer_printf(&trial->words, "--%s=%s/", name, directory->text);
         hats_trial_add_word(trial, hats_member_text(row, name));

@@ -1,11 +1,13 @@
 /* hats pipeline test: holds the findings on a case's made-up records against those it expects. */
 #include "cases.h"
 
+#include "inquiry.h"
 #include "output.h"
 #include "rehearse.h"
 
 #include "base/file.h"
 #include "made_up/case.h"
+#include "report/access.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -29,19 +31,6 @@ static bool is_not_trust(const hats_stage_info *stage) {
     return !stage->is_shipped || strcmp(stage->plugin->id, "trust") != 0;
 }
 
-static const hats_parameter *find_option(const hats_pipeline *pipeline, const char *name) {
-    const hats_stage_info *stage = NULL;
-    for (size_t i = 0; (stage = hats_pipeline_stage(pipeline, i)) != NULL; i++) {
-        for (const hats_parameter *option = stage->plugin->options; option && option->name;
-             option++) {
-            if (strcmp(option->name, name) == 0) {
-                return option;
-            }
-        }
-    }
-    return NULL;
-}
-
 /* A path in a case is relative to the case. NULL if memory runs out. */
 static const char *path_beside(trial *self, const char *path) {
     hats_buffer joined = {0};
@@ -54,7 +43,7 @@ static const char *path_beside(trial *self, const char *path) {
 }
 
 static bool add_option(trial *self, const char *name, const hats_yaml *value, hats_error *error) {
-    const hats_parameter *option = find_option(self->rehearsal, name);
+    const hats_parameter *option = hats_pipeline_option(self->rehearsal, name);
     hats_argument argument = {name, value->text};
     bool is_given = true;
     if (option != NULL && option->value_name == NULL) {
@@ -85,7 +74,7 @@ static bool add_options(trial *self, hats_error *error) {
 }
 
 static bool add_log(trial *self, hats_error *error) {
-    if (find_option(self->rehearsal, "payloads") == NULL) {
+    if (hats_pipeline_option(self->rehearsal, "payloads") == NULL) {
         return hats_fail(error, "%s has log entries; add the extension \"payload\" to %s",
                          self->path, hats_pipeline_path(self->rehearsal));
     }
@@ -132,14 +121,10 @@ static void show_difference(trial *self, const char *how, const hats_case_findin
                     finding->severity, message[0] != '\0' ? "  " : "", message);
 }
 
-static const char *text_of(const json_t *object, const char *name) {
-    const char *text = json_string_value(json_object_get(object, name));
-    return text != NULL ? text : "";
-}
-
 static void match_finding(trial *self, const json_t *reported) {
     const json_t *node = json_object_get(reported, "node_id");
-    const hats_case_finding found = {text_of(reported, "error_code"), text_of(reported, "severity"),
+    const hats_case_finding found = {hats_member_text(reported, "error_code"),
+                                     hats_member_text(reported, "severity"),
                                      json_is_integer(node) ? json_integer_value(node) : -1};
     if (strcmp(found.code, HATS_MADE_UP_CODE) == 0) {
         return;
@@ -153,7 +138,7 @@ static void match_finding(trial *self, const json_t *reported) {
             return;
         }
     }
-    show_difference(self, "unexpected", &found, text_of(reported, "message"));
+    show_difference(self, "unexpected", &found, hats_member_text(reported, "message"));
 }
 
 static bool compare(trial *self, const json_t *result, hats_error *error) {

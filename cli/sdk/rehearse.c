@@ -1,7 +1,7 @@
 #include "rehearse.h"
 
+#include "inquiry.h"
 #include "output.h"
-#include "session.h"
 
 #include "base/file.h"
 #include "base/utf8.h"
@@ -147,15 +147,11 @@ json_t *hats_rehearse(const hats_pipeline *rehearsal, const char *name, hats_byt
     }
     hats_problem problem;
     hats_input *input = hats_input_adopt(fd, name, &problem);
-    hats_result *result =
-        input != NULL ? hats_run(rehearsal, input, request) : hats_result_of_problem(&problem);
-    json_t *value = NULL;
-    if (hats_result_problem(result) != NULL) {
-        hats_error_of_problem(error, hats_result_problem(result));
-    } else if ((value = hats_result_value(result)) == NULL) {
-        (void)hats_out_of_memory(error);
+    if (input == NULL) {
+        hats_error_of_problem(error, &problem);
+        return NULL;
     }
-    hats_result_free(result);
+    json_t *value = hats_inquire(rehearsal, input, request, error);
     hats_input_close(input);
     return value;
 }
