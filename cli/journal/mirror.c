@@ -4,28 +4,8 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <ftw.h>
-#include <limits.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-static bool make_root(hats_mirror *mirror, hats_error *error) {
-    const char *parent = getenv("TMPDIR");
-    char root[PATH_MAX];
-    snprintf(root, sizeof root, "%s/hats-XXXXXX", parent && parent[0] ? parent : "/tmp");
-    if (mkdtemp(root) == NULL) {
-        return hats_fail(error, "%s: cannot create: %s; set TMPDIR to another directory", root,
-                         strerror(errno));
-    }
-    mirror->root = hats_arena_text(&mirror->arena, root);
-    if (mirror->root == NULL) {
-        rmdir(root);
-        return hats_out_of_memory(error);
-    }
-    return true;
-}
 
 /* A link is no directory here, since what is made beyond it would lie outside. */
 static bool make_directory(const hats_buffer *path) {
@@ -52,9 +32,10 @@ static bool descend(hats_buffer *place, const char *path) {
 }
 
 const char *hats_mirror_place(hats_mirror *mirror, const char *path, hats_error *error) {
-    if (mirror->root == NULL && !make_root(mirror, error)) {
+    if (mirror->root == NULL && !hats_scratch_directory_make(&mirror->scratch, error)) {
         return NULL;
     }
+    mirror->root = mirror->scratch.path;
     hats_buffer place = {0};
     hats_buffer_append_text(&place, mirror->root);
     const bool is_inside = descend(&place, path);
@@ -90,17 +71,8 @@ bool hats_mirror_link(hats_mirror *mirror, const char *path, hats_error *error) 
                              hats_fail(error, "%s: cannot create: %s", place, strerror(errno)));
 }
 
-static int remove_one(const char *path, const struct stat *status, int type, struct FTW *where) {
-    (void)status;
-    (void)type;
-    (void)where;
-    return remove(path);
-}
-
 void hats_mirror_remove(hats_mirror *mirror) {
-    if (mirror->root != NULL) {
-        nftw(mirror->root, remove_one, 16, FTW_DEPTH | FTW_PHYS);
-    }
+    hats_scratch_directory_remove(&mirror->scratch);
     hats_arena_free(&mirror->arena);
     mirror->root = NULL;
 }

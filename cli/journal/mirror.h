@@ -4,11 +4,12 @@
 #define HATS_CLI_JOURNAL_MIRROR_H
 
 #include "base/arena.h"
-#include "base/error.h"
+#include "base/scratch.h"
 
 /* Starts as {0}. */
 typedef struct {
-    const char *root;
+    const char *root; /* NULL until something is placed */
+    hats_scratch_directory scratch;
     hats_arena arena;
 } hats_mirror;
 

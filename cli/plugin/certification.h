@@ -6,6 +6,7 @@
 #include "command.h"
 #include "replay/trial.h"
 
+#include "base/scratch.h"
 #include "elf/elf.h"
 #include "vendor/home.h"
 
@@ -24,7 +25,7 @@ typedef struct {
     hats_buffer binary;
     uint8_t sha256[HATS_HASH_SIZE];
     hats_elf elf;
-    hats_path scratch;             /* a directory of ours, or "" */
+    hats_scratch_directory scratch;
     hats_plugin_info *inspected;   /* NULL if the descriptor is that of --pipeline's stage */
     const hats_plugin *descriptor; /* NULL if it has none that loads */
     hats_pipeline *own_pipeline;

@@ -45,9 +45,7 @@ int32_t hats_plugin_certify_main(const hats_arguments *arguments) {
                                                    : 0;
     hats_pipeline_free(c.own_pipeline);
     hats_plugin_info_free(c.inspected);
-    if (c.scratch.text[0] != '\0' && !hats_remove_tree(c.scratch.text, &error)) {
-        hats_note("%s", error.message);
-    }
+    hats_scratch_directory_remove(&c.scratch);
     json_decref(c.checks);
     json_decref(c.cases);
     hats_buffer_free(&c.binary);

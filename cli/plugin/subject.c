@@ -46,17 +46,8 @@ static bool adopt_pipeline(hats_certification *c, const hats_pipeline *pipeline,
 
 /* A copy is what runs, so that a rebuild meanwhile cannot put another binary under this report. */
 static bool copy_binary(hats_certification *c, hats_path *copy, hats_error *error) {
-    const char *base = getenv("TMPDIR");
-    hats_path directory;
-    if (!hats_path_format(&directory, error, "%s/hats-certify-XXXXXX",
-                          base != NULL && base[0] != '\0' ? base : "/tmp")) {
-        return false;
-    }
-    if (mkdtemp(directory.text) == NULL) {
-        return hats_fail(error, "%s: cannot create: %s", directory.text, strerror(errno));
-    }
-    c->scratch = directory;
-    return hats_path_format(copy, error, "%s/" COPY_NAME, directory.text) &&
+    return hats_scratch_directory_make(&c->scratch, error) &&
+           hats_path_format(copy, error, "%s/" COPY_NAME, c->scratch.path) &&
            hats_file_write(copy->text, hats_buffer_bytes(&c->binary), 0600, HATS_KEEP_EXISTING,
                            error);
 }
@@ -160,7 +151,7 @@ static bool write_pipeline(hats_certification *c, const json_t *settings, hats_e
     hats_path path;
     const bool ok =
         ((with != NULL && !stage.failed && !text.failed) || hats_out_of_memory(error)) &&
-        hats_path_format(&path, error, "%s/pipeline.yaml", c->scratch.text) &&
+        hats_path_format(&path, error, "%s/pipeline.yaml", c->scratch.path) &&
         hats_file_write(path.text, hats_buffer_bytes(&text), 0600, HATS_KEEP_EXISTING, error) &&
         load_pipeline(c, path.text, error);
     free(with);

@@ -1,5 +1,6 @@
 #include "base/file.h"
 
+#include "base/scratch.h"
 #include "base/size.h"
 
 #include <errno.h>
@@ -104,10 +105,7 @@ bool hats_file_read(const char *path, size_t limit, hats_buffer *out, hats_error
 }
 
 bool hats_scratch_open(int *fd, hats_error *error) {
-    const char *directory = getenv("TMPDIR");
-    if (directory == NULL || directory[0] == '\0') {
-        directory = "/tmp";
-    }
+    const char *directory = hats_scratch_parent();
     char path[4096];
     snprintf(path, sizeof path, "%s/hats-XXXXXX", directory);
     *fd = mkostemp(path, O_CLOEXEC);

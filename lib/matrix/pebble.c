@@ -1,11 +1,18 @@
 /* The only file that calls RocksDB. */
 #include "matrix/pebble.h"
 
+#include "base/last_resort.h"
 #include "matrix/store.h"
 
 #include <inttypes.h>
 #include <rocksdb/c.h>
 #include <stdlib.h>
+
+#if defined(__APPLE__)
+#define SYMBOL(name) "_" name
+#else
+#define SYMBOL(name) name
+#endif
 
 enum {
     OPEN_TABLES = 128 /* also makes RocksDB open a table only when a scan reaches it */
@@ -16,6 +23,18 @@ typedef struct {
     rocksdb_readoptions_t *reading;
     rocksdb_t *db;
 } database;
+
+/* RocksDB's C API lets std::bad_alloc through, which would abort the process, and RocksDB cannot go
+ * on after one. A program's own handler is left in place. */
+typedef void (*new_handler)(void);
+new_handler get_new_handler(void) __asm__(SYMBOL("_ZSt15get_new_handlerv"));
+new_handler set_new_handler(new_handler handler) __asm__(SYMBOL("_ZSt15set_new_handlerPFvvE"));
+
+__attribute__((destructor)) static void take_back_handler(void) {
+    if (get_new_handler() == hats_exit_out_of_memory) {
+        set_new_handler(NULL);
+    }
+}
 
 static bool passes(char *complaint, hats_error *error) {
     if (complaint == NULL) {
@@ -73,6 +92,9 @@ bool hats_pebble_open(const char *directory, hats_pebble_survey *survey, hats_pa
     database *d = calloc(1, sizeof *d);
     if (d == NULL) {
         return hats_out_of_memory(error);
+    }
+    if (get_new_handler() == NULL) {
+        set_new_handler(hats_exit_out_of_memory);
     }
     *d = (database){rocksdb_options_create(), rocksdb_readoptions_create(), NULL};
     *source = (hats_pair_source){scan, release, d};

@@ -4,12 +4,12 @@
 
 #include "base/escape.h"
 #include "base/file.h"
+#include "base/last_resort.h"
 #include "base/size.h"
 #include "matrix/pebble.h"
 
 #include <archive.h>
 #include <archive_entry.h>
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
@@ -75,7 +75,8 @@ static bool unreadable(unpacker *u) {
         return false;
     }
     const char *cause = archive_error_string(u->archive);
-    return archive_errno(u->archive) == ENOMEM
+    /* Where its own calloc fails, libarchive may give no cause. */
+    return (cause != NULL ? archive_errno(u->archive) : errno) == ENOMEM
                ? hats_out_of_memory(u->error)
                : hats_fail(u->error, "it is damaged, cut short or not a .tar.zst archive (%s)",
                            cause != NULL ? cause : "no cause given");
@@ -136,32 +137,17 @@ static bool keep_envelope(unpacker *u, const member *m, int64_t size) {
                               hats_buffer_bytes(&u->text), u->error);
 }
 
-static bool make_scratch(unpacker *u) {
-    hats_buffer *scratch = &u->snapshot->scratch;
-    const char *parent = getenv("TMPDIR");
-    parent = parent != NULL && parent[0] != '\0' ? parent : "/tmp";
-    hats_buffer_printf(scratch, "%s/hats-XXXXXX", parent);
-    if (scratch->failed || mkdtemp((char *)scratch->data) == NULL) {
-        const bool failed = scratch->failed;
-        const char *cause = strerror(errno);
-        hats_buffer_free(scratch);
-        return failed ? hats_out_of_memory(u->error)
-                      : hats_fail(u->error, "cannot unpack into %s: %s; set TMPDIR", parent, cause);
-    }
-    return true;
-}
-
 static bool add_store(unpacker *u, hats_bytes name) {
     hats_snapshot *s = u->snapshot;
     if (s->store_count == HATS_SNAPSHOT_MAX_STORES) {
         return hats_fail(u->error, "it has more than the limit of %d stores",
                          HATS_SNAPSHOT_MAX_STORES);
     }
-    if (s->scratch.size == 0 && !make_scratch(u)) {
+    if (s->scratch.path[0] == '\0' && !hats_scratch_directory_make(&s->scratch, u->error)) {
         return false;
     }
     hats_buffer_truncate(&u->text, 0);
-    hats_buffer_printf(&u->text, "%s/%zu", hats_buffer_text(&s->scratch), s->store_count);
+    hats_buffer_printf(&u->text, "%s/%zu", s->scratch.path, s->store_count);
     const hats_snapshot_store store = {hats_arena_copy(&s->arena, name.data, name.size),
                                        hats_arena_text(&s->arena, hats_buffer_text(&u->text))};
     if (u->text.failed || store.name == NULL || store.directory == NULL) {
@@ -218,7 +204,9 @@ static bool take_member(unpacker *u, struct archive_entry *entry) {
     return is_of_run(&m) ? keep_envelope(u, &m, size) : unpack_store_file(u, &m);
 }
 
-static bool take_members(unpacker *u) {
+/* The entry and the callback are set apart because libarchive does not check that it got the memory
+ * for its own. */
+static bool take_members(unpacker *u, struct archive_entry *entry) {
     /* Anything but ARCHIVE_OK would mean running an outside program to decompress. */
     if (archive_read_support_filter_zstd(u->archive) != ARCHIVE_OK) {
         return hats_fault(u->error, "libarchive cannot read zstd by itself");
@@ -226,12 +214,16 @@ static bool take_members(unpacker *u) {
     /* Reading on past the tar's end makes the decompressor check its checksum. */
     if (archive_read_support_format_tar(u->archive) != ARCHIVE_OK ||
         archive_read_set_options(u->archive, "tar:read_concatenated_archives") != ARCHIVE_OK ||
-        archive_read_open(u->archive, u, NULL, feed, NULL) != ARCHIVE_OK) {
+        archive_read_set_read_callback(u->archive, feed) != ARCHIVE_OK ||
+        archive_read_set_callback_data(u->archive, u) != ARCHIVE_OK) {
+        return hats_out_of_memory(u->error);
+    }
+    errno = 0;
+    if (archive_read_open1(u->archive) != ARCHIVE_OK) {
         return unreadable(u);
     }
     for (size_t count = 0;; count++) {
-        struct archive_entry *entry;
-        const int status = archive_read_next_header(u->archive, &entry);
+        const int status = archive_read_next_header2(u->archive, entry);
         if (status != ARCHIVE_OK && status != ARCHIVE_WARN) {
             return (status == ARCHIVE_EOF && !u->feed_failed) || unreadable(u);
         }
@@ -263,17 +255,22 @@ static bool put_in_order(hats_snapshot *snapshot, hats_error *error) {
 hats_snapshot *hats_snapshot_open(hats_source archive, hats_error *error) {
     hats_snapshot *snapshot = calloc(1, sizeof *snapshot);
     unpacker *u = calloc(1, sizeof *u);
+    hats_distrust_exit();
     struct archive *reader = archive_read_new();
-    bool ok = (snapshot != NULL && u != NULL && reader != NULL) || hats_out_of_memory(error);
+    struct archive_entry *entry = archive_entry_new();
+    bool ok = (snapshot != NULL && u != NULL && reader != NULL && entry != NULL) ||
+              hats_out_of_memory(error);
     if (ok) {
         u->snapshot = snapshot;
         u->source = archive;
         u->archive = reader;
         u->error = error;
-        ok = take_members(u) && put_in_order(snapshot, error);
+        ok = take_members(u, entry) && put_in_order(snapshot, error);
         hats_buffer_free(&u->text);
     }
+    archive_entry_free(entry);
     archive_read_free(reader);
+    hats_trust_exit();
     free(u);
     if (!ok) {
         hats_snapshot_close(snapshot);
@@ -282,28 +279,11 @@ hats_snapshot *hats_snapshot_open(hats_source archive, hats_error *error) {
     return snapshot;
 }
 
-static void remove_directory(const char *path) {
-    DIR *directory = opendir(path);
-    if (directory != NULL) {
-        for (const struct dirent *entry; (entry = readdir(directory)) != NULL;) {
-            (void)unlinkat(dirfd(directory), entry->d_name, 0);
-        }
-        closedir(directory);
-    }
-    (void)rmdir(path);
-}
-
 void hats_snapshot_close(hats_snapshot *snapshot) {
     if (snapshot == NULL) {
         return;
     }
-    for (size_t i = 0; i < snapshot->store_count; i++) {
-        remove_directory(snapshot->stores[i].directory);
-    }
-    if (snapshot->scratch.size > 0) {
-        (void)rmdir(hats_buffer_text(&snapshot->scratch));
-    }
-    hats_buffer_free(&snapshot->scratch);
+    hats_scratch_directory_remove(&snapshot->scratch);
     hats_pair_list_free(&snapshot->envelopes);
     hats_arena_free(&snapshot->arena);
     free(snapshot);

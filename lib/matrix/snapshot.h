@@ -5,6 +5,7 @@
 #define HATS_MATRIX_SNAPSHOT_H
 
 #include "base/buffer.h"
+#include "base/scratch.h"
 #include "base/source.h"
 #include "matrix/pair_list.h"
 
@@ -27,7 +28,7 @@ typedef struct {
     hats_snapshot_store stores[HATS_SNAPSHOT_MAX_STORES]; /* by name */
     size_t store_count;
     hats_pair_list envelopes; /* by their paths in the archive */
-    hats_buffer scratch;      /* the private directory, if one was made */
+    hats_scratch_directory scratch;
     hats_arena arena;
 } hats_snapshot;
 

@@ -4,6 +4,7 @@
 #include "base/escape.h"
 #include "base/file.h"
 #include "base/hex.h"
+#include "base/scratch.h"
 #include "base/suggest.h"
 
 #include <stdio.h>
@@ -105,7 +106,29 @@ static void the_tightest_cgroup_quota_counts(void) {
                                      scratch, NULL});
 }
 
+static void only_an_abandoned_scratch_directory_is_swept(void) {
+    char parent[] = "/tmp/hats-test-XXXXXX";
+    hats_scratch_directory live = {0}, abandoned = {0}, next = {0};
+    hats_error error;
+    REQUIRE(mkdtemp(parent) != NULL && chdir(parent) == 0 && setenv("TMPDIR", parent, 1) == 0);
+    REQUIRE(mkdir("hats-other", 0700) == 0);
+    put("hats-other/kept", "");
+    REQUIRE(hats_scratch_directory_make(&live, &error) && mkdirat(live.lock, "a", 0700) == 0);
+    REQUIRE(hats_scratch_directory_make(&abandoned, &error) &&
+            mkdirat(abandoned.lock, "a", 0700) == 0 &&
+            symlinkat("../../hats-other", abandoned.lock, "a/link") == 0);
+    close(abandoned.lock);
+    REQUIRE(hats_scratch_directory_make(&next, &error));
+    CU_ASSERT(access(abandoned.path, F_OK) != 0 && faccessat(live.lock, "a", F_OK, 0) == 0);
+    hats_scratch_directory_remove(&live);
+    hats_scratch_directory_remove(&next);
+    remove_all((const char *const[]){"hats-other/kept", "hats-other", parent, NULL});
+    CU_ASSERT(!hats_scratch_directory_make(&next, &error) && strstr(error.message, "set TMPDIR"));
+    unsetenv("TMPDIR");
+}
+
 TEST_MAIN(TEST(hex_accepts_exactly_the_digits_at_every_position),
           TEST(escaping_shows_what_could_act_on_a_terminal), TEST(suggestions_are_near_or_absent),
           TEST(an_existing_file_is_kept_and_nothing_is_left_behind),
-          TEST(the_tightest_cgroup_quota_counts))
+          TEST(the_tightest_cgroup_quota_counts),
+          TEST(only_an_abandoned_scratch_directory_is_swept))

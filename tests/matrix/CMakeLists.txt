@@ -7,12 +7,11 @@ if(HATS_BUILD_BENCH)
     "${Python3_EXECUTABLE}" "${PROJECT_SOURCE_DIR}/bench/matrix/run.py" --quick)
 endif()
 
-# It stands in front of glibc's allocator, as a sanitizer does too.
+# It needs the allocator of tests/memory, and that needs _dl_find_object to tell who is calling.
 include(CheckSymbolExists)
 set(CMAKE_REQUIRED_DEFINITIONS -D_GNU_SOURCE)
 check_symbol_exists(_dl_find_object dlfcn.h HATS_HAS_DL_FIND_OBJECT)
 if(HATS_HAS_DL_FIND_OBJECT AND NOT HATS_SANITIZE)
-  hats_module(matrix_failing_allocator matrix_failing_allocator test SOURCES failing_allocator.c)
   hats_register_test(matrix_out_of_memory
     "${Python3_EXECUTABLE}" "${CMAKE_CURRENT_SOURCE_DIR}/out_of_memory.py")
 endif()
