@@ -6,6 +6,7 @@
 #include "base/escape.h"
 #include "base/hex.h"
 #include "report/access.h"
+#include "report/dump.h"
 #include "vendor/certificate.h"
 
 #define NOTICE                                                                                    \
@@ -79,11 +80,6 @@ static void print_text(const hats_certification *c, const char *path) {
     hats_print_line("%s", NOTICE);
 }
 
-static int append_dumped(const char *text, size_t size, void *buffer) {
-    hats_buffer_append(buffer, text, size);
-    return 0;
-}
-
 bool hats_certification_report(const hats_certification *c, hats_error *error) {
     const hats_arguments *arguments = c->arguments;
     const char *given = hats_flag_value(arguments, "output");
@@ -91,10 +87,10 @@ bool hats_certification_report(const hats_certification *c, hats_error *error) {
     const char *path = given != NULL ? given : usual.text;
     hats_buffer text = {0};
     json_t *report = report_as_json(c);
-    const bool is_dumped = json_dump_callback(report, append_dumped, &text, JSON_INDENT(2)) == 0;
+    hats_json_append(&text, report, JSON_INDENT(2));
     hats_buffer_append_byte(&text, '\n');
     bool ok =
-        ((is_dumped && !text.failed) || hats_out_of_memory(error)) &&
+        (!text.failed || hats_out_of_memory(error)) &&
         hats_path_format(&usual, error, "%s" HATS_CERTIFICATE_SUFFIX, arguments->operands[0]) &&
         hats_write_output_file(arguments, path, hats_buffer_bytes(&text), error);
     if (ok && hats_flag_is(arguments, "format", "json")) {
