@@ -6,7 +6,7 @@ PREFIX ?= /usr/local
 # A tree that is already configured keeps its generator.
 GENERATOR = $(if $(wildcard $(BUILD)/CMakeCache.txt),,-G Ninja)
 
-.PHONY: all demo everything test bench lint install clean
+.PHONY: all demo everything test test-slurm bench lint install clean
 .NOTPARALLEL:
 
 all:
@@ -25,6 +25,10 @@ everything:
 
 test: everything
 	ctest --test-dir $(BUILD) -j $(JOBS) --output-on-failure
+
+test-slurm: all
+	@scripts/setup slurm
+	HATS_BUILD=$(abspath $(BUILD)) PYTHONPATH=tests/support python3 -B tests/slurm/test_job_array.py
 
 bench: everything
 	for area in bench/*/run.py; do HATS_BUILD=$(abspath $(BUILD)) python3 -B $$area || exit; done
