@@ -89,6 +89,34 @@ class ResultSchema(schemas.Case):
         self.assertEqual({name for result in results for name in result},
                          set(self.schema["$defs"]["result"]["properties"]))
 
+    def lines_fit(self, *args, exit):
+        *results, last = map(json.loads, self.hats(*args, "--format", "jsonl", exit=exit).stdout.splitlines())
+        for result in results:
+            self.fits(result)
+        return self.fits(last, "last_line")["summary"]
+
+    def test_many_results_fit(self):
+        run = ("verify", "--at", AT, "--key", ACME_KEY)
+        self.write("one.json", self.verify(VALID, exit=3))
+        self.hats(*run, "--shard", "1/2", "--format", "jsonl", "-o", "half.jsonl", VALID, exit=0)
+        summaries = []
+        for args, exit in (((*run, CONFORMANCE / "bundles"), 1), ((*run, VALID, "absent.json"), 2),
+                           ((*run, "--shard", "1/2", VALID), 0), ((*run, "--shard", "2/2", VALID), 0),
+                           (("report", "one.json"), 3), (("report", "half.jsonl"), 2), (("report", "absent"), 2),
+                           (("verify", "--no-such-flag"), 2)):
+            summaries.append(self.lines_fit(*args, exit=exit))
+            whole = json.loads(self.hats(*args, "--format", "json", exit=exit).stdout)
+            self.fits(whole, "batch" if "bundles" in whole else "result")
+        self.assertEqual({summary["status"] for summary in summaries}, set(self.schema["$defs"]["batch_status"]["enum"]))
+
+    def test_a_spoiled_batch_does_not_fit(self):
+        batch = self.verify(VALID, TAMPERED, exit=1)
+        self.assert_spoils(batch, [
+            *((name, GONE) for name in batch), *((f"summary.{name}", GONE) for name in self.schema["$defs"]["summary"]["required"]),
+            *((f"summary.{name}", 1.5) for name in batch["summary"]), ("status", "VERIFIED"), ("bundles.0.input", GONE),
+            ("bundles.1.status", "OK"), ("summary.counts.ERROR", GONE), ("summary.shard", {"index": 0, "count": 2})])
+        self.assert_spoils({"summary": batch["summary"]}, [("summary.format", "hats-results-2"), ("status", "VERIFIED")])
+
     def test_a_broken_series_fits(self):
         self.fits(self.verify("--series", VALID, VALID, TAMPERED, "absent.json", exit=1), "series")
 
