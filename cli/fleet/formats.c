@@ -4,6 +4,7 @@
 
 #include "report/access.h"
 #include "report/dump.h"
+#include "report/html/html.h"
 
 #include <inttypes.h>
 
@@ -72,6 +73,7 @@ static const hats_format formats[] = {
     {.name = "json", .row = json_row, .end = json_end, .has_single_form = true},
     {.name = "jsonl", .end = lines_end},
     {.name = "junit", .module = "junit", .symbol = "hats_write_junit"},
+    {.name = "html", .write = hats_report_html},
 };
 
 const hats_format *hats_format_of(const hats_arguments *arguments) {

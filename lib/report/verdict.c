@@ -16,7 +16,7 @@ const hats_verdict_words hats_verdicts[HATS_VERDICT_COUNT] = {
     [HATS_VERDICT_PARTIAL] = {"PARTIAL", HATS_TONE_OPEN, true,
                               "no fault was found, but this is not a pass"},
     [HATS_VERDICT_EMPTY] = {"EMPTY", HATS_TONE_OPEN, false, "there was nothing to check"},
-    [HATS_VERDICT_VERIFIED] = {"VERIFIED", HATS_TONE_GOOD, true, "every check held"},
+    [HATS_VERDICT_VERIFIED] = {"VERIFIED", HATS_TONE_GOOD, true, "every check that ran held"},
 };
 
 hats_verdict hats_verdict_claimed(const json_t *summary) {
