@@ -80,6 +80,10 @@ class Installed(Case):
         self.write(self.home / "forged.json", (self.home / bundle).read_text().replace("DELETE_", "BACKUP_"))
         self.give(self.home)
         self.result("--key", "acme.pub.json", "forged.json", exit=1)
+        self.assertIn('<failure type="FAILED"', self.as_user("hats", "verify", "--format", "junit", *trusted,
+                                                            "forged.json", exit=1).stdout)
+        for name in ("bundle", "result"):
+            self.assertIn("$schema", json.loads(self.as_user("cat", prefix / f"share/hats/schemas/{name}.schema.json").stdout))
 
         self.build_stage("careful")
         self.assertIn(f"Hats_DIR:PATH={prefix}/lib/cmake/Hats",

@@ -18,7 +18,9 @@ class ResultSchema(schemas.Case):
         """The schema is open, for its readers' sake, so it does not itself notice a new member."""
         inside = {"bundles": "result", "failures": "finding", "warnings": "finding", "stages": "stage",
                   "summary": "summary", "journal": "journal"}
-        described = self.schema["$defs"][kind]["properties"]
+        kind = "links" if value.get("input") == "(the series)" else kind
+        described = {*self.schema["$defs"][kind]["properties"],
+                     *(self.schema["$defs"]["links"]["properties"] if kind == "series" else ())}
         found = {f"{kind}.{name}" for name in value if name not in described}
         for name in inside.keys() & value.keys():
             for item in value[name] if isinstance(value[name], list) else [value[name]]:
@@ -117,8 +119,13 @@ class ResultSchema(schemas.Case):
             ("bundles.1.status", "OK"), ("summary.counts.ERROR", GONE), ("summary.shard", {"index": 0, "count": 2})])
         self.assert_spoils({"summary": batch["summary"]}, [("summary.format", "hats-results-2"), ("status", "VERIFIED")])
 
-    def test_a_broken_series_fits(self):
-        self.fits(self.verify("--series", VALID, VALID, TAMPERED, "absent.json", exit=1), "series")
+    def test_a_series_fits(self):
+        for exit, *bundles in ((0, VALID), (1, VALID, TAMPERED, "absent.json"), (2, VALID, "absent.json")):
+            args = ("--key", ACME_KEY, "--series", *bundles)
+            whole = self.fits(self.verify(*args, exit=exit), "series")
+            self.assert_spoils(whole, [(name, GONE) for name in whole])
+            self.lines_fit("verify", *args, exit=exit)
+            self.fits(json.loads(self.hats("report", "--format", "json", self.write("series.json", whole)).stdout), "batch")
 
     def test_a_new_member_is_noticed(self):
         result = self.verify(TAMPERED, exit=1)
