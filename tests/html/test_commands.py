@@ -89,6 +89,20 @@ class Commands(BrowserCase):
         self.assert_page_and_command_agree("--key", "key.pub.json", "app.log.hats.json", status="VERIFIED", exit=0)
         self.assertLessEqual({MARKUP + r"\u{200f}", r"=1+1\u{202e}"}, set(self.page.texts("#evidence dd")))
 
+    def test_a_series(self):
+        self.need_signing()
+        self.hats("keygen", "key", exit=0)
+        days = [f"{day}.log.hats.json" for day in range(3)]
+        for day in range(3):
+            self.hats("seal", "--signing-key", "key.key", "--at", AT, "--tenant", "acme",
+                      *(["--after", days[day - 1]] if day else []), self.write(f"{day}.log", "one\n"), exit=0)
+        self.open(self.html("--key", "key.pub.json", "--series", *days, exit=0))
+        self.assertEqual(self.page.texts("h1, .subject"), ["VERIFIED", "3 of 3 inputs verified, and so is their series"])
+        self.open(self.html("--key", "key.pub.json", "--series", days[0], days[2], exit=1))
+        self.assertEqual(self.page.texts("h1, .subject"), ["FAILED", "2 of 2 inputs verified; their series is not"])
+        self.assertIn("Whether later bundles exist", self.text("#not-checked"))
+        self.assertIn("SERIES_BROKEN", self.rerun("article pre", "", 1))
+
     def test_a_changed_line(self):
         self.assert_page_and_command_agree("--key", ACME_KEY, "--payloads", CONFORMANCE / "logs" / "changed.log",
                                            BUNDLES / "spans.json", status="FAILED", exit=1)

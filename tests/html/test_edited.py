@@ -122,10 +122,10 @@ class Edited(PageCase):
     def test_a_command_says_what_was_not_saved(self):
         good = self.result("valid")
         for run, command, note in [
-            (run_of(good, options=None), "--at 2026-05-15T14:30:00.000Z valid.json", "options of the run were not saved"),
+            (run_of(good, options=None), "--at 2026-05-15T14:30:00.000Z FILE", "options of the run were not saved"),
             (run_of(good, good, sources=None), "--files-from LIST", "inputs was not saved"),
             (run_of(good, good, sources=["a"] * 201), "--files-from LIST", "too many inputs"),
-            (run_of(good | {"input": "-"}), "FILE", "does not name a file"),
+            (run_of(good | {"input": "-"}), "FILE", "name was not recorded"),
         ]:
             [page] = self.render(run)
             self.assertRegex(page, f"{command}</pre>\n<p[^>]*>[^<]*{note}")

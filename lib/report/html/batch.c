@@ -122,7 +122,7 @@ static bool gather(void *context, json_t *result, hats_error *error) {
 
 static void put_heading(hats_buffer *out, const hats_survey *survey, const json_t *summary) {
     static const char *const meanings[HATS_VERDICT_COUNT] = {
-        [HATS_VERDICT_FAILED] = "at least one input is rejected",
+        [HATS_VERDICT_FAILED] = "some of the evidence is rejected",
         [HATS_VERDICT_ERROR] = "not everything could be checked",
         [HATS_VERDICT_NONE] = "the saved results are incomplete or contradict each other",
     };
@@ -131,9 +131,14 @@ static void put_heading(hats_buffer *out, const hats_survey *survey, const json_
     hats_verdict_words words = hats_verdicts[verdict];
     words.meaning = meanings[verdict] != NULL ? meanings[verdict] : words.meaning;
     hats_buffer subject = {0};
-    hats_buffer_printf(&subject, "%s of %s verified",
-                       hats_html_number(survey->counts[HATS_VERDICT_VERIFIED]).text,
-                       hats_html_count(survey->total, "input").text);
+    const bool has_series = survey->series != NULL;
+    const bool is_series = hats_verdict_of(survey->series) == HATS_VERDICT_VERIFIED;
+    hats_buffer_printf(&subject, "%s of %s verified%s",
+                       hats_html_number(survey->counts[HATS_VERDICT_VERIFIED] - is_series).text,
+                       hats_html_count(survey->total - has_series, "input").text,
+                       is_series    ? ", and so is their series"
+                       : has_series ? "; their series is not"
+                                    : "");
     if (json_is_object(shard)) {
         hats_buffer_printf(&subject, ", in shard %" PRId64 " of %" PRId64 " alone",
                            hats_member_number(shard, "index"), hats_member_number(shard, "count"));
@@ -211,11 +216,12 @@ static void put_signers(hats_buffer *out, const hats_census *signers) {
     hats_html_section_end(out);
 }
 
-static void put_not_checked(hats_buffer *out, const hats_census *notes, const json_t *summary) {
+static void put_not_checked(hats_buffer *out, const hats_survey *survey, const json_t *summary) {
     hats_html_section(out, "not-checked", "What was not checked");
     hats_buffer_append_text(out, "<ul>\n");
     hats_html_items(out, json_object_get(summary, "not_checked"));
-    put_census(out, notes);
+    hats_html_items(out, json_object_get(survey->series, "not_checked"));
+    put_census(out, &survey->not_checked);
     hats_html_section_end(out);
 }
 
@@ -257,9 +263,11 @@ bool hats_html_batch_page(hats_buffer *out, const hats_results *results, const h
             put_problems(out, survey, &g);
         }
         put_signers(out, &survey->signers);
-        put_not_checked(out, &survey->not_checked, g.summary);
+        put_not_checked(out, survey, g.summary);
         put_reproduction(out, g.summary);
-        put_inputs(out, &g.rows);
+        if (survey->total > 0) {
+            put_inputs(out, &g.rows);
+        }
         hats_html_end(out, json_object_get(g.summary, "verifier_version"));
     }
     for (hats_verdict v = 0; v < HATS_VERDICT_COUNT; v++) {

@@ -10,7 +10,8 @@
 typedef struct {
     uint64_t total;
     uint64_t counts[HATS_VERDICT_COUNT];
-    json_t *first; /* the first result, which it owns */
+    json_t *first;  /* the first result, which it owns */
+    json_t *series; /* likewise the one about the inputs as a series, if there is one */
     hats_census causes;
     hats_census signers;
     hats_census not_checked;

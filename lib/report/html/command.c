@@ -113,12 +113,14 @@ static const char *put_sources(command *c, const json_t *summary) {
 
 static const char *put_input(command *c, const json_t *summary, const json_t *result) {
     const hats_bytes input = hats_string_bytes(json_object_get(result, "input"));
-    if (hats_bytes_is(input, "(the command)")) {
+    if (hats_bytes_is(input, "(the command)") || hats_bytes_is(input, HATS_HTML_SERIES)) {
         return put_sources(c, summary);
     }
-    if (input.size == 0 || hats_bytes_is(input, "-") || hats_bytes_is(input, "standard input")) {
+    /* A result that was saved without its run goes by the name of the file that it was saved in. */
+    if (input.size == 0 || hats_bytes_is(input, "-") ||
+        !json_is_array(json_object_get(summary, "options"))) {
         hats_buffer_append_text(&c->text, " FILE");
-        return "The result does not name a file. Put the evidence in place of FILE.";
+        return "Put the evidence in place of FILE: its name was not recorded.";
     }
     put_word(c, input.data[0] == '-' ? " ./" : " ", input);
     return NULL;

@@ -6,6 +6,9 @@
 #include "report/html/census.h"
 #include "report/html/markup.h"
 
+/* The `input` of the result that stands for a series as a whole. */
+#define HATS_HTML_SERIES "(the series)"
+
 /* ---- document.c ---- */
 
 /* Everything up to and including the verdict. `subject` is unescaped. */
@@ -53,8 +56,8 @@ void hats_html_explain(hats_buffer *out, const hats_census *codes, const char *n
 
 /* ---- picture.c ---- */
 
-/* Says so where the result has no chain to draw. */
-void hats_html_picture(hats_buffer *out, const json_t *result);
+/* False, with nothing written, if the result has no chain to draw. */
+bool hats_html_picture(hats_buffer *out, const json_t *result);
 
 /* ---- command.c ---- */
 

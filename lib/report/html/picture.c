@@ -316,12 +316,10 @@ static void put_legend(hats_buffer *out, const hats_chain *chain, bool omits_fin
                        omits_findings ? "Findings that the run did not keep may be unmarked." : "");
 }
 
-void hats_html_picture(hats_buffer *out, const json_t *result) {
+bool hats_html_picture(hats_buffer *out, const json_t *result) {
     hats_chain chain;
     if (!hats_chain_read(result, &chain)) {
-        hats_buffer_append_text(out, "<p class=\"note\">This result has no chain of nodes to "
-                                     "draw.</p>\n");
-        return;
+        return false;
     }
     const int32_t middle = CHAIN_Y + (chain.mark != HATS_MARK_NONE ? FLAG_ROOM : 0);
     hats_buffer_printf(
@@ -346,4 +344,5 @@ void hats_html_picture(hats_buffer *out, const json_t *result) {
     hats_buffer_append_text(out, "</p>\n");
     put_legend(out, &chain, json_object_size(json_object_get(result, "omitted")) > 0);
     hats_buffer_append_text(out, "</figcaption>\n</figure>\n");
+    return true;
 }

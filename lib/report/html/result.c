@@ -138,13 +138,17 @@ void hats_html_result_page(hats_buffer *out, const json_t *summary, const json_t
     const hats_verdict verdict = hats_verdict_of(result);
     const bool is_judged = hats_verdicts[verdict].is_judgement;
     hats_html_begin(out, &hats_verdicts[verdict],
-                    hats_string_bytes(json_object_get(result, "input")),
+                    hats_member_is(result, "input", "-")
+                        ? hats_bytes_of("standard input")
+                        : hats_string_bytes(json_object_get(result, "input")),
                     json_object_get(result, "logical_timestamp"));
     put_answers(out, is_judged ? result : NULL);
     hats_html_cause(out, result);
     if (is_judged) {
         hats_html_section(out, "chain", "The chain over time");
-        hats_html_picture(out, result);
+        if (!hats_html_picture(out, result)) {
+            hats_buffer_append_text(out, "<p>This result has no chain of nodes to draw.</p>\n");
+        }
         hats_html_section_end(out);
         put_findings(out, result);
         put_signers(out, result);

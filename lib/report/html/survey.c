@@ -1,7 +1,7 @@
 #include "report/html/batch.h"
 
-#include "report/access.h"
 #include "report/cause.h"
+#include "report/html/parts.h"
 
 static void add_each(hats_census *census, const json_t *texts) {
     for (size_t i = 0; i < json_array_size(texts); i++) {
@@ -24,13 +24,18 @@ bool hats_survey_add(void *survey, json_t *result, hats_error *error) {
             hats_census_add(&s->causes, hats_string_bytes(json_object_get(cause, "error_code")), 1);
         }
     }
-    add_each(&s->not_checked, json_object_get(result, "not_checked"));
+    if (s->series == NULL && hats_member_is(result, "input", HATS_HTML_SERIES)) {
+        s->series = json_incref(result);
+    } else {
+        add_each(&s->not_checked, json_object_get(result, "not_checked"));
+    }
     return !(s->causes.failed || s->signers.failed || s->not_checked.failed) ||
            hats_out_of_memory(error);
 }
 
 void hats_survey_free(hats_survey *survey) {
     json_decref(survey->first);
+    json_decref(survey->series);
     hats_census_free(&survey->causes);
     hats_census_free(&survey->signers);
     hats_census_free(&survey->not_checked);
