@@ -17,7 +17,6 @@ except ImportError:
 
 CASES = [case for name in ("cases.json", "log-cases.json")
          for case in json.loads((CONFORMANCE / name).read_text())["cases"]]
-GONE = object()
 
 
 def fixtures_of(area):
@@ -28,17 +27,13 @@ def fixtures_of(area):
     return module
 
 
+h33 = fixtures_of("h33")
+GONE = h33.GONE
+
+
 def changed(document, path, value):
     """A copy in which the member at a dotted path is a value, a function of the old one, or GONE."""
-    owner = document = copy.deepcopy(document)
-    *parents, last = [int(step) if step.isdigit() else step for step in path.split(".")]
-    for step in parents:
-        owner = owner[step]
-    if value is GONE:
-        del owner[last]
-    else:
-        owner[last] = value(owner[last]) if callable(value) else value
-    return document
+    return h33.edited(copy.deepcopy(document), {path: value})
 
 
 class Case(hatstest.Case):

@@ -4,9 +4,9 @@ import json
 
 import schemas
 from hatstest import ACME_KEY, AT, CONFORMANCE, SOURCE, VALID, main
-from schemas import CASES, GONE, changed, fixtures_of
+from schemas import CASES, GONE, changed, fixtures_of, h33
 
-core, h33, matrix = (fixtures_of(area) for area in ("core", "h33", "matrix"))
+core, matrix = fixtures_of("core"), fixtures_of("matrix")
 TAMPERED = CONFORMANCE / "bundles/tampered-action.json"
 
 
