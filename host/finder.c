@@ -7,6 +7,7 @@
 
 #include <dirent.h>
 #include <dlfcn.h>
+#include <errno.h>
 #include <limits.h>
 #include <pthread.h>
 #include <stdio.h>
@@ -39,6 +40,13 @@ bool hats_module_find_file(hats_module *module, const char *path, hats_error *er
     const char *directory = hats_directory(HATS_PLUGIN_DIRECTORY);
     const size_t length = strlen(directory);
     char real[PATH_MAX];
+    if (!has_object_suffix(path) && access(path, F_OK) != 0) {
+        return hats_fail(
+            error,
+            "%s: cannot open: %s; a plugin is a path such as ./NAME.so, and a vendor's "
+            "stage is written vendor/stage@version",
+            path, strerror(errno));
+    }
     const bool is_shipped = realpath(path, real) != NULL && strncmp(real, directory, length) == 0 &&
                             strrchr(real, '/') == real + length;
     return found(module, is_shipped ? real : path, is_shipped, error);

@@ -1,5 +1,7 @@
 #include "pipeline.h"
 
+#include "descriptor.h"
+
 static bool check_required_checks(const hats_pipeline *pipeline, const hats_yaml *root,
                                   hats_error *error) {
     const hats_plugin *reader = pipeline->slots[0].module.plugin;
@@ -47,7 +49,7 @@ static bool check_ids(const hats_pipeline *pipeline, hats_error *error) {
 static bool check_payload_order(const hats_pipeline *pipeline, hats_error *error) {
     const hats_slot *source = hats_pipeline_find(pipeline, HATS_ROLE_EXTENSION, HATS_PAYLOAD_STAGE);
     for (const hats_slot *slot = pipeline->slots; source != NULL && slot < source; slot++) {
-        if ((slot->module.plugin->flags & HATS_NEEDS_PAYLOADS) != 0) {
+        if (hats_declares_field(slot->module.plugin, HATS_ENTRIES_FIELD)) {
             return hats_yaml_fail(error, slot->source,
                                   "stage \"%s\" reads the log, so it must come after \"%s\" in "
                                   "\"extensions\"",

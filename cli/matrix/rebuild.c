@@ -45,12 +45,15 @@ static bool is_same_file(const struct stat *a, const struct stat *b) {
 }
 
 static bool spares_input(const hats_input *input, const char *out, hats_error *error) {
-    struct stat store, place;
+    struct stat store, named, place;
     hats_buffer directory = {0};
     hats_path_append_directory(&directory, out);
     hats_buffer_append_text(&directory, ".");
     const bool is_known = fstat(hats_input_fd(input), &store) == 0;
-    bool harms = is_known && stat(out, &place) == 0 && is_same_file(&store, &place);
+    /* The descriptor of a packed dump is that of its unpacked copy. */
+    bool harms = stat(out, &place) == 0 &&
+                 ((is_known && is_same_file(&store, &place)) ||
+                  (stat(hats_input_name(input), &named) == 0 && is_same_file(&named, &place)));
     if (is_known && stat(hats_buffer_text(&directory), &place) == 0) {
         harms |= is_same_file(&store, &place) ||
                  (fstatat(hats_input_fd(input), "store", &store, 0) == 0 &&

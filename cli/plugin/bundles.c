@@ -106,9 +106,14 @@ static void print_verified(const examining *e) {
     hats_print_line("  Files: %zu, each with the size and hash that were signed",
                     bundle->manifest.file_count);
     for (size_t i = 0; i < bundle->signature_count; i++) {
-        hats_print_line("  Signed as %s by the key %s",
-                        hats_signer_role_name(bundle->signers[i].role),
-                        hats_hex32(bundle->signers[i].key_id).text);
+        const hats_manifest_signer *signer = &bundle->signers[i];
+        const char *name = hats_vendor_name_of(&e->trust, signer);
+        hats_print_line("  Signed as %s by the key %s (%s)", hats_signer_role_name(signer->role),
+                        hats_hex32(signer->key_id).text,
+                        hats_vendor_is_revoked(&e->trust, signer->key_id)
+                            ? "revoked, so not counted"
+                        : name == NULL ? "unknown, so not counted"
+                                       : name);
     }
 }
 

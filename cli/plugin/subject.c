@@ -139,6 +139,15 @@ static bool write_pipeline(hats_certification *c, const json_t *settings, hats_e
         return hats_fail(error,
                          "a reader or a frame needs --pipeline, with a pipeline that runs it");
     }
+    hats_path shipped;
+    if (hats_path_format(&shipped, error, "%s/%s.so", hats_directory(HATS_PLUGIN_DIRECTORY),
+                         c->descriptor->id) &&
+        access(shipped.text, F_OK) == 0) {
+        return hats_fail(error,
+                         "hats has a stage \"%s\" of its own; choose another id, or give "
+                         "--pipeline with a pipeline in which this one takes its place",
+                         c->descriptor->id);
+    }
     char *with = json_dumps(settings, JSON_COMPACT);
     hats_buffer stage = {0}, text = {0};
     hats_buffer_printf(&stage, ", {plugin: ./" COPY_NAME ", %swith: %s}",

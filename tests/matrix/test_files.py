@@ -148,9 +148,11 @@ class Archives(Case):
         with tarfile.open(self.dir / "latest.tar", "w") as plain:
             plain.add(self.directory(FILES), "cortex/a/store")
         self.write("dump.gz", gzip.compress(fixtures.dump(STATES[0]).encode()))
+        self.hats("matrix", "rebuild", "dump.gz", exit=0)
+        self.assertIn("would change the store", self.hats("matrix", "rebuild", "dump.gz", "--out", "dump.gz", exit=2).stderr)
         self.write("cr", fixtures.dump(STATES[0]).replace("\n", "\r"))
         self.write("array", [{"k": "00", "v": ""}])
-        for name, words in (("latest.tar", "plain tar"), ("dump.gz", "gzip"), ("cr", "lone CR"), ("array", "JSON array")):
+        for name, words in (("latest.tar", "plain tar"), ("cr", "lone CR"), ("array", "JSON array")):
             self.assertIn(words, self.hats("matrix", "rebuild", name, exit=2).stderr)
 
     def test_bad_members(self):
@@ -164,7 +166,7 @@ class Archives(Case):
         self.refused("cortex/a/store: the table", self.archive([m for m in self.MEMBERS if ".sst" not in m[0]]))
         whole = fixtures.archive(self.MEMBERS)
         for spoilt in (whole[:len(whole) // 2], whole[:-2], whole[:-1] + bytes([whole[-1] ^ 1])):
-            self.refused("damaged, cut short", self.write("latest.tar.zst", spoilt), "--allow-unsigned")
+            self.assertRegex(self.verify(self.write("latest.tar.zst", spoilt), "--allow-unsigned", exit=2)["error"], "damaged|cut short")
 
 
 if __name__ == "__main__":

@@ -195,6 +195,10 @@ class Sources(Case):
         result = self.run_pipeline(stage, "--rules", self.write("r.yaml", rule("count: 9")), exit=1)
         self.assertEqual(codes(result), ["RULE_A", "RULE_B", "RULE_X"])
 
+    def test_it_must_come_after_the_log_is_matched(self):
+        path = self.write("p.yaml", PIPELINE.replace("payload, ", "").replace("rules]", "rules, payload]"))
+        self.assertIn('must come after "payload"', self.verify("--pipeline", path, VALID, exit=2)["error"])
+
     def test_no_rule_is_an_error(self):
         self.assertIn("no rule", self.run_pipeline("rules", exit=2)["error"])
         self.assertIn("p.yaml:6", self.run_pipeline("{plugin: rules, with: {rules: []}}", exit=2)["error"])
