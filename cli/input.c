@@ -4,6 +4,7 @@
 #include "output.h"
 
 #include "base/file.h"
+#include "fleet/names.h"
 #include "unpack/unpack.h"
 
 #include <sys/stat.h>
@@ -32,7 +33,7 @@ static bool unpack(const hats_arguments *arguments, hats_input **input, hats_err
     size_t got = 0;
     /* What cannot be read is for the reader to describe. */
     if (!hats_fd_read_at(fd, name, 0, start, sizeof start, &got, error) || !hats_is_packed(start) ||
-        fstat(fd, &file) != 0) {
+        fstat(fd, &file) != 0 || hats_name_is_archive(hats_bytes_of(name))) {
         return true;
     }
     uint64_t limit = UNPACKED_ALLOWANCE + UNPACKED_RATIO * (uint64_t)file.st_size;

@@ -23,7 +23,6 @@ kinds:
   - name: a Matrix run
     pipeline: matrix-run
     directory_has: "[0-9][0-9][0-9][0-9]-*.json"
-    members: [kind, intent] # bundles that are named by date match the pattern too
   - name: a Matrix run
     pipeline: matrix-run
     directory_has: "*/0001-intent-*.json"

@@ -120,7 +120,7 @@ void hats_inputs_settle(hats_inputs *inputs, uint64_t index, uint64_t count) {
     }
     for (size_t i = 0; i < inputs->count; i++) {
         const hats_listed item = inputs->items[i];
-        if (before != NULL && strcmp(before, item.path) == 0) {
+        if (!inputs->keeps_repeats && before != NULL && strcmp(before, item.path) == 0) {
             continue;
         }
         before = item.path;

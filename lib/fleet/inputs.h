@@ -17,10 +17,11 @@ typedef struct {
     uint64_t size;       /* 0 if unknown */
 } hats_listed;
 
-/* Starts as {0}, but for the first two members. */
+/* Starts as {0}, but for the first three members. */
 typedef struct {
     const hats_kinds *kinds; /* NULL leaves directories unopened */
     const char *output;      /* a file that the run writes and so must not take in, or NULL */
+    bool keeps_repeats;
 
     hats_listed *items;
     size_t count;
@@ -43,8 +44,8 @@ HATS_MUST_USE bool hats_inputs_add(hats_inputs *inputs, const char *path, hats_e
 HATS_MUST_USE bool hats_inputs_add_list(hats_inputs *inputs, hats_bytes list, const char *name,
                                         hats_error *error);
 
-/* Sorts by name, drops repeats, and keeps the share of shard `index` (from 1) of `count`. An
- * input's shard depends on its name alone. */
+/* Sorts by name, drops repeats unless told not to, and keeps the share of shard `index` (from 1) of
+ * `count`. An input's shard depends on its name alone. */
 void hats_inputs_settle(hats_inputs *inputs, uint64_t index, uint64_t count);
 void hats_inputs_free(hats_inputs *inputs);
 

@@ -39,6 +39,10 @@ bool hats_name_is_sealed(hats_bytes name) {
     return strip(&name, ".hats.json");
 }
 
+bool hats_name_is_archive(hats_bytes name) {
+    return strip(&name, ".tar.zst");
+}
+
 bool hats_name_may_be_bundle(hats_bytes name) {
     name = hats_name_unpacked(name);
     return !hats_bytes_start_with(name, "._") && strip(&name, ".json") && !strip(&name, ".pub");

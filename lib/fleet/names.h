@@ -15,6 +15,9 @@ hats_bytes hats_name_unpacked(hats_bytes name);
 /* It ends in ".hats.json", as `hats seal` names a bundle, perhaps packed. */
 bool hats_name_is_sealed(hats_bytes name);
 
+/* It ends in ".tar.zst", and so goes to a reader as it is. */
+bool hats_name_is_archive(hats_bytes name);
+
 /* It ends in ".json", perhaps packed, and is not named like a key or like macOS's "._" files. */
 bool hats_name_may_be_bundle(hats_bytes name);
 

@@ -19,6 +19,7 @@ typedef struct {
     hats_buffer path;
     json_t *visited; /* a set of directories, since links can form loops */
     struct stat outputs[2];
+    bool has_seen_part; /* a file of a kind that is no bundle, within evidence */
     hats_error *error;
 } walker;
 
@@ -95,6 +96,7 @@ static bool take_file(walker *w, hats_bytes name, const struct stat *file,
         if (!recognise(w, &kind)) {
             return false;
         }
+        w->has_seen_part |= kind != NULL && !kind->is_bundle;
         const bool is_packed = hats_name_unpacked(name).size < name.size;
         if ((kind == NULL || !kind->is_bundle) && !(is_packed && !has_own_bundle(w))) {
             return is_within_evidence || pass_over(w);
@@ -160,16 +162,25 @@ static bool take_entries(walker *w, bool is_within_evidence) {
     return ok;
 }
 
-/* Some kinds describe the directory above the evidence, which may as well hold many. */
+/* For a directory in which bundles were found. A pattern that describes the directory above the
+ * evidence also fits one that holds much else, and one for JSON files fits bundles named by date.
+ */
+static bool fits_by_chance(const walker *w, const hats_kind *kind) {
+    const char *pattern = kind->directory_has->text;
+    return strstr(pattern, "*/") != NULL ||
+           (hats_name_may_be_bundle(hats_bytes_of(pattern)) && !w->has_seen_part);
+}
+
 static bool take_evidence(walker *w, const hats_kind *kind) {
     hats_inputs *inputs = w->inputs;
     const size_t before = inputs->count;
     json_t *visited = w->visited;
     w->visited = json_object();
+    w->has_seen_part = false;
     const bool ok = w->visited != NULL ? take_entries(w, true) : hats_out_of_memory(w->error);
     json_decref(w->visited);
     w->visited = visited;
-    if (ok && inputs->count > before && strstr(kind->directory_has->text, "*/") != NULL) {
+    if (ok && inputs->count > before && fits_by_chance(w, kind)) {
         inputs->count = before;
         return take_entries(w, false);
     }

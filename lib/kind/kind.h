@@ -10,8 +10,7 @@ enum {
     HATS_KIND_MAX_START = 64
 };
 
-/* Every condition that is not NULL must hold. For a directory, `members` is about the files that
- * `directory_has` matches: one of the first few must have them. */
+/* Every condition that is not NULL must hold. */
 typedef struct {
     const char *name;
     const char *pipeline;

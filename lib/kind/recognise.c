@@ -5,15 +5,12 @@
 #include "base/hex.h"
 #include "json/reader.h"
 
-#include <fcntl.h>
 #include <glob.h>
 #include <stdlib.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 enum {
-    LONGEST_TOKEN = 8 * 1024 * 1024,
-    MOST_SAMPLED = 16
+    LONGEST_TOKEN = 8 * 1024 * 1024
 };
 
 typedef struct {
@@ -91,63 +88,31 @@ static bool has_suffix(const char *name, const char *suffix) {
            hats_bytes_is_any_case(hats_bytes_of(name + strlen(name) - strlen(suffix)), suffix);
 }
 
-static bool has_all_members(const examination *seen, size_t index) {
-    const hats_yaml *members = seen->kinds[index].members;
-    return members == NULL || seen->members_seen[index] == (1U << members->count) - 1;
-}
-
-static bool file_has_members(const hats_kind *kind, const char *path, bool *has,
-                             hats_error *error) {
-    uint32_t members_seen = 0;
-    examination seen = {.kinds = kind,
-                        .count = 1,
-                        .name = path,
-                        .reach = LONGEST_TOKEN,
-                        .members_seen = &members_seen};
-    const int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    const bool ok = fd < 0 || find_members(&seen, fd, error);
-    if (fd >= 0) {
-        close(fd);
-    }
-    *has = has_all_members(&seen, 0);
-    return ok;
-}
-
-static int compare_paths(const void *a, const void *b) {
-    return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
-static bool directory_fits(const char *directory, const hats_kind *kind, bool *fits,
-                           hats_error *error) {
+static bool directory_has(const char *directory, const char *pattern, bool *has,
+                          hats_error *error) {
     hats_buffer whole = {0};
     for (const char *c = directory; *c != '\0'; c++) {
         hats_buffer_printf(&whole, "%s%c", strchr("*?[\\", *c) != NULL ? "\\" : "", *c);
     }
-    hats_buffer_printf(&whole, "/%s", kind->directory_has->text);
+    hats_buffer_printf(&whole, "/%s", pattern);
     glob_t matches = {0};
     const int outcome =
         whole.failed ? GLOB_NOSPACE : glob(hats_buffer_text(&whole), GLOB_NOSORT, NULL, &matches);
-    bool ok = outcome != GLOB_NOSPACE || hats_out_of_memory(error);
-    *fits = outcome == 0 && kind->members == NULL;
-    if (outcome == 0) {
-        /* glob's own order follows the locale. */
-        qsort(matches.gl_pathv, matches.gl_pathc, sizeof *matches.gl_pathv, compare_paths);
-        for (size_t i = 0; ok && !*fits && i < matches.gl_pathc && i < MOST_SAMPLED; i++) {
-            ok = file_has_members(kind, matches.gl_pathv[i], fits, error);
-        }
-    }
     globfree(&matches);
     hats_buffer_free(&whole);
-    return ok;
+    *has = outcome == 0;
+    return outcome != GLOB_NOSPACE || hats_out_of_memory(error);
 }
 
 static bool check_fit(const examination *seen, size_t index, bool *fits, hats_error *error) {
     const hats_kind *kind = &seen->kinds[index];
-    *fits = seen->is_directory == (kind->directory_has != NULL) &&
-            (seen->is_directory || has_all_members(seen, index)) &&
-            (kind->starts_with == NULL || starts_with_any(seen, kind->starts_with)) &&
-            (kind->suffix == NULL || has_suffix(seen->name, kind->suffix->text));
-    return !*fits || !seen->is_directory || directory_fits(seen->name, kind, fits, error);
+    *fits =
+        seen->is_directory == (kind->directory_has != NULL) &&
+        (kind->members == NULL || seen->members_seen[index] == (1U << kind->members->count) - 1) &&
+        (kind->starts_with == NULL || starts_with_any(seen, kind->starts_with)) &&
+        (kind->suffix == NULL || has_suffix(seen->name, kind->suffix->text));
+    return !*fits || kind->directory_has == NULL ||
+           directory_has(seen->name, kind->directory_has->text, fits, error);
 }
 
 /* For a file that fits no kind: the only one, told by its members alone, of which it has several
@@ -158,7 +123,7 @@ static const hats_kind *near_miss(const examination *seen) {
         const hats_kind *kind = &seen->kinds[i];
         const size_t found = (size_t)__builtin_popcount(seen->members_seen[i]);
         if (found > 1 && found + 1 == kind->members->count && kind->starts_with == NULL &&
-            kind->suffix == NULL && kind->directory_has == NULL) {
+            kind->suffix == NULL) {
             if (nearest != NULL) {
                 return NULL;
             }

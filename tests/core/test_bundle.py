@@ -1,7 +1,7 @@
 """One thing spoilt, or spelt otherwise, in a bundle that passes."""
 
-import gzip
 import json
+import lzma
 
 from fixtures import FRAME_HASH, bundle, frame_hash
 from hatstest import ACME_KEY, VALID, Case, codes, main
@@ -114,7 +114,7 @@ class Bundles(Case):
 
     def test_what_is_not_a_bundle_is_named(self):
         whole = VALID.read_bytes()
-        for content, cause in ((b"", "empty"), (b"\n<!DOCTYPE html><html>", "HTML"), (gzip.compress(whole), "gzip"),
+        for content, cause in ((b"", "empty"), (b"\n<!DOCTYPE html><html>", "HTML"), (lzma.compress(whole), "xz"),
                                (ACME_KEY.read_bytes(), "public key file"), (whole[:-3], "cut short"), (whole[:60000], "cut short"),
                                (whole + whole, "two files"), (whole.decode().encode("utf-16-le"), "UTF-16"), (b"[]", "an array"),
                                (whole.replace(b"acme", b"acm\xe9"), "UTF-8"), ({"hats_secret_key": 1}, "secret key")):

@@ -154,6 +154,7 @@ class Archives(Case):
         self.write("array", [{"k": "00", "v": ""}])
         for name, words in (("latest.tar", "plain tar"), ("cr", "lone CR"), ("array", "JSON array")):
             self.assertIn(words, self.hats("matrix", "rebuild", name, exit=2).stderr)
+        self.hats("matrix", "rebuild", "dump.gz", exit=0)
 
     def test_bad_members(self):
         name = "./cortex/a/store/000009.sst"

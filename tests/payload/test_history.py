@@ -67,7 +67,7 @@ class Series(LogCase):
         self.series("--key", ACME_KEY, VALID, exit=0)
         self.series("--key", ACME_KEY, VALID, "absent.json", exit=2)
         self.series("--key", ACME_KEY, CONFORMANCE / "bundles" / "bad-slh-dsa.json", "absent.json", exit=1)
-        self.series("--payloads", self.log([]), VALID, exit=2)
+        self.series("--payloads", self.log([]), VALID, VALID, exit=2)
 
     def test_a_change_of_signer(self):
         self.need_signing()

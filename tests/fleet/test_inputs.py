@@ -1,0 +1,198 @@
+"""Which files a run takes, in what order, and what it makes of them together."""
+
+import gzip
+import itertools
+import json
+import os
+import subprocess
+
+from fleettest import FORGED, GOOD, UNSEALED, FleetCase
+from hatstest import ACME_KEY, AT, HATS, SANITIZED, SOURCE, VALID, main
+
+
+class Verdicts(FleetCase):
+    def test_the_worst_decides_and_nothing_stops_the_rest(self):
+        kinds = [(FORGED, "FAILED", 1), (b"junk", "ERROR", 2), (UNSEALED, "PARTIAL", 3), (GOOD, "VERIFIED", 0)]
+        for content, status, _ in kinds:
+            self.write(status, content)
+        for a, b in itertools.combinations(kinds, 2):
+            for pair in ((a[1], b[1]), (b[1], a[1])):
+                results, summary = self.many(*pair, exit=a[2])
+                self.assertEqual([(name, r["status"]) for name, r in results.items()], [(s, s) for s in sorted(pair)])
+                self.assertEqual((summary["status"], summary["exit_code"]), a[1:])
+                self.assertEqual({s: n for s, n in summary["counts"].items() if n}, dict.fromkeys(pair, 1))
+
+    def test_a_result_is_the_same_as_alone(self):
+        for name, content in (("a", GOOD), ("b", FORGED), ("c", b"{")):
+            self.write(name, content)
+        results, summary = self.many("a", "b", "c", exit=1)
+        for name, result in results.items():
+            self.assertEqual(result, {"input": name, **self.verify("--key", ACME_KEY, name)})
+        whole = json.loads(self.run_many("a", "b", "c", format="json", exit=1).stdout)
+        self.assertEqual(whole, {"bundles": list(results.values()), "status": "FAILED", "exit_code": 1, "summary": summary})
+
+    def test_neither_threads_nor_the_order_of_naming_show(self):
+        for n in range(300):
+            self.write(f"d/{n}.json", [b"", FORGED, GOOD][min(n % 50, 2)] if n % 50 < 6 else b"[]")
+        self.write("d/0-large.json", GOOD.replace(b'"nodes"', b" " * 8_000_000 + b'"nodes"'))
+        for format in ("text", "json", "jsonl"):
+            outputs = {self.run_many("d", f"-j{jobs}", format=format, exit=1).stdout for jobs in (1, 2, 7)}
+            self.assertEqual(len(outputs), 1)
+        files = [f"d/{name}" for name in os.listdir(self.dir / "d")]
+        self.assertEqual(self.many(*reversed(files))[0], self.many("d")[0])
+        self.assertEqual(self.names("d"), sorted(files))
+
+    def test_the_text_has_each_cause_and_a_summary(self):
+        self.write("d/good.json", GOOD)
+        self.write("d/forged.json", FORGED)
+        self.write("d/cut.json", GOOD[:999])
+        text = self.run_many("d", format="text", exit=1).stdout
+        self.assertRegex(text, r"ERROR +d/cut.json\n.*cut short.*\nFAILED +d/forged.json\n +SIGNATURE_INVALID at node")
+        self.assertIn("FAILED  3 inputs: 1 verified, 1 rejected, 0 partial, 1 error\n", text)
+        self.assertIn("No log was compared", text)
+
+    def test_options_about_one_bundle_are_refused(self):
+        self.write("a", GOOD)
+        self.write("b", GOOD)
+        os.mkfifo(self.dir / "pipe")
+        for flag in ("--excerpt", "--salt-seed", "--extends", "--continues", "--payloads"):
+            self.assertIn("one bundle", self.refusal(flag, "a", "a", "b"))
+        self.assertIn("a pipe", self.refusal("--trust", "pipe", "a", "b"))
+
+    def test_a_full_disk_is_no_pass(self):
+        for n in range(9):
+            self.write(f"d/{n}.json", GOOD)
+        for format in ("text", "json", "jsonl"):
+            with open("/dev/full", "w") as full:
+                done = subprocess.run([HATS, "verify", "--key", ACME_KEY, "--format", format, self.dir / "d"],
+                                      stdout=full, stderr=subprocess.PIPE)
+            self.assertEqual(done.returncode, 2)
+
+    def test_memory_is_flat(self):
+        def peak(count, format):
+            for n in range(count):
+                if not (self.dir / f"{count}/{n}.json").exists():
+                    self.write(f"{count}/{n}.json", b'{"schema_version": 1}')
+            self.run_program("/usr/bin/time", "-q", "-f", "%M", "-o", "peak", HATS, "verify", "--at", AT, "-j2",
+                             "--format", format, str(count), exit=2)
+            return int((self.dir / "peak").read_text())
+
+        for format in ("text", "jsonl", "junit"):
+            small, large = peak(2000, format), peak(12000, format)
+            self.assertTrue(SANITIZED or large - small < 3000, f"{format}: {small} KiB, then {large}")
+
+    def test_every_run_goes_into_a_journal_in_order(self):
+        self.hats("journal", "init", "j", "--actor", "auditor", exit=0)
+        for name, content in (("c", GOOD), ("a", FORGED), ("b", b"junk")):
+            self.write(f"d/{name}.json", content)
+        results, summary = self.many("--journal", "j", "-j4", "d", exit=1)
+        numbers = [result["journal"]["seq"] for result in results.values()]
+        self.assertEqual(numbers, sorted(set(numbers)))
+        self.assertIn("pipeline default.yaml", summary["settings"])
+        self.hats("journal", "replay", "j", numbers[-1], "d/c.json", exit=0)
+
+
+class Directories(FleetCase):
+    def test_what_is_taken(self):
+        taken = ["d/.dot.json", "d/A.JSON", "d/deep/er/b.log.hats.json", "d/log.json.hats.json", "d/z.json.GZ"]
+        for name in taken:
+            self.write(name, gzip.compress(GOOD) if name.endswith("GZ") else GOOD)
+        for name in ("acme.pub.json", "._A.JSON", ".git/x.json", "notes.txt", "log.json", "r.jsonl"):
+            self.write(f"d/{name}", b"{}")
+        results, summary = self.many("d", exit=0)
+        self.assertEqual(list(results), taken)
+        self.assertIn("6 other entries", summary["not_checked"][1])
+        self.assertEqual(self.names("./d//", "d/./A.JSON", "d/deep"), taken)
+        self.assertEqual(self.names(".", cwd=self.dir / "d/deep"), ["er/b.log.hats.json"])
+
+    def test_a_bundle_cannot_pose_as_the_log_of_another(self):
+        self.write("d/a.json", FORGED)
+        self.write("d/a.json.hats.json", GOOD)
+        self.assertEqual(self.statuses("d"), [("d/a.json", "FAILED"), ("d/a.json.hats.json", "VERIFIED")])
+
+    def test_finding_no_file_is_an_error(self):
+        self.write("empty/notes.txt", b"")
+        self.write("none", b"\n\n")
+        for format in ("text", "json", "jsonl", "junit"):
+            for args in (["empty"], ["--files-from", "none"], ["--shard", "1/2", "empty"], [""]):
+                self.assertTrue(self.run_many(*args, format=format, exit=2).stderr or args == [""])
+        self.assertIn("no bundle was found", self.many("empty", VALID, exit=2)[0]["empty"]["error"])
+
+    def test_odd_entries_are_errors_and_loops_end(self):
+        self.write("d/good.json", GOOD)
+        (self.dir / "d/loop").symlink_to("..")
+        (self.dir / "d/self").symlink_to(".")
+        self.assertEqual(self.names("d", exit=0), ["d/good.json"])
+        os.mkfifo(self.dir / "d/pipe.json")
+        (self.dir / "d/unmounted").symlink_to("/absent")
+        self.assertEqual(self.statuses("d", exit=2, timeout=60),
+                         [("d/good.json", "VERIFIED"), ("d/pipe.json", "ERROR"), ("d/unmounted", "ERROR")])
+
+    def test_bundles_named_by_date_are_no_matrix_run(self):
+        self.write("d/2026-05-14.json", GOOD)
+        self.write("d/2026-05-15.log.hats.json", GOOD)
+        self.assertEqual(len(self.names("d", exit=0)), 2)
+        self.write("d/2026-05-16.json", b"")
+        self.assertEqual([status for _, status in self.statuses("d")], ["VERIFIED", "VERIFIED", "ERROR"])
+
+    def test_evidence_that_is_a_directory_stays_whole_and_hides_no_bundle(self):
+        envelope = {"schema_version": 1, "kind": "x", "from": "x", "intent": "x"}
+        for n in (1, 2):
+            self.write(f"d/run/000{n}-intent-compiled.json", envelope)
+        self.write("d/a.json", GOOD)
+        self.write("d/run/b.json", FORGED)
+        self.assertEqual(self.names("d"), ["d/a.json", "d/run", "d/run/b.json"])
+
+    def test_a_given_pipeline_reads_each_file(self):
+        self.write("d/a.json", GOOD)
+        self.write("d/b.json", GOOD)
+        self.assertEqual(len(self.names("--pipeline", SOURCE / "conf/default.yaml", "d", exit=0)), 2)
+
+
+class Lists(FleetCase):
+    def test_a_list_as_people_save_it(self):
+        names = ["./-dash", "a b.json", "d/é.json"]
+        for name in names:
+            self.write(name, GOOD)
+        for saved in ("-dash\na b.json\nd\n", "\ufeff-dash\r\n\r\n./a b.json\r\n \r\nd/", "-dash\ra b.json\rd", "-dash\0a b.json\0d\0"):
+            self.assertEqual(self.names("--files-from", self.write("list", saved), exit=0), names)
+            self.assertEqual(self.names("--files-from", "-", "d", stdin=saved.encode(), exit=0), names)
+        self.assertIn("UTF-16", self.refusal("--files-from", self.write("list", "d\n".encode("utf-16"))))
+        self.assertIn("list:2: this is too long", self.refusal("--files-from", self.write("list", "d\r\n" + "x" * 5000)))
+        self.assertIn("No such file", self.refusal("--files-from", "absent"))
+
+    def test_a_listed_file_that_is_gone_is_an_error(self):
+        self.write("a", GOOD)
+        self.assertEqual(self.statuses("--files-from", self.write("list", "gone\na\n"), exit=2),
+                         [("a", "VERIFIED"), ("gone", "ERROR")])
+
+
+class Output(FleetCase):
+    def test_it_is_what_would_be_printed_and_is_never_an_input(self):
+        self.write("d/a.json", GOOD)
+        for format in ("text", "json", "jsonl", "junit", "html"):
+            printed = self.run_many("d", format=format, exit=0).stdout
+            for _ in range(2):
+                self.assertEqual(self.run_many("d", "-o", "d/out.json", format=format, exit=0).stdout, "")
+                self.assertEqual((self.dir / "d/out.json").read_text(), printed)
+            (self.dir / "d/out.json").unlink()
+        self.assertEqual(os.listdir(self.dir / "d"), ["a.json"])
+
+    def test_an_error_replaces_an_earlier_pass(self):
+        for format in ("text", "json", "jsonl", "junit", "html"):
+            self.run_many(VALID, "-o", "out", format=format, exit=0)
+            self.run_many(VALID, "-o", "out", "--kye", format=format, exit=2)
+            self.assertIn("did you mean --key", (self.dir / "out").read_text())
+
+    def test_nothing_but_a_report_is_overwritten(self):
+        for content in (GOOD, b"ERROR: a line of a log\n", ACME_KEY.read_bytes()):
+            kept = self.write("kept", content)
+            self.assertIn("will not be overwritten", self.run_many("-o", "kept", VALID, exit=2).stderr)
+            self.assertEqual(kept.read_bytes(), content)
+        self.run_many(VALID, "-o", "saved", exit=0)
+        self.assertIn("inputs", self.hats("report", "-o", "saved", "./saved", exit=2).stderr)
+        self.assertIn("cannot create", self.run_many(VALID, "-o", "absent/out", exit=2).stderr)
+
+
+if __name__ == "__main__":
+    main()
