@@ -67,7 +67,7 @@ def print_ratio(label: str, over: Sequence[float], under: Sequence[float], targe
     ratios = [a / b for a, b in zip(over, under)]
     print(
         f"{label:<58} {statistics.median(ratios):6.2f}x ({min(ratios):.2f} to {max(ratios):.2f})"
-        f"  {statistics.median(over) * 1e3:.1f} ms / {statistics.median(under) * 1e3:.1f} ms"
+        f"  {statistics.median(over) * 1e3:.4g} ms / {statistics.median(under) * 1e3:.4g} ms"
         + (f"  target: {target}" if target else ""),
         flush=True,
     )

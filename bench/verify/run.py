@@ -6,26 +6,10 @@ import sys
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
-from measure import BUILD, HATS, SOURCE, Command, Word, interleave, output_of, print_ratio, start
+from bundles import AT, PROGRAMS, signed_bundle, verify
+from measure import HATS, SOURCE, Command, Word, interleave, output_of, print_ratio, start
 
-PROGRAMS = BUILD / "bench"
-INPUTS = PROGRAMS / "inputs"  # kept between runs: signing 22,000 nodes takes minutes
-KEY = INPUTS / "signer"
 SMALL = SOURCE / "examples" / "bundle.json"
-AT = "2026-05-15T14:30:00Z"
-
-
-def signed_bundle(nodes: int) -> Path:
-    bundle, log = INPUTS / f"{nodes}.json", INPUTS / f"{nodes}.log"
-    INPUTS.mkdir(exist_ok=True)
-    if not KEY.with_suffix(".key").exists():
-        Command(["sh", "-c", '"$0" keygen "$1" </dev/null', HATS, KEY]).run()
-    if not bundle.exists():
-        print(f"signing {nodes} nodes, once", flush=True)
-        log.write_text("".join(f'{{"action_type":"TOOL_CALL","timestamp":"{AT}","n":{n}}}\n' for n in range(nodes)))
-        Command([HATS, "seal", "--signing-key", KEY.with_suffix(".key"), "--tenant", "acme", "--per-line",
-                 "--at", AT, "-o", bundle, log]).run()
-    return bundle
 
 
 def with_every_node_altered(bundle: Path) -> Path:
@@ -35,10 +19,6 @@ def with_every_node_altered(bundle: Path) -> Path:
             out.writelines(line.replace(b"TOOL_CALL", b"TOOL_FAIL") for line in lines)
         altered.with_suffix(".tmp").rename(altered)
     return altered
-
-
-def verify(*more: Word) -> list[Word]:
-    return [HATS, "verify", "--at", AT, "--key", KEY.with_suffix(".pub.json"), *more]
 
 
 def native_back_ends() -> list[str]:

@@ -11,6 +11,26 @@ typedef struct {
     hats_error *error;
 } reading;
 
+/* Where the links hold, the status is that of the worst bundle. */
+static bool explain_status(json_t *result) {
+    const json_t *failures = json_object_get(result, "failures");
+    if (hats_member_is(result, "status", "ERROR")) {
+        return json_object_set_new(result, "error",
+                                   json_string("a bundle could not be verified")) == 0;
+    }
+    if (hats_member_is(result, "status", "VERIFIED") || !json_is_array(failures) ||
+        json_array_size(failures) > 0) {
+        return true;
+    }
+    const char *severity = hats_member_is(result, "status", "PARTIAL") ? "undecided" : "failure";
+    return json_object_set_new(result, "failures",
+                               json_pack("[{sn ss ss ss sn sn sn ss}]", "node_id", "error_code",
+                                         "SERIES_MEMBER_NOT_VERIFIED", "severity", severity,
+                                         "stage", "series", "field", "expected", "actual",
+                                         "message",
+                                         "The links hold, but not every bundle is verified.")) == 0;
+}
+
 json_t *hats_series_result(const json_t *series) {
     static const char *const members[] = {"status", "exit_code", "failures", "warnings",
                                           "not_checked"};
@@ -20,10 +40,7 @@ json_t *hats_series_result(const json_t *series) {
         json_t *value = json_object_get(series, members[i]);
         ok = json_object_set(result, members[i], value != NULL ? value : json_null()) == 0;
     }
-    if (ok && hats_member_is(series, "status", "ERROR")) {
-        ok = json_object_set_new(result, "error", json_string("a bundle could not be verified")) ==
-             0;
-    }
+    ok = ok && explain_status(result);
     if (!ok) {
         json_decref(result);
     }

@@ -9,9 +9,10 @@ static bool read_integer(const hats_json_token *token, int64_t *number, hats_err
     for (size_t i = 0; i < digits.size; i++) {
         if (!hats_ascii_is_digit(digits.data[i]) || __builtin_mul_overflow(*number, 10, number) ||
             __builtin_add_overflow(*number, sign * (digits.data[i] - '0'), number)) {
-            return hats_fail_at(error, token->line, token->column,
-                                "a result has only whole numbers of 64 bits, not %s",
-                                hats_excerpt(token->text).text);
+            return hats_fail_at(
+                error, token->line, token->column,
+                "this is not a result, whose numbers are whole and of 64 bits: it has %s",
+                hats_excerpt(token->text).text);
         }
     }
     return true;

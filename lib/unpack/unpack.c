@@ -105,6 +105,9 @@ static bool copy(unpacking *u, uint64_t limit, int *to, hats_error *error) {
                    hats_fail(error, "%s: this is a tar archive; unpack it, and name the directory",
                              name);
         }
+        if (total == 0 && got >= HATS_PACKED_MAGIC_SIZE && hats_is_packed(u->block)) {
+            return hats_fail(error, "%s: this is packed twice; unpack it once first", name);
+        }
         if (got > limit - total) {
             return hats_fail(error,
                              "%s: it unpacks to more than the limit of %" PRIu64

@@ -119,7 +119,7 @@ class Bundles(Case):
                                (whole + whole, "two files"), (whole.decode().encode("utf-16-le"), "UTF-16"), (b"[]", "an array"),
                                (whole.replace(b"acme", b"acm\xe9"), "UTF-8"), ({"hats_secret_key": 1}, "secret key")):
             self.refused(content, cause)
-        self.assertIn("directory", self.verify(self.dir, exit=2)["error"])
+        self.assertIn("directory", self.verify(self.write("none/x.txt", "").parent, exit=2)["error"])
         self.assertIn("No such file", self.verify("absent.json", exit=2)["error"])
 
     def test_an_error_among_the_nodes_is_placed_exactly(self):

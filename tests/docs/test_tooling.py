@@ -1,4 +1,4 @@
-"""The benchmark of verifying still runs, and the check on includes can fail."""
+"""The benchmarks of verifying still run, and the check on includes can fail."""
 
 import sys
 
@@ -10,6 +10,8 @@ class Tooling(Case):
         self.need_signing()
         output = self.run_program(sys.executable, SOURCE / "bench" / "verify" / "run.py", "--quick", exit=0).stdout
         self.assertRegex(output, r"(?s)baseline / portable.*SHA-256 floor.*start to verdict.*pipe, all failing")
+        output = self.run_program(sys.executable, SOURCE / "bench" / "fleet" / "run.py", "--quick", exit=0).stdout
+        self.assertRegex(output, r"(?s)speed per node.*peak memory, html")
 
     def test_a_wrong_include_is_caught(self):
         check = [sys.executable, SOURCE / "scripts" / "check-includes", self.dir]

@@ -6,12 +6,14 @@ from hatstest import ACME_KEY, AT, CONFORMANCE, VALID, Case
 
 GOOD = VALID.read_bytes()
 FORGED = (CONFORMANCE / "bundles" / "bad-slh-dsa.json").read_bytes()
-UNSEALED = json.dumps({k: v for k, v in json.loads(GOOD).items() if k != "seal"}).encode()
+KEYLESS = json.dumps({k: v for k, v in json.loads(GOOD).items() if k != "keys"}).encode()
+SIGNER = "ecfe55faf7d889187e712f43315d6af5af4fa65beb87940d014db245c55125d9"
 
 
 class FleetCase(Case):
     def run_many(self, *args, format="jsonl", at=AT, key=ACME_KEY, **options):
-        return self.hats("verify", "--at", at, "--key", key, "--format", format, *args, **options)
+        trust = ["--key", key] if key else ["--signer", SIGNER]
+        return self.hats("verify", "--at", at, *trust, "--format", format, *args, **options)
 
     def many(self, *args, **options):
         """The results by input, in their order, and the summary."""

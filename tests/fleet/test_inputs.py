@@ -6,18 +6,18 @@ import json
 import os
 import subprocess
 
-from fleettest import FORGED, GOOD, UNSEALED, FleetCase
+from fleettest import FORGED, GOOD, KEYLESS, FleetCase
 from hatstest import ACME_KEY, AT, HATS, SANITIZED, SOURCE, VALID, main
 
 
 class Verdicts(FleetCase):
     def test_the_worst_decides_and_nothing_stops_the_rest(self):
-        kinds = [(FORGED, "FAILED", 1), (b"junk", "ERROR", 2), (UNSEALED, "PARTIAL", 3), (GOOD, "VERIFIED", 0)]
+        kinds = [(FORGED, "FAILED", 1), (b"junk", "ERROR", 2), (KEYLESS, "PARTIAL", 3), (GOOD, "VERIFIED", 0)]
         for content, status, _ in kinds:
             self.write(status, content)
         for a, b in itertools.combinations(kinds, 2):
             for pair in ((a[1], b[1]), (b[1], a[1])):
-                results, summary = self.many(*pair, exit=a[2])
+                results, summary = self.many(*pair, key=None, exit=a[2])
                 self.assertEqual([(name, r["status"]) for name, r in results.items()], [(s, s) for s in sorted(pair)])
                 self.assertEqual((summary["status"], summary["exit_code"]), a[1:])
                 self.assertEqual({s: n for s, n in summary["counts"].items() if n}, dict.fromkeys(pair, 1))

@@ -33,7 +33,7 @@ class Packed(FleetCase):
             whole = pack(GOOD)
             for content, cause in ((whole[:-1], "cut short"), (whole[:5000], "cut short"), (whole[:4], "cut short"),
                                    (whole + b"more data", "followed by"), (whole[:-2] + bytes([whole[-2] ^ 1]) + whole[-1:], "damaged"),
-                                   (pack(b""), "empty"), (pack(whole), "unpack it first")):
+                                   (pack(b""), "empty"), (pack(whole), "packed twice")):
                 self.assertIn(cause, self.check(content, exit=2)["error"])
         self.assertIn("--long=31", self.check(zstd(GOOD, "--long=30"), exit=2)["error"])
 
@@ -108,11 +108,13 @@ class Logs(FleetCase):
         self.need_signing()
         self.hats("keygen", "k", exit=0)
         for day, link in (("1", []), ("2", ["--after", "d/1.log.hats.json"]), ("3", ["--after", "d/2.log.hats.json"])):
-            self.hats("seal", "--signing-key", "k.key", "--tenant", "t", "--salted", *link,
+            self.hats("seal", "--signing-key", "k.key", "--tenant", "t", "--salted", "--at", AT, *link,
                       self.write(f"d/{day}.log", f"day {day}\n"), exit=0)
         self.run_program("gzip", "d/1.log.hats.json", "d/1.log", exit=0)
         series = ["--series", "--payloads", "d", "d"]
         self.assertEqual([status for _, status in self.statuses(*series, key="k.pub.json", exit=0)], ["VERIFIED"] * 4)
+        self.write("d/2.log", "another day\n")
+        self.assertEqual(codes(self.many(*series, key="k.pub.json", exit=1)[0]["(the series)"]), ["SERIES_MEMBER_NOT_VERIFIED"])
         (self.dir / "d/2.log.hats.json").unlink()
         for format in ("json", "jsonl"):
             saved = self.run_many(*series, key="k.pub.json", format=format, exit=1).stdout

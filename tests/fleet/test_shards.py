@@ -32,7 +32,7 @@ class Shards(FleetCase):
             expected = [name for name in self.names("d")
                         if int.from_bytes(hashlib.sha3_256(name.encode()).digest()[:8], "big") % 3 + 1 == index]
             self.assertEqual(self.names("--shard", f"{index}/3", "./d/", exit=0), expected)
-            self.assertEqual(self.names("--shard", f"{index}/3", *expected[1:], exit=0), expected[1:])
+            self.assertEqual(self.names("--shard", f"{index}/3", *expected, exit=0), expected)
 
     def test_merged_shards_are_the_whole_run(self):
         self.write("d/5.json", FORGED)
@@ -146,7 +146,7 @@ class Saved(FleetCase):
         for content, words in ((GOOD, "evidence, not a result"), (replayed, "not a result"), ("[]", "not a result"),
                                ("{}", "not a result"), ({"bundles": []}, "do not agree"), ("VERIFIED  a", "JSON value"),
                                ({**passing, "failures": [{}]}, "do not agree"), ({**passing, "status": "VERIFIED\0"}, "do not agree"),
-                               ({**passing, "exit_code": 7}, "do not agree"), ({**passing, "nodes_total": 1.5}, "whole numbers"),
+                               ({**passing, "exit_code": 7}, "do not agree"), ({**passing, "nodes_total": 1.5}, "are whole"),
                                ('{"status": "FAILED", "status": "VERIFIED"}', "repeated")):
             self.assertIn(words, self.hats("report", self.write("saved", content), exit=2).stderr)
         self.assertIn("Is a directory", self.hats("report", ".", exit=2).stderr)

@@ -37,3 +37,6 @@ CODE("SERIES_KEY_CHANGED", "A bundle of a series is signed with other keys than 
 CODE("SERIES_LINK_UNSEALED",
      "A bundle of a series has no seal, so nothing signed says which bundle it follows.",
      "Ask the producer for a sealed bundle.")
+CODE("SERIES_MEMBER_NOT_VERIFIED",
+     "The links of a series hold, but one of its bundles is not VERIFIED, so the series is not.",
+     "Read that bundle's own result.")
