@@ -8,6 +8,12 @@ enum {
     EXIT_FAULT = 4
 };
 
+/* In a module, glibc would otherwise allocate it at its first use, and end the process if it
+ * cannot.
+ */
+#if defined(__GLIBC__)
+__attribute__((tls_model("initial-exec")))
+#endif
 static _Thread_local bool is_distrusted;
 
 void hats_exit_out_of_memory(void) {
