@@ -4,6 +4,7 @@
 #include "report/access.h"
 #include "report/cause.h"
 #include "report/text.h"
+#include "report/verdict.h"
 #include "xml/reserve.h"
 
 #include <inttypes.h>
@@ -35,27 +36,17 @@ typedef struct {
     bool has_failed; /* for want of memory; nothing more is written */
 } page;
 
-/* With any NUL that it holds. */
-static hats_bytes bytes_of(const json_t *string) {
-    return json_is_string(string) ? (hats_bytes){(const uint8_t *)json_string_value(string),
-                                                 json_string_length(string)}
-                                  : hats_bytes_of("");
-}
-
-static bool has_status(const json_t *result, const char *status) {
-    return hats_member_is(result, "status", status) &&
-           bytes_of(json_object_get(result, "status")).size == strlen(status);
-}
-
-static bool is_pass(const json_t *result) {
-    return has_status(result, "VERIFIED") && hats_member_number(result, "exit_code") == 0 &&
-           json_array_size(json_object_get(result, "failures")) == 0;
-}
-
 static outcome outcome_of(const json_t *result) {
-    const bool is_failure = has_status(result, "FAILED") || has_status(result, "CHAIN_BREAK") ||
-                            has_status(result, "PARTIAL");
-    return is_failure ? FAILURE : is_pass(result) ? PASSED : ERROR;
+    switch (hats_verdict_of(result)) {
+    case HATS_VERDICT_VERIFIED:
+        return PASSED;
+    case HATS_VERDICT_CHAIN_BREAK:
+    case HATS_VERDICT_FAILED:
+    case HATS_VERDICT_PARTIAL:
+        return FAILURE;
+    default:
+        return ERROR;
+    }
 }
 
 static void note(page *p, int written) {
@@ -112,7 +103,7 @@ static void put_text_report(page *p, const json_t *result) {
 }
 
 static void append_member(hats_buffer *out, const json_t *object, const char *name) {
-    const hats_bytes text = bytes_of(json_object_get(object, name));
+    const hats_bytes text = hats_string_bytes(json_object_get(object, name));
     hats_buffer_append(out, text.data, text.size);
 }
 
@@ -126,8 +117,8 @@ static void describe_cause(hats_buffer *out, const json_t *result) {
     hats_buffer_printf(out, "%s%s%s", place.size > 0 ? " at " : "", hats_buffer_text(&place),
                        cause != NULL ? ": " : "");
     append_member(out, cause, "message");
-    if (has_status(result, "PARTIAL")) {
-        hats_buffer_append_text(out, " (no fault was found, but this is not a pass)");
+    if (hats_verdict_of(result) == HATS_VERDICT_PARTIAL) {
+        hats_buffer_printf(out, " (%s)", hats_verdicts[HATS_VERDICT_PARTIAL].meaning);
     }
     out->failed |= place.failed;
     hats_buffer_free(&place);
@@ -137,22 +128,17 @@ static void put_problem(page *p, const json_t *result, outcome kind) {
     hats_buffer message = {0};
     if (kind == FAILURE) {
         describe_cause(&message, result);
-    } else if (has_status(result, "ERROR")) {
-        append_member(&message, result, "error");
+    } else if (hats_verdict_of(result) == HATS_VERDICT_NONE) {
+        hats_buffer_append_text(&message, hats_verdicts[HATS_VERDICT_NONE].meaning);
     } else {
-        hats_buffer_append_text(&message, "this result's status is missing, unknown or at odds "
-                                          "with the rest of it; verify the input again");
+        append_member(&message, result, "error");
     }
     p->has_failed |= message.failed;
     open_element(p, kind == FAILURE ? "failure" : "error");
     put_attribute(p, "type",
                   hats_bytes_of(kind == FAILURE ? hats_member_text(result, "status") : "ERROR"));
     put_attribute(p, "message", hats_buffer_bytes(&message));
-    if (kind == FAILURE || has_status(result, "ERROR")) {
-        put_text_report(p, result);
-    } else {
-        put_lines(p, &message);
-    }
+    put_text_report(p, result);
     close_element(p);
     hats_buffer_free(&message);
 }
@@ -167,7 +153,7 @@ static void put_case(page *p, const json_t *result) {
     const outcome kind = outcome_of(result);
     open_element(p, "testcase");
     put_attribute(p, "classname", hats_bytes_of("hats.verify"));
-    put_attribute(p, "name", bytes_of(json_object_get(result, "input")));
+    put_attribute(p, "name", hats_string_bytes(json_object_get(result, "input")));
     put_no_time(p);
     if (kind != PASSED) {
         put_problem(p, result, kind);
@@ -198,8 +184,9 @@ static bool write_result(void *context, json_t *result, hats_error *error) {
 /* CI reads only test cases, so a run that did not pass must have one that did not. A shard
  * to which no input fell has none at all. */
 static bool needs_case_of_run(const json_t *summary, const tally *counted) {
-    return counted->of[FAILURE] + counted->of[ERROR] == 0 &&
-           !(counted->of[PASSED] == 0 ? has_status(summary, "EMPTY") : is_pass(summary));
+    const hats_verdict sound =
+        counted->of[PASSED] == 0 ? HATS_VERDICT_EMPTY : HATS_VERDICT_VERIFIED;
+    return counted->of[FAILURE] + counted->of[ERROR] == 0 && hats_verdict_claimed(summary) != sound;
 }
 
 static void put_case_of_run(page *p, const tally *counted) {
@@ -237,7 +224,7 @@ static void open_suite(page *p, const json_t *summary, const tally *cases) {
     for (size_t i = 0; i < HATS_COUNT(properties); i++) {
         open_element(p, "property");
         put_attribute(p, "name", hats_bytes_of(properties[i]));
-        put_attribute(p, "value", bytes_of(json_object_get(summary, properties[i])));
+        put_attribute(p, "value", hats_string_bytes(json_object_get(summary, properties[i])));
         close_element(p);
     }
     close_element(p);
@@ -247,7 +234,7 @@ static void put_not_checked(page *p, const json_t *notes) {
     hats_buffer text = {0};
     for (size_t i = 0; i < json_array_size(notes); i++) {
         hats_buffer_append_text(&text, i == 0 ? "Not checked\n  - " : "  - ");
-        hats_escape_terminal(&text, bytes_of(json_array_get(notes, i)));
+        hats_escape_terminal(&text, hats_string_bytes(json_array_get(notes, i)));
         hats_buffer_append_byte(&text, '\n');
     }
     if (json_array_size(notes) > 0) {

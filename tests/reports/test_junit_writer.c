@@ -6,7 +6,7 @@
 #include <libxml/parser.h>
 #include <libxml/xpath.h>
 
-#define PASS "{\"input\": \"a\", \"status\": \"VERIFIED\", \"exit_code\": 0}"
+#define PASS "{\"input\": \"a\", \"status\": \"VERIFIED\", \"exit_code\": 0, \"failures\": []}"
 #define FAIL "{\"input\": \"a\", \"status\": \"FAILED\", \"exit_code\": 1}"
 
 /* Each walk gives `result` so many times; after the first walk, `later` if there is one. */
@@ -70,13 +70,13 @@ static bool report_satisfies(const char *xpath) {
 
 static void only_a_whole_pass_is_green(void) {
     static const char *const spoiled[] = {
-        "{\"exit_code\": 0}",
-        "{\"status\": \"verified\", \"exit_code\": 0}",
-        "{\"status\": \"SKIPPED\", \"exit_code\": 0}",
-        "{\"status\": true, \"exit_code\": 0}",
-        "{\"status\": \"VERIFIED\\u0000 not\", \"exit_code\": 0}",
-        "{\"status\": \"VERIFIED\"}",
-        "{\"status\": \"VERIFIED\", \"exit_code\": 1}",
+        "{\"exit_code\": 0, \"failures\": []}",
+        "{\"status\": \"verified\", \"exit_code\": 0, \"failures\": []}",
+        "{\"status\": \"SKIPPED\", \"exit_code\": 0, \"failures\": []}",
+        "{\"status\": true, \"exit_code\": 0, \"failures\": []}",
+        "{\"status\": \"VERIFIED\\u0000 not\", \"exit_code\": 0, \"failures\": []}",
+        "{\"status\": \"VERIFIED\", \"failures\": []}",
+        "{\"status\": \"VERIFIED\", \"exit_code\": 1, \"failures\": []}",
         "{\"status\": \"VERIFIED\", \"exit_code\": 0, \"failures\": [7]}",
         "{\"status\": \"ERROR\", \"error\": []}",
         "7",
