@@ -274,8 +274,6 @@ static bool disclose(disclosure *d, int bundle_fd, hats_error *error) {
     if (!hats_bundle_read_file(bundle_fd, d->bundle, d->options.cpu, &visitor, &summary, error)) {
         if (d->has_failed_itself) {
             *error = d->error;
-        } else if (d->reader == NULL) {
-            hats_log_suggest_bundle(error);
         }
         return false;
     }

@@ -3,6 +3,18 @@
 
 #include "base/suggest.h"
 #include "report/explain.h"
+#include "report/verdict.h"
+
+/* A status is the first word of a report, so it is easily taken for a code. */
+static const hats_verdict_words *status_named(const char *name) {
+    const hats_verdict_words *found = NULL;
+    for (size_t i = 0; i < HATS_VERDICT_COUNT; i++) {
+        if (hats_bytes_is_any_case(hats_bytes_of(name), hats_verdicts[i].status)) {
+            found = &hats_verdicts[i];
+        }
+    }
+    return found;
+}
 
 static int32_t explain(const hats_arguments *arguments) {
     if (arguments->operand_count == 0) {
@@ -17,6 +29,15 @@ static int32_t explain(const hats_arguments *arguments) {
         hats_print_line("%s", known->code);
         hats_print_line("  %s", known->meaning);
         hats_print_line("  What to do: %s", known->remedy);
+        return 0;
+    }
+    const hats_verdict_words *status = status_named(code);
+    if (status != NULL) {
+        hats_print_line("%s", status->status);
+        hats_print_line("  This is a status, and means that %s.", status->meaning);
+        if (status->is_judgement && status->tone != HATS_TONE_GOOD) {
+            hats_print_line("  What to do: Look up the code under \"First cause\" in the report.");
+        }
         return 0;
     }
     hats_suggestion suggestion = {.typed = code};

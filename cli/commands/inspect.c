@@ -5,7 +5,6 @@
 #include "base/hex.h"
 #include "bundle/read.h"
 #include "canon/time.h"
-#include "log/reader.h"
 
 #include <inttypes.h>
 
@@ -201,9 +200,6 @@ static bool inspect(const hats_arguments *arguments, const hats_input *input, in
     }
     if (!hats_bundle_read_file(hats_input_fd(input), hats_input_name(input), cpu, &visitor,
                                &summary, error)) {
-        if (view->facts == NULL) {
-            hats_log_suggest_bundle(error);
-        }
         return false;
     }
     if (!complete(view, &summary, error)) {

@@ -3,7 +3,7 @@
 #define FORMAT_FLAG \
     { .name = "format", .value_name = "text|json", .help = "how to print the result" }
 #define JOBS_FLAG \
-    { .name = "jobs", .value_name = "N", .help = "threads; by default one per core" }
+    { .name = "jobs", .value_name = "N", .help = "threads; by default one per core", .letter = 'j' }
 #define GIVEN_AGAIN(flag)                                                                  \
     {                                                                                      \
         .name = (flag), .value_name = "PATH", .help = "where the run's --" flag " is now", \

@@ -36,7 +36,7 @@ static const hats_flag rebuild_flags[] = {
     {.name = "out", .value_name = "FILE", .help = "also write the rebuilt store, as a dump"},
     {.name = "at", .value_name = "TIME", .help = "the clock for --out, to the nanosecond"},
     {.name = "format", .value_name = "text|json", .help = "how to print the roots"},
-    {.name = "jobs", .value_name = "N", .help = "threads to use"},
+    {.name = "jobs", .value_name = "N", .help = "threads to use", .letter = 'j'},
     {.name = NULL},
 };
 

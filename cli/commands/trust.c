@@ -100,6 +100,13 @@ static bool key_id_of(const char *key, uint8_t id[HATS_HASH_SIZE], hats_error *e
     if (hats_hex_decode(hats_bytes_of(key), id, HATS_HASH_SIZE)) {
         return true;
     }
+    const size_t digits = strspn(key, "0123456789abcdefABCDEF");
+    if (digits >= 8 && key[digits] == '\0' && access(key, F_OK) != 0) {
+        return hats_fail(error,
+                         "a key id has 64 hex digits, and \"%s\" has %zu; reports show only its "
+                         "start, so get the whole id from the signer",
+                         key, digits);
+    }
     hats_buffer contents = {0};
     hats_public_key parsed = {0};
     bool ok = hats_file_read(key, HATS_KEY_FILE_MAX, &contents, error);

@@ -17,9 +17,13 @@ static const hats_command hats = {
     .summary = "Prove offline that a signed record is intact, complete and from whom it claims",
     .description =
         "Exit codes: 0 VERIFIED; 1 FAILED or CHAIN_BREAK; 2 ERROR, for bad usage or unreadable "
-        "input; 3 PARTIAL, when something was not established; 4 when the verifier is at fault.",
-    .examples = (const char *const[]){"hats verify --key acme.pub.json bundle.json",
-                                      "hats verify --help", NULL},
+        "input; 3 PARTIAL, when something was not established; 4 when the verifier is at fault.\n\n"
+        "The guides and their examples are in share/doc/hats, beside hats's bin directory.",
+    .examples =
+        (const char *const[]){
+            "hats keygen acme", "hats seal --signing-key acme.key --tenant acme app.log",
+            "hats verify --key acme.pub.json --payloads app.log app.log.hats.json",
+            "hats verify --help", NULL},
     .subcommands = commands,
 };
 

@@ -10,7 +10,10 @@ static const hats_flag hats_sealing_flags[] = {
     HATS_FLAG_PASSPHRASE_FILE,
     {.name = "final", .help = "the log is finished: seal its last line even if it has no LF"},
     {.name = "at", .value_name = "TIME", .help = "the time of sealing (default: now)"},
-    {.name = "jobs", .value_name = "N", .help = "threads that hash and sign (default: all cores)"},
+    {.name = "jobs",
+     .value_name = "N",
+     .help = "threads that hash and sign (default: all cores)",
+     .letter = 'j'},
     {.name = NULL},
 };
 

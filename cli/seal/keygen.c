@@ -35,8 +35,12 @@ static bool prepare_files(const hats_arguments *arguments, key_pair *pair, hats_
     if (name[0] == '\0' || name[strlen(name) - 1] == '/') {
         return hats_fail(error, "NAME starts the names of two files, as in `hats keygen acme`");
     }
-    hats_buffer_printf(&pair->secret_path, "%s.key", name);
-    hats_buffer_printf(&pair->public_path, "%s.pub.json", name);
+    /* Whoever types acme.key does not want acme.key.key. */
+    const char *dot = strrchr(name, '.');
+    const bool has_suffix = dot != NULL && dot > name && dot[-1] != '/' && strcmp(dot, ".key") == 0;
+    const int stem = (int)(has_suffix ? (size_t)(dot - name) : strlen(name));
+    hats_buffer_printf(&pair->secret_path, "%.*s.key", stem, name);
+    hats_buffer_printf(&pair->public_path, "%.*s.pub.json", stem, name);
     if (pair->secret_path.failed || pair->public_path.failed) {
         return hats_out_of_memory(error);
     }

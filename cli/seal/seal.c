@@ -5,6 +5,7 @@
 
 #include "base/arena.h"
 #include "base/escape.h"
+#include "base/file.h"
 #include "keys/keys.h"
 #include "log/seed.h"
 #include "producer/output.h"
@@ -74,6 +75,25 @@ static bool check_is_no_input(const sealing *job, const char *output, hats_error
     return true;
 }
 
+/* The user did not choose this name, so say what else to do. */
+static bool check_default_output(const sealing *job, hats_error *error) {
+    if (!hats_flag_given(job->arguments, "force") && access(job->bundle, F_OK) == 0) {
+        return hats_fail(error,
+                         "%s: already exists; `hats append` seals what the log has gained. To "
+                         "start again, give --force to replace it, or -o BUNDLE",
+                         job->bundle);
+    }
+    hats_buffer directory = {0};
+    hats_path_append_directory(&directory, job->bundle);
+    hats_buffer_append_text(&directory, ".");
+    const bool ok = (!directory.failed || hats_out_of_memory(error)) &&
+                    (access(hats_buffer_text(&directory), W_OK) == 0 ||
+                     hats_fail(error, "%s: cannot create: %s; give -o BUNDLE to write elsewhere",
+                               job->bundle, strerror(errno)));
+    hats_buffer_free(&directory);
+    return ok;
+}
+
 static bool choose_output(sealing *job, const char *log_path, hats_error *error) {
     job->bundle = hats_flag_value(job->arguments, "output");
     if (job->bundle != NULL) {
@@ -88,7 +108,7 @@ static bool choose_output(sealing *job, const char *log_path, hats_error *error)
         return hats_fail(error, "a piped log has no name to give its bundle; add -o BUNDLE");
     }
     job->bundle = with_suffix(job, log_path, ".hats.json");
-    return job->bundle != NULL || hats_out_of_memory(error);
+    return job->bundle != NULL ? check_default_output(job, error) : hats_out_of_memory(error);
 }
 
 static bool take_attributes(sealing *job, hats_error *error) {

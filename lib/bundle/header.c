@@ -170,6 +170,9 @@ static const char *other_kind_of_file(const header_reader *reader) {
     static const char *const kinds[][2] = {
         {"ml_dsa_65", "this is a public key file, not a bundle; give it with --key"},
         {"hats_secret_key", "this is a secret key file, not a bundle; keep it private"},
+        {"hats_excerpt", "this is an excerpt; name its bundle here, and give this with --excerpt"},
+        {"hats_salt_seed", "this is a seed; name its bundle here, and give this with --salt-seed"},
+        {"checkpoint", "this is a journal's receipt, not a bundle; use `hats receipt verify`"},
         {"run_digest", "this is the result of a run, not a bundle"},
     };
     const char *advice = NULL;
@@ -192,9 +195,11 @@ static bool fail_missing(const header_reader *reader, const char *name,
                             "the bundle has no \"%s\"; is \"%s\" meant to be that member?", name,
                             suggestion.nearest);
     }
-    return hats_fail_at(error, first->line, first->column, "%s has no \"%s\"",
-                        reader->has[TOP_NODES] ? "the bundle" : "this is not a HATS bundle: it",
-                        name);
+    if (reader->has[TOP_NODES]) {
+        return hats_fail_at(error, first->line, first->column, "the bundle has no \"%s\"", name);
+    }
+    return hats_fail_at(error, first->line, first->column,
+                        "this is not a HATS bundle: it has no \"%s\"; " BUNDLE_LOG_ADVICE, name);
 }
 
 static int compare_attributes(const void *a, const void *b) {

@@ -9,6 +9,8 @@
 #include "canon/text.h"
 #include "json/reader.h"
 
+#define BUNDLE_LOG_ADVICE "if this is the log, name its bundle here, such as LOG.hats.json"
+
 typedef struct {
     hats_json_reader *json;
     hats_cpu cpu;

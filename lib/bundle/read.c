@@ -132,19 +132,33 @@ static bool read_member(reading *r, int32_t member, const hats_json_token *value
     return hats_bundle_read_entry(parser, value, true, &r->seal);
 }
 
+/* The commonest mistake is to give the log in its bundle's place. Always false. */
+static bool suspect_log(hats_error *error) {
+    const hats_error cause = *error;
+    return !cause.is_fault &&
+           hats_fail_at(error, cause.line, cause.column, "%s; " BUNDLE_LOG_ADVICE, cause.message);
+}
+
+static bool read_opening(bundle_parser *parser, hats_json_token *first) {
+    hats_error *error = parser->error;
+    if (!hats_json_next(parser->json, first, error)) {
+        return hats_json_has_begun(parser->json) && suspect_log(error);
+    }
+    return first->type == HATS_JSON_OBJECT ||
+           hats_fail_at(error, first->line, first->column,
+                        "a bundle is one JSON object, but this file starts with %s",
+                        hats_json_describe(first->type)) ||
+           suspect_log(error);
+}
+
 static bool read_pass(reading *r, pass_kind kind, hats_source source, header_reader *header) {
     bundle_parser *parser = &r->parser;
     hats_json_token first, token;
     r->kind = kind;
     *r->summary = (hats_bundle_summary){0};
     hats_json_start(parser->json, source);
-    if (!hats_json_next(parser->json, &first, parser->error)) {
+    if (!read_opening(parser, &first)) {
         return false;
-    }
-    if (first.type != HATS_JSON_OBJECT) {
-        return hats_fail_at(parser->error, first.line, first.column,
-                            "a bundle is one JSON object, but this file starts with %s",
-                            hats_json_describe(first.type));
     }
     for (;;) {
         int32_t member = 0;
@@ -162,7 +176,7 @@ static bool read_pass(reading *r, pass_kind kind, hats_source source, header_rea
         }
     }
     if (!hats_json_next(parser->json, &token, parser->error)) {
-        return false;
+        return !header->has[TOP_NODES] && suspect_log(parser->error);
     }
     r->has_skimmed = false; /* it found the end, so what is wrong with the header is no artefact */
     return hats_bundle_finish_header(header, &first, parser->error);

@@ -5,6 +5,7 @@
 #include "journal/base64.h"
 #include "journal/entry.h"
 #include "journal/envelope.h"
+#include "json/reader.h"
 
 #define FORMAT "hats-receipt"
 
@@ -163,26 +164,42 @@ static bool take_bundle(json_t *object, hats_receipt *receipt, hats_error *error
     return halves != 1 || hats_fail(error, "the receipt's \"head_leaf\" has a path but no value");
 }
 
-/* jansson holds a hundred bytes for each value, and a receipt has a few hundred values at most. */
-static bool check_value_count(hats_bytes text, hats_error *error) {
+/* Our reader names the cause of bad JSON, and keeps from jansson what would take it a hundred bytes
+ * for each of millions of values. */
+static bool check_json(hats_bytes text, hats_error *error) {
     enum {
-        MARKS_MOST = 10000
+        TOKENS_MOST = 10000
     };
-    size_t marks = 0;
-    for (size_t i = 0; i < text.size; i++) {
-        marks += text.data[i] == ',' || text.data[i] == '[' || text.data[i] == '{';
+    hats_json_reader *json = hats_json_new(&(hats_json_options){.max_token = text.size});
+    if (json == NULL) {
+        return hats_out_of_memory(error);
     }
-    return marks <= MARKS_MOST ||
-           hats_fail(error, "not a receipt: it has more than the limit of %d values", MARKS_MOST);
+    hats_json_start_bytes(json, text);
+    hats_json_token token = {.type = HATS_JSON_NULL};
+    bool ok = true;
+    for (size_t count = 0; ok && token.type != HATS_JSON_END; count++) {
+        ok = count <= TOKENS_MOST
+                 ? hats_json_next(json, &token, error)
+                 : hats_fail(error, "it has more than the limit of %d values", TOKENS_MOST);
+    }
+    hats_json_free(json);
+    if (!ok && !error->is_fault) {
+        const hats_error cause = *error;
+        return hats_fail_at(error, cause.line, cause.column, "not a receipt: %s", cause.message);
+    }
+    return ok;
 }
 
 bool hats_receipt_read(hats_bytes text, hats_receipt *receipt, hats_error *error) {
-    if (!check_value_count(text, error)) {
+    if (!check_json(text, error)) {
         return false;
     }
     json_error_t problem;
     json_t *object = json_loadb(text.data != NULL ? (const char *)text.data : "", text.size,
                                 JSON_REJECT_DUPLICATES, &problem);
+    if (object == NULL && problem.text[0] == '\0') {
+        return hats_out_of_memory(error);
+    }
     if (object == NULL) {
         return hats_fail_at(error, problem.line > 0 ? (uint64_t)problem.line : 0,
                             problem.column > 0 ? (uint64_t)problem.column : 0,

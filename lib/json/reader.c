@@ -64,6 +64,10 @@ uint64_t hats_json_offset(const hats_json_reader *reader) {
     return reader->base + reader->position;
 }
 
+bool hats_json_has_begun(const hats_json_reader *reader) {
+    return reader->expectation != EXPECT_START;
+}
+
 const char *hats_json_describe(hats_json_type type) {
     static const char *const descriptions[] = {
         [HATS_JSON_END] = "the end of the file",
@@ -232,8 +236,11 @@ static bool begin_document(hats_json_reader *reader, hats_error *error) {
                          hats_json_offset(reader) > 0 ? " but for white space" : "");
     }
     const char *advice = hats_json_sniff(json_rest(reader));
+    if (advice != NULL) {
+        return json_fail(reader, error, "%s", advice);
+    }
     reader->expectation = EXPECT_VALUE;
-    return advice == NULL || json_fail(reader, error, "%s", advice);
+    return true;
 }
 
 static bool step_over(hats_json_reader *reader, int32_t *next, hats_error *error) {

@@ -1,6 +1,6 @@
 /* A streaming reader of RFC 8259 JSON that holds one token at a time. It checks the grammar, UTF-8,
  * surrogate pairs and repeated members, so a document whose tokens were all read is well formed.
- * An error has a line, a column and a cause, and after one the reader must not be used again. */
+ * An error has a line, a column and a cause, and after one no more may be read. */
 #ifndef HATS_JSON_READER_H
 #define HATS_JSON_READER_H
 
@@ -84,6 +84,9 @@ HATS_MUST_USE bool hats_json_limit_value(hats_json_reader *reader, const hats_js
 
 /* The offset just past the last token. */
 uint64_t hats_json_offset(const hats_json_reader *reader);
+
+/* After an error: false if that already says what the input is instead, such as empty or gzip. */
+bool hats_json_has_begun(const hats_json_reader *reader);
 
 /* "a string", "an object" and so on. */
 const char *hats_json_describe(hats_json_type type);

@@ -16,6 +16,7 @@ static const struct {
     {SIGNATURE("%PDF"), "this is a PDF document, not JSON"},
     {SIGNATURE("\177ELF"), "this is a program or a shared object, not JSON"},
     {SIGNATURE("-----BEGIN"), "this is a PEM file, not JSON"},
+    {SIGNATURE("hats-journal v"), "this is a journal, not JSON; see `hats journal --help`"},
     {SIGNATURE("```"), "this is a Markdown code block; remove the lines of backticks around it"},
     {SIGNATURE("version https://git-lfs"),
      "this is a Git LFS pointer; fetch the file it stands for"},

@@ -68,7 +68,10 @@ static bool apply_cipher(hats_key_file *file, hats_bytes passphrase, bool is_enc
     EVP_CIPHER_CTX_free(cipher);
     OPENSSL_cleanse(key, sizeof key);
     if (!ok && has_run && !is_encrypting) {
-        return hats_fail(error, "wrong passphrase");
+        const uint8_t last = passphrase.size > 0 ? passphrase.data[passphrase.size - 1] : 0;
+        return hats_fail(error, "wrong passphrase%s",
+                         last == ' ' || last == '\t' ? "; it ends with white space, which counts"
+                                                     : "");
     }
     return ok || hats_fault(error, "%s could not run AES-256-GCM", hats_openssl_version());
 }

@@ -5,7 +5,6 @@
 #include "pointer/pointer.h"
 
 #include <openssl/crypto.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 enum {
@@ -278,14 +277,6 @@ hats_log_totals hats_log_totals_of(const hats_log_reader *reader) {
     hats_log_totals totals = reader->totals;
     totals.source_bytes = hats_unpacker_consumed(reader->unpacker);
     return totals;
-}
-
-void hats_log_suggest_bundle(hats_error *error) {
-    const size_t size = strlen(error->message);
-    if (!error->is_fault) {
-        (void)snprintf(error->message + size, sizeof error->message - size,
-                       "; if this is the log, name its bundle here");
-    }
 }
 
 void hats_log_renumber(hats_log_reader *reader, uint64_t number) {

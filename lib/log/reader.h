@@ -69,7 +69,4 @@ hats_log_totals hats_log_totals_of(const hats_log_reader *reader);
  * For a checker that has lost step with the bundle. */
 void hats_log_renumber(hats_log_reader *reader, uint64_t number);
 
-/* Adds to the reason why a file is no bundle that it may be a log, given in its bundle's place. */
-void hats_log_suggest_bundle(hats_error *error);
-
 #endif

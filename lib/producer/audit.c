@@ -4,7 +4,6 @@
 #include "base/parallel.h"
 #include "keys/keys.h"
 #include "log/digest.h"
-#include "log/reader.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -226,9 +225,6 @@ bool hats_audit(const hats_audit_request *request, hats_audit_result *result, ha
     hats_bundle_summary summary;
     bool ok =
         hats_bundle_read_file(request->fd, request->name, request->cpu, &visitor, &summary, error);
-    if (!ok && a.header == NULL) {
-        hats_log_suggest_bundle(error);
-    }
     if (ok && !summary.has_seal) {
         ok = reject(&a, true, 0, "is missing, and the chain may have been cut", error);
     }

@@ -2,7 +2,8 @@
 
 #include "base/hex.h"
 #include "bundle/read.h"
-#include "log/reader.h"
+#include "log/digest.h"
+#include "log/spool.h"
 #include "json/reader.h"
 
 #include <inttypes.h>
@@ -255,8 +256,12 @@ bool history_earlier_read(hats_source source, hats_cpu cpu, history_earlier *ear
     if (ok) {
         hats_json_start(json, (hats_source){read_copy, &file});
         ok = take_survey(json, &found, error);
-        if (!ok) {
-            hats_log_suggest_bundle(error);
+        if (!ok && !error->is_fault) {
+            const hats_error cause = *error;
+            (void)hats_fail_at(error, cause.line, cause.column,
+                               "%s; give an earlier bundle, or what `hats verify --format json` "
+                               "printed for one",
+                               cause.message);
         }
         ok = ok && (found.is_bundle ? read_bundle(&file, cpu, earlier, error)
                                     : take_result(&found, earlier, error));

@@ -18,6 +18,9 @@ class Explain(Case):
         self.assertIn("What to do: ", self.hats("explain", "seal_missing", exit=0).stdout)
         self.assertIn("did you mean SEAL_MISSING?", self.hats("explain", "SEAL_MISING", exit=2).stderr)
 
+    def test_a_status_leads_to_its_cause(self):
+        self.assertRegex(self.hats("explain", "partial", exit=0).stdout, "(?s)not a pass.*First cause")
+
 
 if __name__ == "__main__":
     main()

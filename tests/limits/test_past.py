@@ -92,7 +92,7 @@ class Past(Capped):
             ("a passphrase", "keygen --passphrase-file FILE row/k", "a" * KIB, 2, "shorter than 1024 bytes"),
             ("a tenant", seal + "app.log --tenant " + "a" * 1025, "", 2, "1,024 bytes"),
             ("attributes", seal + "--tenant a app.log" + "".join(f" --attribute a{i}=b" for i in range(257)), "", 2, "256"),
-            ("a secret key's JSON", "seal --signing-key FILE --tenant a app.log", "[" * MIB, 2, "row/input"),
+            ("a secret key's JSON", "seal --signing-key FILE --tenant a -o row/out app.log", "[" * MIB, 2, "row/input"),
         )
 
     def test_numbers_on_the_command_line(self):
@@ -114,7 +114,7 @@ class Past(Capped):
             ("a receipt", receipt, HUGE, 2, "limit of 32 MiB"),
             ("a receipt without end", receipt.replace("FILE", "/dev/zero"), "", 2, "limit of 32 MiB"),
             ("a receipt's values", receipt, repeated('{"inclusion": [', "[],", 10 * MIB, "0]}"), 2, "10000 values"),
-            ("a receipt's nesting", receipt, repeated("", "[", 9000), 2, "depth"),
+            ("a receipt's nesting", receipt, repeated("", "[", 9000), 2, "limit of 256 levels"),
             ("a checkpoint", rebuild + "--checkpoint FILE audit", HUGE, 2, "limit of 1 MiB"),
             ("a checkpoint's signatures", rebuild + "--checkpoint FILE audit",
              checkpoint + checkpoint.splitlines(True)[-1] * 100, 2, "100 signatures"),

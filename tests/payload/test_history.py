@@ -35,7 +35,7 @@ class History(LogCase):
             self.verify("--key", ACME_KEY, "--extends", old, VALID, exit=2)
             self.verify("--key", ACME_KEY, "--extends", self.write("r.json", self.verify(old)), VALID, exit=2)
         self.verify("--extends", ACME_KEY, VALID, exit=2)
-        self.assertIn("name its bundle", self.verify("--extends", self.log([b"x"]), VALID, exit=2)["error"])
+        self.assertIn("give an earlier bundle", self.verify("--extends", self.log([b"x"]), VALID, exit=2)["error"])
         for claim in ("3", "0:" + "00" * 32, "3:00"):
             self.verify("--continues", claim, VALID, exit=2)
 
