@@ -319,7 +319,7 @@ static json_t *of_result(const hats_result *result) {
 char *hats_result_json(const hats_result *result) {
     json_t *object = of_result(result);
     hats_buffer text = {0};
-    hats_json_append(&text, object, JSON_COMPACT);
+    hats_json_append(&text, object, JSON_COMPACT | JSON_ENSURE_ASCII);
     if (text.failed) {
         hats_buffer_free(&text);
     }

@@ -4,6 +4,7 @@
 #include "replay/report.h"
 #include "session.h"
 
+#include "base/heap.h"
 #include "base/hex.h"
 #include "report/access.h"
 
@@ -99,6 +100,7 @@ static bool iterate(replaying *r, hats_iteration *outcome, hats_error *error) {
 static bool iterate_here(replaying *r, hats_error *error) {
     hats_progress progress = hats_progress_start("Replaying");
     const size_t count = r->replay.tally.count;
+    hats_keep_freed_memory();
     if (count == 1) {
         r->session.request.progress = hats_progress_update;
         r->session.request.progress_context = &progress;

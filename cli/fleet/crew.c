@@ -8,7 +8,9 @@
 #include "output.h"
 #include "progress.h"
 
+#include "base/heap.h"
 #include "base/parallel.h"
+#include "report/dump.h"
 
 #include <pthread.h>
 #include <stdio.h>
@@ -62,25 +64,38 @@ static uint32_t threads_for(const crew *c, size_t index) {
     return c->into_journal != NULL ? c->jobs : share > 1 ? (uint32_t)share : 1;
 }
 
-static json_t *verify_one(crew *c, const hats_listed *input, uint32_t threads) {
+static char *verify_into_journal(const crew *c, const hats_session *session, const char *path) {
+    json_t *result = c->into_journal(session, path);
+    hats_buffer text = {0};
+    hats_json_append(&text, result, JSON_COMPACT | JSON_ENSURE_ASCII);
+    json_decref(result);
+    if (text.failed) {
+        hats_buffer_free(&text);
+    }
+    return (char *)text.data;
+}
+
+/* The result as JSON text, for the caller to free; NULL if memory runs out. */
+static char *verify_one(crew *c, const hats_listed *input, uint32_t threads) {
     hats_session session = *c->orders->session;
     session.request.jobs = threads;
     if (c->orders->inputs->count == 1) {
         session.request.progress = hats_progress_update;
         session.request.progress_context = &c->progress;
     }
+    hats_result *result = NULL;
     if (input->problem != NULL) {
         hats_error problem;
         hats_error_set(&problem, false, 0, 0, "%s", input->problem);
-        return hats_error_value(&problem);
+        result = hats_result_of_error(&problem);
+    } else if (c->into_journal != NULL) {
+        return verify_into_journal(c, &session, input->path);
+    } else {
+        result = hats_session_run(&session, input->path, NULL);
     }
-    if (c->into_journal != NULL) {
-        return c->into_journal(&session, input->path);
-    }
-    hats_result *result = hats_session_run(&session, input->path, NULL);
-    json_t *value = hats_result_value(result);
+    char *text = hats_result_json(result);
     hats_result_free(result);
-    return value;
+    return text;
 }
 
 static void hand_over(crew *c) {
@@ -113,10 +128,11 @@ static void do_next(crew *c) {
     c->busy_threads += threads;
     pthread_mutex_unlock(&c->lock);
 
-    hats_prepared item = {.result = hats_result_named(verify_one(c, input, threads), input->name)};
-    if (c->orders->reporter != NULL) {
-        hats_reporter_prepare(c->orders->reporter, &item, index == 0);
-    }
+    hats_prepared item = {0};
+    char *result = verify_one(c, input, threads);
+    hats_prepared_start(&item, input->name, result);
+    free(result);
+    hats_reporter_prepare(c->orders->reporter, &item, index == 0);
 
     pthread_mutex_lock(&c->lock);
     c->places[index % c->window] = (place){item, true};
@@ -165,6 +181,7 @@ bool hats_crew_verify(const hats_crew_orders *orders, hats_error *error) {
     if (!find_journal(&c, error)) {
         return false;
     }
+    hats_keep_freed_memory();
     c.places = calloc(c.window, sizeof *c.places);
     if (c.places == NULL) {
         return hats_out_of_memory(error);

@@ -10,7 +10,7 @@
 typedef struct {
     const hats_session *session;
     const hats_inputs *inputs;
-    const hats_reporter *reporter; /* prepares each result; may be NULL */
+    const hats_reporter *reporter; /* prepares each result; NULL leaves them whole */
 
     /* Called for one result at a time, which has the member `input`. False stops the work. */
     bool (*take)(void *context, const hats_prepared *item, hats_error *error);

@@ -22,6 +22,7 @@ typedef struct {
     const char *module;
     const char *symbol;
 
+    bool row_reads_all;   /* else it gets only the members that tell a verdict and its causes */
     bool has_single_form; /* one file that is named by itself gets its result alone */
 } hats_format;
 

@@ -5,8 +5,10 @@
 
 #include "fleet/tree.h"
 #include "report/access.h"
+#include "report/dump.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 
 bool hats_reporter_open(hats_reporter *reporter, const hats_arguments *arguments,
                         hats_error *error) {
@@ -25,10 +27,31 @@ void hats_reporter_close(hats_reporter *reporter) {
     json_decref(reporter->shared_notes);
 }
 
+void hats_prepared_start(hats_prepared *item, const char *input, const char *result) {
+    json_t *name = json_string(input);
+    hats_buffer_append_text(&item->line, "{\"input\":");
+    hats_json_append(&item->line, name, JSON_ENCODE_ANY | JSON_ENSURE_ASCII);
+    hats_buffer_append_byte(&item->line, ',');
+    hats_buffer_append_text(&item->line, result != NULL ? result + 1 : "");
+    hats_buffer_append_byte(&item->line, '\n');
+    item->line.failed |= result == NULL;
+    json_decref(name);
+}
+
+/* Parsing a whole result, and printing it again, would cost a tenth of a small bundle's time. */
 void hats_reporter_prepare(const hats_reporter *reporter, hats_prepared *item, bool is_first) {
-    hats_result_line(&item->line, item->result);
+    static const char *const brief[] = {"input",    "status",      "exit_code",
+                                        "error",    "nodes_total", "failures",
+                                        "warnings", "not_checked", NULL};
+    if (item->result != NULL) {
+        hats_result_line(&item->line, item->result);
+    } else if (!item->line.failed) {
+        item->result = hats_tree_of_members(
+            hats_buffer_bytes(&item->line),
+            reporter == NULL || reporter->format->row_reads_all ? NULL : brief);
+    }
     hats_sha256(hats_buffer_text(&item->line), item->line.size, item->line_hash);
-    if (reporter->format->row != NULL && item->result != NULL) {
+    if (reporter != NULL && reporter->format->row != NULL && item->result != NULL) {
         reporter->format->row(&item->row, item->result, is_first);
     }
 }
@@ -79,7 +102,7 @@ static bool print_piece(const hats_buffer *text, hats_error *error) {
 }
 
 static bool count_and_print(hats_reporter *reporter, const hats_prepared *item, hats_error *error) {
-    if (item->line.failed || !narrow_shared_notes(reporter, item->result)) {
+    if (item->line.failed || item->result == NULL || !narrow_shared_notes(reporter, item->result)) {
         return hats_out_of_memory(error);
     }
     if (!hats_result_is_sound(item->result)) {
@@ -145,24 +168,23 @@ int32_t hats_report_stored(const hats_arguments *arguments, hats_store *results,
     return exit_code;
 }
 
-json_t *hats_result_named(json_t *result, const char *input) {
-    json_t *named = json_pack("{ss}", "input", input);
-    if (json_object_update(named, result) != 0) {
-        json_decref(named);
-        named = NULL;
-    }
-    json_decref(result);
-    return named;
-}
-
 static bool store_problem(hats_store *results, const json_t *problem, int32_t exit_code,
                           hats_error *error) {
+    const char *input = hats_member_text(problem, "input");
+    hats_prepared item = {0};
     hats_error cause;
     hats_error_set(&cause, exit_code == HATS_EXIT_FAULT, 0, 0, "%s",
                    hats_member_text(problem, "error"));
-    return hats_store_add_new(
-        results, hats_result_named(hats_error_value(&cause), hats_member_text(problem, "input")),
-        error);
+    hats_result *result = hats_result_of_error(&cause);
+    char *text = hats_result_json(result);
+    hats_prepared_start(&item, input, text);
+    const bool ok = item.line.failed
+                        ? hats_out_of_memory(error)
+                        : hats_store_add(results, input, 0, hats_buffer_bytes(&item.line), error);
+    hats_prepared_free(&item);
+    free(text);
+    hats_result_free(result);
+    return ok;
 }
 
 int32_t hats_report_problems(const hats_arguments *arguments, const json_t *problems,

@@ -7,7 +7,8 @@
 #include "fleet/store.h"
 #include "fleet/tally.h"
 
-/* A result with what can be made of it on any thread. Starts as {0}, but for `result`. */
+/* A result with what can be made of it on any thread. Starts as {0}, but for `line` or
+ * `result`. */
 typedef struct {
     json_t *result;
     hats_buffer line;
@@ -28,7 +29,8 @@ HATS_MUST_USE bool hats_reporter_open(hats_reporter *reporter, const hats_argume
                                       hats_error *error);
 void hats_reporter_close(hats_reporter *reporter);
 
-/* Threads may call this at once. If memory runs out, hats_reporter_add says so. */
+/* Makes the rest of `item`. Threads may call this at once. With no `reporter`, its result is
+ * whole. If memory runs out, hats_reporter_add says so. */
 void hats_reporter_prepare(const hats_reporter *reporter, hats_prepared *item, bool is_first);
 void hats_prepared_free(hats_prepared *item);
 
@@ -48,7 +50,8 @@ int32_t hats_report_problems(const hats_arguments *arguments, const json_t *prob
 /* The `show_error` of a command that has hats_report_flags. */
 int32_t hats_report_error(const hats_arguments *arguments, const hats_error *error);
 
-/* A copy of `result`, which it takes over, with `input` as its first member. NULL if either is. */
-HATS_MUST_USE json_t *hats_result_named(json_t *result, const char *input);
+/* Sets `line` from `result`, the JSON text of a result or NULL, with `input` as its first member.
+ */
+void hats_prepared_start(hats_prepared *item, const char *input, const char *result);
 
 #endif

@@ -42,10 +42,21 @@ static size_t next_piece(hats_bytes *text, bool show_invisible, char piece[PIECE
     return size;
 }
 
+static size_t printable_run(hats_bytes text) {
+    size_t size = 0;
+    while (size < text.size && text.data[size] >= ' ' && text.data[size] <= '~') {
+        size++;
+    }
+    return size;
+}
+
 static void escape(hats_buffer *out, hats_bytes text, bool show_invisible) {
     char piece[PIECE_SIZE];
-    while (text.size > 0) {
-        hats_buffer_append(out, piece, next_piece(&text, show_invisible, piece));
+    for (hats_bytes plain; text.size > 0 && hats_take(&text, printable_run(text), &plain);) {
+        hats_buffer_append(out, plain.data, plain.size);
+        if (text.size > 0) {
+            hats_buffer_append(out, piece, next_piece(&text, show_invisible, piece));
+        }
     }
 }
 

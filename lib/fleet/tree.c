@@ -110,7 +110,30 @@ json_t *hats_tree_read(hats_tree_reader *tree, const hats_json_token *first, hat
     return ok ? value : NULL;
 }
 
-json_t *hats_tree_of_text(hats_bytes text) {
+static bool is_among(hats_bytes name, const char *const *names) {
+    while (*names != NULL && !hats_bytes_is(name, *names)) {
+        names++;
+    }
+    return *names != NULL;
+}
+
+static json_t *read_chosen(hats_tree_reader *tree, const char *const *names, hats_error *error) {
+    json_t *object = json_object();
+    hats_json_token token;
+    bool ok = object != NULL;
+    while (ok && (ok = hats_json_next(tree->reader, &token, error)) &&
+           token.type == HATS_JSON_NAME) {
+        ok = is_among(token.text, names) ? hats_tree_read_member(tree, &token, object, error)
+                                         : hats_json_next(tree->reader, &token, error) &&
+                                               hats_json_skim(tree->reader, &token, error);
+    }
+    if (!ok) {
+        json_decref(object);
+    }
+    return ok ? object : NULL;
+}
+
+json_t *hats_tree_of_members(hats_bytes text, const char *const *names) {
     const hats_json_options options = {.max_token = text.size, .allow_repeated_members = true};
     hats_tree_reader tree = {hats_json_new(&options), UINT64_MAX, UINT64_MAX, {0}};
     hats_json_token token;
@@ -118,12 +141,18 @@ json_t *hats_tree_of_text(hats_bytes text) {
     json_t *value = NULL;
     if (tree.reader != NULL) {
         hats_json_start_bytes(tree.reader, text);
-        value = hats_json_next(tree.reader, &token, &error) ? hats_tree_read(&tree, &token, &error)
-                                                            : NULL;
+        if (hats_json_next(tree.reader, &token, &error)) {
+            value = names != NULL ? read_chosen(&tree, names, &error)
+                                  : hats_tree_read(&tree, &token, &error);
+        }
     }
     hats_json_free(tree.reader);
     hats_buffer_free(&tree.names);
     return value;
+}
+
+json_t *hats_tree_of_text(hats_bytes text) {
+    return hats_tree_of_members(text, NULL);
 }
 
 json_t *hats_tree_printf(const char *format, ...) {

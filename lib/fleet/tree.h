@@ -32,6 +32,9 @@ HATS_MUST_USE bool hats_tree_read_member(hats_tree_reader *tree, const hats_json
 /* JSON that this process wrote, and so has no limits. NULL if memory runs out. */
 HATS_MUST_USE json_t *hats_tree_of_text(hats_bytes text);
 
+/* The same for an object, of which only the members in `names` (ending with NULL) are wanted. */
+HATS_MUST_USE json_t *hats_tree_of_members(hats_bytes text, const char *const *names);
+
 /* A JSON string, with bytes that are not UTF-8 as \xNN. NULL if memory runs out. */
 HATS_MUST_USE HATS_PRINTF(1, 2) json_t *hats_tree_printf(const char *format, ...);
 

@@ -181,7 +181,8 @@ HATS_API const char *hats_status_name(uint32_t status);
 /* NULL unless the status is HATS_STATUS_ERROR. */
 HATS_API const hats_problem *hats_result_problem(const hats_result *result);
 
-/* The whole result as one JSON object, for the caller to free(); NULL if memory runs out. */
+/* The whole result as one line of JSON in ASCII, for the caller to free(); NULL if memory runs out.
+ */
 HATS_API char *hats_result_json(const hats_result *result);
 
 /* These are NULL if the status is HATS_STATUS_ERROR. Each hash has 32 bytes. */
