@@ -1,16 +1,16 @@
 """Parts of files in each format, from which the rows are built."""
 
+import hashlib
 import json
-import sys
+import runpy
+import struct
 import tarfile
 
 from capped import GIB, KIB, sparse
 from hatstest import SOURCE, VALID
 
-sys.path.append(str(SOURCE / "tests" / "h33"))
-import fixtures  # noqa: E402
-
-H33_BUNDLE = fixtures.bundle()
+H33_BUNDLE = runpy.run_path(SOURCE / "tests" / "h33" / "fixtures.py")["bundle"]()
+PEBBLE = runpy.run_path(SOURCE / "tests" / "matrix" / "fixtures.py")["pebble"]([{b"k": b"v"}])
 BUNDLE = json.loads(VALID.read_text())
 HEADER = json.dumps({name: value for name, value in BUNDLE.items() if name not in ("nodes", "seal", "keys")})[:-1]
 NODES = HEADER + ', "nodes": ['
@@ -36,6 +36,27 @@ def tar_header(name, size=0):
     header = tarfile.TarInfo(name)
     header.size = size
     return header.tobuf()
+
+
+def vendor_archive(stages=1, binaries=1, files=2, size=0, signatures=0, path="f0"):
+    stage = "".join(f'<binary platform="linux-p{i}" path="f0" certification="f1"/>' for i in range(binaries))
+    names = [path, *(f"f{i}" for i in range(1, files))]
+    manifest = (
+        '<bundle format="1"><vendor>a</vendor><licence name="MIT"/>'
+        + "".join(f'<stage id="s{i}" version="1.0.0" abi-major="1" abi-minor="0">{stage}</stage>' for i in range(stages))
+        + "".join(f'<file path="{name}" size="{size}" sha3-256="{"0" * 64}"/>' for name in names)
+        + "</bundle>"
+    ).encode()
+    rest = b"".join(tar_header(f"signatures/{i:064x}.json") for i in range(signatures))
+    return tar_header("manifest.xml", len(manifest)) + manifest + bytes(-len(manifest) % 512) + rest + bytes(1024)
+
+
+def locked_key(n=2, r=2, p=1):
+    """A secret key file that is whole but for its costs, as docs/keys.md lays it out."""
+    parts = {"key_id": 32, "salt": 16, "nonce": 12, "tag": 16, "secret": 1377}
+    check = hashlib.sha3_256(b"HATSKEY1" + bytes(32) + struct.pack("<3I", n, r, p) + bytes(16 + 12 + 16 + 1377))
+    return json.dumps({"hats_secret_key": 1, "encryption": "scrypt-aes-256-gcm", "scrypt_n": n, "scrypt_r": r, "scrypt_p": p,
+                       **{name: "00" * size for name, size in parts.items()}, "check": check.hexdigest()[:16]})
 
 
 def zstd_of_zeros(head, size):

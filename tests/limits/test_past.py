@@ -4,8 +4,8 @@ import json
 
 from capped import GIB, KIB, MIB, Capped, numbered, packed, repeated, sparse
 from hatstest import main
-from samples import BUNDLE, H33, H33_BUNDLE, H33_END, HUGE, NODES, PIPELINE
-from samples import tar_header, with_member, with_node_member, zstd_of_zeros
+from samples import BUNDLE, H33, H33_BUNDLE, H33_END, HUGE, NODES, PEBBLE, PIPELINE
+from samples import locked_key, tar_header, vendor_archive, with_member, with_node_member, zstd_of_zeros
 
 
 class Past(Capped):
@@ -92,13 +92,17 @@ class Past(Capped):
             ("a passphrase", "keygen --passphrase-file FILE row/k", "a" * KIB, 2, "shorter than 1024 bytes"),
             ("a tenant", seal + "app.log --tenant " + "a" * 1025, "", 2, "1,024 bytes"),
             ("attributes", seal + "--tenant a app.log" + "".join(f" --attribute a{i}=b" for i in range(257)), "", 2, "256"),
+            *((f"scrypt's {name}", "seal --signing-key FILE --passphrase-file app.log --tenant a -o row/out app.log",
+               locked_key(**{name: cost}), 2, "scrypt costs") for name, cost in (("n", 1 << 23), ("r", 33), ("p", 17))),
             ("a secret key's JSON", "seal --signing-key FILE --tenant a -o row/out app.log", "[" * MIB, 2, "row/input"),
         )
 
-    def test_numbers_on_the_command_line(self):
+    def test_the_command_line(self):
         self.check(
             ("--jobs", "verify --jobs 257 VALID", "", 2, "256"),
             ("--iterations", "replay --at AT --iterations 1000001 VALID", "", 2, "1000000"),
+            ("--files-from", "verify --files-from FILE", HUGE, 2, "limit of 64 MiB"),
+            ("--shard", "verify --shard 1/1000001 VALID", "", 2, "1000000"),
             ("--limit", "inspect --limit 100001 VALID", "", 2, "100000"),
         )
 
@@ -135,6 +139,13 @@ class Past(Capped):
             ("a manifest's tags", verify, sparse(2 * MIB, tar_header("manifest.xml", 900000) + b"<a>" * 300000), 2, "4096"),
             ("an unpacked archive", verify, packed("gzip", tar_header("a", GIB), bytes(MIB)), 2, "limit of 256 MiB"),
             ("an archive's entries", verify, tar_header("a") * 2049, 2, "2048 entries"),
+            ("a vendor's files", verify, vendor_archive(files=257), 2, "limit of 256"),
+            ("their size", verify, vendor_archive(size=129 * MIB), 2, "limit of 256 MiB"),
+            ("a vendor's stages", verify, vendor_archive(stages=17), 2, "limit of 16"),
+            ("a stage's platforms", verify, vendor_archive(binaries=9), 2, "limit of 8"),
+            ("a vendor's signatures", verify, vendor_archive(signatures=10), 1, "at most 9"),
+            ("a path's length", verify, vendor_archive(path="a" * 241), 2, "240"),
+            ("a path's depth", verify, vendor_archive(path="a/" * 6 + "a"), 2, "6 levels"),
             ("vendors.yaml", "plugin trust --vendor a --key KEY", {"home/vendors.yaml": HUGE}, 2, "limit of 1 MiB"),
             ("conformance cases", "conformance row", {"cases.json": HUGE}, 2, "limit of 1 MiB"),
         )
@@ -167,13 +178,13 @@ class Past(Capped):
 
     def test_matrix_stores(self):
         self.need("zstd")
-        store = {"CURRENT": "MANIFEST-000001\n", "OPTIONS-000003": "format_major_version=1\n"}
         member = "cortex/a/store/000004.sst"
         self.check(
             ("a pair of a dump", "verify FILE", repeated('{"k": "00", "v": "', "00", 17 * MIB, '"}\n'), 2, "limit of 16 MiB"),
             ("a dump of zeros", "matrix rebuild --verify-only FILE", HUGE, 2, "row/input"),
-            ("a store's manifest", "verify row", {**store, "MANIFEST-000001": HUGE}, 2, "limit of 1 GiB"),
-            ("a store's options", "verify row", {**store, "OPTIONS-000003": HUGE}, 2, "limit of 1 MiB"),
+            ("a store's manifest", "verify row", {**PEBBLE, "MANIFEST-000001": HUGE}, 2, "limit of 1 GiB"),
+            ("a store's log", "verify row", {**PEBBLE, "000005.log": HUGE}, 2, "limit of 1 GiB"),
+            ("a store's options", "verify row", {**PEBBLE, "OPTIONS-000003": HUGE}, 2, "limit of 1 MiB"),
             ("stores", "verify FILE", packed("zstd", *(tar_header(f"cortex/{i}/store/CURRENT") for i in range(1025))), 2, "1024 stores"),
             ("an archive's members", "verify FILE", packed("zstd -1", repeated("", tar_header("a").decode(), 500_001)), 2, "500000 members"),
             ("a skipped member", "verify FILE", zstd_of_zeros(tar_header("a", 7 * GIB), 7 * GIB), 2, "limit of 1 GiB"),

@@ -27,6 +27,7 @@ class Within(Capped):
             self.check(
                 (f"a bundle {jobs}", f"verify --key KEY VALID {jobs}", "", 0, "VERIFIED"),
                 (f"many nodes {jobs}", f"verify --key KEY FILE {jobs}", nodes, 1, "NODE_INDEX_MISMATCH"),
+                (f"many bundles {jobs}", f"verify --key KEY row {jobs}", {f"{i}.json": VALID.read_bytes() for i in range(40)}, 0, "VERIFIED"),
                 (f"a log {jobs}", f"verify --key acme.pub.json --payloads app.log app.log.hats.json {jobs}", "", 0, "VERIFIED"),
             )
 
