@@ -3,7 +3,8 @@ add_subdirectory(manual)
 
 set(doc_dir share/doc/hats)
 install(FILES "${PROJECT_SOURCE_DIR}/LICENSE" DESTINATION ${doc_dir})
-install(FILES "${PROJECT_SOURCE_DIR}/README.md" DESTINATION ${doc_dir} OPTIONAL)
+install(FILES "${PROJECT_SOURCE_DIR}/README.md" "${PROJECT_SOURCE_DIR}/CONTRIBUTING.md"
+        DESTINATION ${doc_dir} OPTIONAL)
 install(DIRECTORY "${PROJECT_SOURCE_DIR}/docs" "${PROJECT_SOURCE_DIR}/examples"
         DESTINATION ${doc_dir} USE_SOURCE_PERMISSIONS PATTERN CMakeLists.txt EXCLUDE)
 if(HATS_OPENSSL_ROOT AND private_libcrypto)

@@ -2,7 +2,8 @@
 
 A page's ```sh blocks run in order under `bash -e`, in a scratch directory with a copy of examples/.
 A command that should fail ends with `# exit N`. A block that starts with `# file: NAME` is written
-to NAME. A block after `<!-- tested by: PATH -->` is left to that file, which must exist.
+to NAME, and so is one without comments after "this as `NAME`:". A block after
+`<!-- tested by: PATH -->` is left to that file, which must exist.
 """
 
 import os
@@ -13,7 +14,7 @@ import shutil
 from hatstest import BUILD, CAN_SIGN, SOURCE, Case, main
 
 PAGES = sorted([*SOURCE.glob("*.md"), *(SOURCE / "docs").glob("*.md")])
-BLOCK = re.compile(r"(?:<!-- tested by: (\S+) -->\s*)?^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
+BLOCK = re.compile(r"(?:<!-- tested by: (\S+) -->\s*|this as `(\S+)`:\s*)?^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 FILE = re.compile(r"(?:#|/\*|//) file: (\S+)")
 EXPECTS = re.compile(r"^((?:.*\\\n)*.*?) +# exit (\d)$", re.MULTILINE)
 
@@ -21,12 +22,12 @@ EXPECTS = re.compile(r"^((?:.*\\\n)*.*?) +# exit (\d)$", re.MULTILINE)
 class Pages(Case):
     def script_of(self, page):
         steps = []
-        for tester, language, text in BLOCK.findall(page.read_text()):
+        for tester, saved_as, language, text in BLOCK.findall(page.read_text()):
             if tester:
                 self.assertTrue((SOURCE / tester).exists(), tester)
-            elif named := FILE.match(text):
-                body = text.partition("\n")[2] if language == "json" else text
-                steps.append(f'mkdir -p "$(dirname {named[1]})"; printf %s {shlex.quote(body)} >{named[1]}')
+            elif saved_as or FILE.match(text):
+                name = saved_as or FILE.match(text)[1]
+                steps.append(f'mkdir -p "$(dirname {name})"; printf %s {shlex.quote(text)} >{name}')
             elif language == "sh":
                 steps.append(EXPECTS.sub(r'code=0; { \1; } || code=$?; test "$code" = \2', text))
         return "\n".join(steps)
