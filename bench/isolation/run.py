@@ -8,8 +8,8 @@ from pathlib import Path
 
 BENCH = Path(__file__).resolve().parents[1]
 sys.path.insert(0, str(BENCH))
+from bundles import AT, KEY, signed_bundle
 from measure import BUILD, HATS, SOURCE, Command, interleave, print_ratio, start
-from verify.run import AT, KEY, signed_bundle
 
 IDLE, LADEN = str(BUILD / "bench" / "idle.so"), str(BUILD / "bench" / "idle-laden.so")
 STAGES: dict[str, list[object]] = {
