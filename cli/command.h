@@ -28,7 +28,7 @@ typedef struct hats_flag {
 typedef struct {
     const struct hats_command *command;
     const char *name;     /* "hats journal init", for messages */
-    hats_argument *flags; /* in the order given, by their long names */
+    hats_argument *flags; /* in the order given, by their long names; it has room for one more */
     size_t flag_count;
     const char **operands;
     size_t operand_count;

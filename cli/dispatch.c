@@ -107,6 +107,7 @@ static int32_t dispatch(const hats_command *command, char *const *words) {
     hats_error error;
     const bool is_parsed =
         wants_help || hats_parse_arguments(&arguments, words, &wants_help, &error);
+    hats_redirect_imply_format(&arguments);
     const int32_t exit_code = wants_help ? show_help(command, name, stdout, 0)
                                          : carry_out(&arguments, is_parsed ? NULL : &error);
     hats_free_arguments(&arguments);

@@ -19,9 +19,8 @@ enum {
 const hats_flag hats_input_flags[] = {
     {.name = "max-unpacked",
      .value_name = "SIZE",
-     .help =
-         "the most that a .gz or .zst bundle may unpack to, such as 500M (default 32M more than "
-         "20 times its size)"},
+     .help = "the most that a .gz or .zst file may unpack to, such as 500M (default 32M more than "
+             "20 times its size)"},
     {0},
 };
 

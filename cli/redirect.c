@@ -25,6 +25,20 @@ static const char *destination(const hats_arguments *arguments) {
     return NULL;
 }
 
+void hats_redirect_imply_format(hats_arguments *arguments) {
+    static const char *const formats[][2] = {{".json", "json"},    {".jsonl", "jsonl"},
+                                             {".ndjson", "jsonl"}, {".xml", "junit"},
+                                             {".html", "html"},    {".htm", "html"}};
+    const char *path = destination(arguments);
+    const char *suffix = path != NULL ? strrchr(path, '.') : NULL;
+    for (size_t i = 0; suffix != NULL && i < HATS_COUNT(formats); i++) {
+        if (hats_bytes_is_any_case(hats_bytes_of(suffix), formats[i][0]) &&
+            !hats_flag_given(arguments, "format")) {
+            arguments->flags[arguments->flag_count++] = (hats_argument){"format", formats[i][1]};
+        }
+    }
+}
+
 /* With `-o *.json`, or with the report's name forgotten, it is evidence that would be replaced. */
 static bool check_is_report(const char *path, hats_error *error) {
     static const char *const starts[] = {

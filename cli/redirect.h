@@ -4,6 +4,9 @@
 
 #include "command.h"
 
+/* Without --format, adds the one that the file's suffix stands for. */
+void hats_redirect_imply_format(hats_arguments *arguments);
+
 /* Does nothing unless a flag with the trait HATS_FLAG_REDIRECTS was given. `*path` is its value if
  * hats_redirect_end must follow, and otherwise NULL. */
 HATS_MUST_USE bool hats_redirect_begin(const hats_arguments *arguments, const char **path,

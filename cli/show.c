@@ -51,7 +51,8 @@ int32_t hats_show_result(const hats_arguments *arguments, const json_t *result) 
     }
     const bool ok = hats_flag_is(arguments, "format", "json")
                         ? hats_print_json(result, &error)
-                        : is_error || print_text(arguments, result, &error);
+                        : (is_error && !hats_flag_given(arguments, "output")) ||
+                              print_text(arguments, result, &error);
     return ok ? (int32_t)exit_code : hats_complain(&error);
 }
 

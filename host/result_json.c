@@ -285,6 +285,14 @@ static json_t *with_headline_facts(json_t *object, const hats_result *result) {
     return object;
 }
 
+/* As above, the frame's word counts over the reader's. */
+static json_t *of_headline_fact(const hats_result *result, const char *name) {
+    const hats_value of_reader = hats_outcome_facts(&result->outcomes[0]);
+    const hats_value of_frame = hats_outcome_facts(&result->outcomes[result->pipeline->frame]);
+    const hats_value *fact = hats_get(&of_frame, name);
+    return of_value(hats_is_present(fact) ? fact : hats_get(&of_reader, name));
+}
+
 static json_t *of_result(const hats_result *result) {
     const bool is_error = result->status == HATS_STATUS_ERROR;
     const bool has_frame = !is_error || result->frame_outlived_error;
@@ -316,8 +324,21 @@ static json_t *of_result(const hats_result *result) {
     return with_member(object, "stages", of_stages(result));
 }
 
-char *hats_result_json(const hats_result *result) {
-    json_t *object = of_result(result);
+static json_t *of_brief_result(const hats_result *result) {
+    const bool is_error = result->status == HATS_STATUS_ERROR;
+    json_t *object = json_object();
+    object = with_member(object, "status", json_string(hats_status_name(result->status)));
+    object = with_member(object, "exit_code", json_integer(hats_result_exit_code(result)));
+    object = with_member(object, "error", of_text(is_error ? result->problem.message : NULL));
+    object = with_member(object, "nodes_total",
+                         is_error ? json_null() : of_headline_fact(result, "nodes_total"));
+    object = with_member(object, "failures", of_findings(result, false));
+    object = with_member(object, "warnings", of_findings(result, true));
+    return with_member(object, "not_checked", of_not_checked(result));
+}
+
+/* Takes over `object`. */
+static char *as_text(json_t *object) {
     hats_buffer text = {0};
     hats_json_append(&text, object, JSON_COMPACT | JSON_ENSURE_ASCII);
     if (text.failed) {
@@ -325,4 +346,12 @@ char *hats_result_json(const hats_result *result) {
     }
     json_decref(object);
     return (char *)text.data;
+}
+
+char *hats_result_json(const hats_result *result) {
+    return as_text(of_result(result));
+}
+
+char *hats_result_brief_json(const hats_result *result) {
+    return as_text(of_brief_result(result));
 }

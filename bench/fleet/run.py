@@ -9,6 +9,8 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 from bundles import INPUTS, signed_bundle, verify
 from measure import Command, interleave, print_ratio, start
 
+FORMATS = ("text", "jsonl")
+
 
 def fleet(nodes: int, count: int) -> Path:
     """Copies of one bundle: hats keeps nothing from one input for the next, so they cost what different ones would."""
@@ -25,12 +27,12 @@ def fleet(nodes: int, count: int) -> Path:
 def against_one_large(nodes: int, count: int, large: int, jobs: str, rounds: int) -> None:
     seconds = interleave({
         "large": Command(verify("--jobs", jobs, signed_bundle(large))),
-        "fleet": Command(verify("--jobs", jobs, "--format", "jsonl", fleet(nodes, count))),
+        **{format: Command(verify("--jobs", jobs, "--format", format, fleet(nodes, count))) for format in FORMATS},
     }, rounds)
-    for unit, seals, target in (("node", 0, "at least 0.8"), ("node or seal", 1, "")):
-        print_ratio(f"{count} of {nodes} nodes, {jobs} job(s): speed per {unit}",
-                    [s / (large + seals) for s in seconds["large"]],
-                    [s / (count * (nodes + seals)) for s in seconds["fleet"]], target)
+    for format in FORMATS:
+        print_ratio(f"{count} of {nodes} nodes, -j{jobs}, {format}: speed per node", [s / large for s in seconds["large"]],
+                    [s / (count * nodes) for s in seconds[format]],
+                    f"at least 0.8; the seal leaves at most {nodes / (nodes + 1):.2f}")
 
 
 def memory(count: int) -> None:

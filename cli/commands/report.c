@@ -2,44 +2,35 @@
 #include "output.h"
 #include "session.h"
 
-#include "base/file.h"
 #include "fleet/merge.h"
 #include "fleet/tree.h"
 #include "report/access.h"
 #include "report/text.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <unistd.h>
 
-static bool read_stream(void *context, uint8_t *out, size_t size, size_t *got, hats_error *error) {
-    if (hats_fd_read(*(const int *)context, "", out, size, got, error)) {
-        return true;
-    }
-    return hats_fail(error, "cannot read: %s; name files of saved results", strerror(errno));
-}
-
-static bool read_file(hats_merge *merge, const char *path, hats_error *error) {
-    const bool is_piped = strcmp(path, "-") == 0;
-    if (is_piped && isatty(STDIN_FILENO)) {
+static bool read_file(hats_merge *merge, const hats_arguments *arguments, const char *path,
+                      hats_error *error) {
+    if (strcmp(path, "-") == 0 && isatty(STDIN_FILENO)) {
         return hats_fail(error, "there are no results to read: name their files, or pipe them in");
     }
-    int fd = is_piped ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 3) : open(path, O_RDONLY | O_CLOEXEC);
-    const char *name = is_piped ? "standard input" : path;
-    if (fd < 0) {
-        return hats_merge_complain(
-            merge, name, hats_tree_printf("%s: cannot open: %s", name, strerror(errno)), error);
+    hats_input *input = hats_session_input(arguments, path, error);
+    if (input == NULL) {
+        return !error->is_fault &&
+               hats_merge_complain(merge, path, hats_tree_printf("%s", error->message), error);
     }
-    const bool ok = hats_merge_read(merge, (hats_source){read_stream, &fd}, name, error);
-    close(fd);
+    hats_file_position position = {hats_input_fd(input), hats_input_name(input), 0};
+    const bool ok =
+        hats_merge_read(merge, hats_source_of_file(&position), hats_input_name(input), error);
+    hats_input_close(input);
     return ok;
 }
 
 static bool read_all(hats_merge *merge, const hats_arguments *arguments, hats_error *error) {
     bool ok = hats_merge_start(merge, error) &&
-              (arguments->operand_count > 0 || read_file(merge, "-", error));
+              (arguments->operand_count > 0 || read_file(merge, arguments, "-", error));
     for (size_t i = 0; ok && i < arguments->operand_count; i++) {
-        ok = read_file(merge, arguments->operands[i], error);
+        ok = read_file(merge, arguments, arguments->operands[i], error);
     }
     return ok;
 }
@@ -91,7 +82,7 @@ const hats_command hats_command_report = {
         "time, option, key or list of inputs. Otherwise the exit code is the worst of the "
         "results', "
         "in the order 4, 1, 2, 3, 0.",
-    .flags = hats_report_flags,
+    .flags = (const hats_flag[]){{.more = hats_report_flags}, {.more = hats_input_flags}, {0}},
     .examples =
         (const char *const[]){"hats report shard-*.jsonl",
                               "hats report --format html -o report.html results.jsonl", NULL},

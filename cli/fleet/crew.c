@@ -93,7 +93,9 @@ static char *verify_one(crew *c, const hats_listed *input, uint32_t threads) {
     } else {
         result = hats_session_run(&session, input->path, NULL);
     }
-    char *text = hats_result_json(result);
+    const hats_reporter *reporter = c->orders->reporter;
+    char *text = reporter != NULL && reporter->format->is_brief ? hats_result_brief_json(result)
+                                                                : hats_result_json(result);
     hats_result_free(result);
     return text;
 }

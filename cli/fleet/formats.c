@@ -11,7 +11,7 @@
 const hats_flag hats_report_flags[] = {
     {.name = "format",
      .value_name = "text|json|jsonl|junit|html",
-     .help = "how to print the results (default text)"},
+     .help = "how to print the results (default text, or by the suffix of --output)"},
     {.name = "output",
      .value_name = "FILE",
      .letter = 'o',
@@ -69,7 +69,7 @@ static void lines_end(hats_buffer *out, const json_t *summary, const json_t *sha
 
 /* With an `end` and no `row`, a result is printed as its line of JSON. */
 static const hats_format formats[] = {
-    {.name = "text", .row = text_row, .end = text_end, .has_single_form = true},
+    {.name = "text", .row = text_row, .end = text_end, .is_brief = true, .has_single_form = true},
     {.name = "json",
      .row = json_row,
      .end = json_end,

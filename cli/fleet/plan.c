@@ -1,9 +1,11 @@
 #include "fleet/plan.h"
 
 #include "output.h"
+#include "parse.h"
 
 #include "base/file.h"
 
+#include <errno.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -115,6 +117,13 @@ static bool check_suits_many(const hats_argument *flag, hats_error *error) {
                          "--payloads %s: this is not a directory, and a log is about one bundle; "
                          "name that bundle alone, or the directory that has the logs",
                          flag->value);
+    }
+    /* Else every input would end in the same error. */
+    const hats_flag *known = hats_flag_named(hats_run_flags, flag->name);
+    if (known != NULL && flag->value != NULL && strcmp(known->value_name, "FILE") == 0 &&
+        access(flag->value, R_OK) != 0) {
+        return hats_fail(error, "--%s %s: cannot open: %s", flag->name, flag->value,
+                         strerror(errno));
     }
     return flag->value == NULL || stat(flag->value, &file) != 0 || !S_ISFIFO(file.st_mode) ||
            hats_fail(error, "--%s %s: a pipe can be read for one bundle only; save it in a file",

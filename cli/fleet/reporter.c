@@ -38,7 +38,7 @@ void hats_prepared_start(hats_prepared *item, const char *input, const char *res
     json_decref(name);
 }
 
-/* Parsing a whole result, and printing it again, would cost a tenth of a small bundle's time. */
+/* Only what is needed is parsed, since that shows beside the time of a small bundle. */
 void hats_reporter_prepare(const hats_reporter *reporter, hats_prepared *item, bool is_first) {
     static const char *const brief[] = {"input",    "status",      "exit_code",
                                         "error",    "nodes_total", "failures",
@@ -213,7 +213,7 @@ int32_t hats_report_error(const hats_arguments *arguments, const hats_error *err
     if (hats_flag_is(arguments, "format", "json")) {
         return hats_show_error_result(arguments, error);
     }
-    json_t *problems = json_pack("[{ss so}]", "input", "(the command)", "error",
+    json_t *problems = json_pack("[{ss so}]", "input", HATS_COMMAND_INPUT, "error",
                                  hats_tree_printf("%s", error->message));
     const int32_t exit_code = hats_report_problems(
         arguments, problems, error->is_fault ? HATS_EXIT_FAULT : HATS_EXIT_ERROR);

@@ -8,7 +8,7 @@
 #endif
 
 /* For a program that makes many short runs. glibc would hand each run's pages back to the kernel
- * and fault them in again for the next, which is a tenth of a small bundle's time. */
+ * and fault them in again for the next, which shows beside a small bundle's time. */
 static inline void hats_keep_freed_memory(void) {
 #ifdef __GLIBC__
     mallopt(M_MMAP_THRESHOLD, 2 * 1024 * 1024);

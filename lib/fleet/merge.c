@@ -15,6 +15,7 @@ typedef struct {
     hats_merge *merge;
     const char *file;
     hats_results_tally tally; /* of the results that await their summary */
+    json_t *refusal;          /* the error of a run that never came to its inputs, or NULL */
     size_t lone_results;
     bool is_store_at_fault;
     hats_buffer line;
@@ -39,7 +40,10 @@ bool hats_merge_complain(hats_merge *merge, const char *input, json_t *message, 
 
 /* Takes over `summary`. */
 static bool add_run(file_reading *f, json_t *summary, hats_error *error) {
-    json_t *run = json_pack("{so so}", "file", hats_tree_printf("%s", f->file), "summary", summary);
+    json_t *run = json_pack("{so so sO?}", "file", hats_tree_printf("%s", f->file), "summary",
+                            summary, "refusal", f->refusal);
+    json_decref(f->refusal);
+    f->refusal = NULL;
     f->tally = hats_tally_start();
     return json_array_append_new(f->merge->runs, run) == 0 || hats_out_of_memory(error);
 }
@@ -53,6 +57,7 @@ static bool keep(file_reading *f, const json_t *result, hats_error *error) {
     }
     hats_sha256(f->line.data, f->line.size, hash);
     hats_tally_add(&f->tally, result, hash);
+    f->merge->rejected += hats_member_number(result, "exit_code") == 1;
     f->is_store_at_fault =
         !hats_store_add(&f->merge->results, hats_member_text(result, "input"),
                         json_array_size(f->merge->runs), hats_buffer_bytes(&f->line), error);
@@ -82,6 +87,9 @@ static bool take_result(void *context, json_t *result, hats_error *error) {
     const json_t *input = json_object_get(result, "input");
     if (input == NULL && f->tally.inputs == 0) {
         return take_lone_result(f, result, error);
+    }
+    if (f->refusal == NULL && hats_member_is(result, "input", HATS_COMMAND_INPUT)) {
+        f->refusal = json_incref(json_object_get(result, "error"));
     }
     return json_is_string(input) ? keep(f, result, error)
                                  : hats_fail(error, "this result of a batch names no input");
@@ -139,14 +147,17 @@ bool hats_merge_read(hats_merge *merge, hats_source source, const char *file, ha
     const bool ok =
         hats_saved_read(source, &(hats_saved_visitor){take_result, end_run, &f}, error) &&
         (f.tally.inputs == 0 || hats_fail(error,
-                                          "it is cut short: no summary follows its last %" PRId64
-                                          " results; wait for that run to end, or run it again",
-                                          f.tally.inputs));
+                                          "%s: it is cut short: no summary follows its last "
+                                          "result; wait for that run to end, or run it again",
+                                          file));
     hats_buffer_free(&f.line);
+    json_decref(f.refusal);
     if (ok || error->is_fault || f.is_store_at_fault) {
         return ok;
     }
-    hats_error_in_file(error, file);
+    if (error->line != 0) { /* else it names the file already */
+        hats_error_in_file(error, file);
+    }
     return hats_merge_complain(merge, file, hats_tree_printf("%s", error->message), error);
 }
 
@@ -166,6 +177,26 @@ static bool refuse_repeats(hats_merge *merge, hats_error *error) {
         }
     }
     return true;
+}
+
+/* Among other runs, one that was refused is a part that is missing, and it says why. */
+static bool drop_refused_runs(hats_merge *merge, hats_error *error) {
+    const size_t count = json_array_size(merge->runs);
+    bool ok = true;
+    for (size_t i = 0; ok && count > 1 && i < json_array_size(merge->runs);) {
+        const json_t *run = json_array_get(merge->runs, i);
+        const char *file = hats_member_text(run, "file");
+        if (!json_is_string(json_object_get(run, "refusal"))) {
+            i++;
+            continue;
+        }
+        ok = hats_merge_complain(merge, file,
+                                 hats_tree_printf("%s: that run verified nothing: %s", file,
+                                                  hats_member_text(run, "refusal")),
+                                 error);
+        json_array_remove(merge->runs, i);
+    }
+    return ok;
 }
 
 static const json_t *summary_at(const hats_merge *merge, size_t index) {
@@ -221,6 +252,9 @@ static bool add_inputs(json_t *run, const hats_store *results) {
 
 json_t *hats_merge_finish(hats_merge *merge, hats_error *error) {
     bool has_shards = false;
+    if (!drop_refused_runs(merge, error)) {
+        return NULL;
+    }
     for (size_t i = 0; i < json_array_size(merge->runs); i++) {
         has_shards |= json_is_object(json_object_get(summary_at(merge, i), "shard"));
     }
@@ -240,6 +274,13 @@ json_t *hats_merge_finish(hats_merge *merge, hats_error *error) {
         } else {
             ok = refuse_repeats(merge, error);
         }
+    }
+    if (ok && json_array_size(merge->problems) > 0 && merge->rejected > 0) {
+        ok = hats_merge_complain(merge, HATS_SHARDS_INPUT,
+                                 hats_tree_printf("besides, evidence is rejected in %zu of the "
+                                                  "results that could be read",
+                                                  merge->rejected),
+                                 error);
     }
     if (!ok) {
         json_decref(run);

@@ -9,8 +9,9 @@
 /* Call hats_merge_free after hats_merge_start, whatever that returns. */
 typedef struct {
     hats_store results;
-    json_t *runs;     /* [{file, summary}]; a result saved by itself is its own summary */
+    json_t *runs;     /* [{file, summary, refusal}]; a result saved by itself is its own summary */
     json_t *problems; /* [{input, error}]; unless it is empty, nothing may be reported as merged */
+    size_t rejected;
 } hats_merge;
 
 /* Each of these fails only for want of memory or scratch space; the rest goes into `problems`. */

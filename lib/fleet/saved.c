@@ -4,6 +4,7 @@
 #include "fleet/tree.h"
 
 #include "report/access.h"
+#include "report/results.h"
 
 typedef struct {
     hats_tree_reader tree;

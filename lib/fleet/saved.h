@@ -7,8 +7,6 @@
 
 #include <jansson.h>
 
-#define HATS_SERIES_INPUT "(the series)"
-
 typedef struct {
     /* Each argument lasts until the call returns, unless it is json_incref'd. */
     bool (*result)(void *context, json_t *result, hats_error *error); /* it is sound */

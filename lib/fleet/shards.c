@@ -136,10 +136,9 @@ static bool check_alike(const joining *j, const shard *s) {
 
 static bool check_shard(const joining *j, const shard *s) {
     if (s->index < 0) {
-        return complain(j, s,
-                        hats_tree_printf("%s is no shard, but %s is; leave it out, or if its shard "
-                                         "ended in an error, run that again",
-                                         s->file, j->first.file));
+        return complain(
+            j, s,
+            hats_tree_printf("%s is no shard, but %s is; leave it out", s->file, j->first.file));
     }
     if (s->count != j->first.count) {
         return complain(j, s,

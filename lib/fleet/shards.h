@@ -4,8 +4,6 @@
 
 #include "fleet/merge.h"
 
-#define HATS_SHARDS_INPUT "(the shards)"
-
 /* A member of `settings` has this in the place of a hash if a run saw two versions of it. */
 #define HATS_SETTING_CHANGED "changed during the run"
 

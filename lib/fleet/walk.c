@@ -17,7 +17,8 @@
 typedef struct {
     hats_inputs *inputs;
     hats_buffer path;
-    json_t *visited; /* a set of directories, since links can form loops */
+    json_t *visited;   /* a set of directories, since links can form loops */
+    hats_buffer links; /* to directories, each with a NUL; they go last, so that real names win */
     struct stat outputs[2];
     bool has_seen_part; /* a file of a kind that is no bundle, within evidence */
     hats_error *error;
@@ -119,7 +120,15 @@ static bool take_entry(walker *w, const char *name, bool is_within_evidence) {
     if (!S_ISDIR(file.st_mode)) {
         return take_file(w, hats_bytes_of(name), &file, is_within_evidence);
     }
-    return name[0] == '.' ? pass_over(w) : walk_directory(w, &file, is_within_evidence);
+    struct stat link;
+    if (name[0] == '.') {
+        return pass_over(w);
+    }
+    if (!is_within_evidence && lstat(here(w), &link) == 0 && S_ISLNK(link.st_mode)) {
+        hats_buffer_append(&w->links, here(w), w->path.size + 1);
+        return !w->links.failed || hats_out_of_memory(w->error);
+    }
+    return walk_directory(w, &file, is_within_evidence);
 }
 
 static int is_entry(const struct dirent *entry) {
@@ -204,22 +213,39 @@ static bool walk_directory(walker *w, const struct stat *directory, bool is_with
     return kind != NULL ? take_evidence(w, kind) : take_entries(w, is_within_evidence);
 }
 
+/* The first of the `links` is the directory that was named. */
+static bool follow_links(walker *w) {
+    bool ok = (w->visited != NULL && !w->links.failed) || hats_out_of_memory(w->error);
+    for (size_t next = 0; ok && next < w->links.size;) {
+        struct stat directory = {0};
+        hats_buffer_truncate(&w->path, 0);
+        hats_buffer_append_text(&w->path, hats_buffer_text(&w->links) + next);
+        next += w->path.size + 1;
+        (void)stat(here(w), &directory);
+        ok = w->path.failed ? hats_out_of_memory(w->error) : walk_directory(w, &directory, false);
+    }
+    return ok;
+}
+
 bool hats_walk(hats_inputs *inputs, const char *path, hats_error *error) {
     walker w = {.inputs = inputs, .visited = json_object(), .error = error};
-    struct stat directory = {0};
     const size_t before = inputs->count;
     (void)fstat(STDOUT_FILENO, &w.outputs[0]);
     (void)stat(inputs->output != NULL ? inputs->output : "", &w.outputs[1]);
-    (void)stat(path, &directory);
-    hats_buffer_append_text(&w.path, path);
-    const bool ok = (w.visited != NULL && !w.path.failed ? walk_directory(&w, &directory, false)
-                                                         : hats_out_of_memory(error)) &&
-                    (inputs->count > before ||
-                     add_problem(&w, "no bundle was found in this directory; ",
-                                 "those named *.json, *.json.gz and *.json.zst are taken"));
+    hats_buffer_append(&w.links, path, strlen(path) + 1);
+    bool ok = follow_links(&w);
+    if (ok && inputs->count == before) {
+        hats_error problem;
+        hats_error_set(&problem, false, 0, 0,
+                       "%s: no bundle was found in this directory; those named *.json, *.json.gz "
+                       "and *.json.zst are taken",
+                       path);
+        ok = hats_inputs_push(inputs, path, 0, problem.message, error);
+    }
     inputs->opened_directories +=
         ok && (inputs->count > before + 1 || strcmp(inputs->items[before].path, path) != 0);
     json_decref(w.visited);
+    hats_buffer_free(&w.links);
     hats_buffer_free(&w.path);
     return ok;
 }

@@ -94,10 +94,10 @@ void hats_report_summary(hats_buffer *out, const json_t *summary, const json_t *
     put_counts(out, summary);
     hats_buffer_printf(out, "  %-14s%" PRId64 "\n", "Nodes", hats_member_number(summary, "nodes"));
     if (json_is_object(shard)) {
-        hats_buffer_printf(out, "  %-14s%" PRId64 "/%" PRId64 ", of %" PRId64 " inputs in all\n",
-                           "Shard", hats_member_number(shard, "index"),
-                           hats_member_number(shard, "count"),
-                           hats_member_number(summary, "all_inputs"));
+        hats_buffer_printf(
+            out, "  %-14s%" PRId64 "/%" PRId64 "; the inputs of all shards number %" PRId64 "\n",
+            "Shard", hats_member_number(shard, "index"), hats_member_number(shard, "count"),
+            hats_member_number(summary, "all_inputs"));
     }
     if (hats_member_text(summary, "logical_timestamp")[0] != '\0') {
         hats_buffer_printf(out, "  %-14s", "Checked at");

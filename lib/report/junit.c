@@ -190,7 +190,7 @@ static bool needs_case_of_run(const json_t *summary, const tally *counted) {
 }
 
 static void put_case_of_run(page *p, const tally *counted) {
-    json_t *result = json_pack("{ssssss}", "input", "(the command)", "status", "ERROR", "error",
+    json_t *result = json_pack("{ssssss}", "input", HATS_COMMAND_INPUT, "status", "ERROR", "error",
                                counted->of[PASSED] == 0
                                    ? "no input was verified, which is not a pass"
                                    : "every input is verified, but the run as a whole is not");

@@ -9,6 +9,11 @@
 
 #include <jansson.h>
 
+/* The `input` of results that are about no file. */
+#define HATS_COMMAND_INPUT "(the command)"
+#define HATS_SERIES_INPUT "(the series)"
+#define HATS_SHARDS_INPUT "(the shards)"
+
 /* `result` has the member `input`, and lasts until the call returns unless it is json_incref'd. */
 typedef bool hats_result_visitor(void *context, json_t *result, hats_error *error);
 

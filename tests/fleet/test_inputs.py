@@ -50,6 +50,7 @@ class Verdicts(FleetCase):
         self.assertRegex(text, r"ERROR +d/cut.json\n.*cut short.*\nFAILED +d/forged.json\n +SIGNATURE_INVALID at node")
         self.assertIn("FAILED  3 inputs: 1 verified, 1 rejected, 0 partial, 1 error\n", text)
         self.assertIn("No log was compared", text)
+        self.assertEqual(self.hats("report", stdin=self.run_many("d").stdout.encode(), exit=1).stdout, text)
 
     def test_options_about_one_bundle_are_refused(self):
         self.write("a", GOOD)
@@ -57,6 +58,7 @@ class Verdicts(FleetCase):
         os.mkfifo(self.dir / "pipe")
         for flag in ("--excerpt", "--salt-seed", "--extends", "--continues", "--payloads"):
             self.assertIn("one bundle", self.refusal(flag, "a", "a", "b"))
+        self.assertIn("--trust absent: cannot open", self.refusal("--trust", "absent", "a", "b"))
         self.assertIn("a pipe", self.refusal("--trust", "pipe", "a", "b"))
 
     def test_a_full_disk_is_no_pass(self):
@@ -123,6 +125,12 @@ class Directories(FleetCase):
         (self.dir / "d/loop").symlink_to("..")
         (self.dir / "d/self").symlink_to(".")
         self.assertEqual(self.names("d", exit=0), ["d/good.json"])
+        self.write("e/real/a.json", GOOD)
+        (self.dir / "e/latest").symlink_to("real")
+        (self.dir / "e/outside").symlink_to("../f")
+        self.write("f/b.json", GOOD)
+        self.assertEqual(self.names("e", exit=0), ["e/outside/b.json", "e/real/a.json"])
+        (self.dir / "d/loop").unlink()
         os.mkfifo(self.dir / "d/pipe.json")
         (self.dir / "d/unmounted").symlink_to("/absent")
         self.assertEqual(self.statuses("d", exit=2, timeout=60),
@@ -183,6 +191,13 @@ class Output(FleetCase):
             self.run_many(VALID, "-o", "out", format=format, exit=0)
             self.run_many(VALID, "-o", "out", "--kye", format=format, exit=2)
             self.assertIn("did you mean --key", (self.dir / "out").read_text())
+            self.run_many("absent", "-o", "out", format=format, exit=2)
+            self.assertIn("No such file", (self.dir / "out").read_text())
+
+    def test_the_suffix_stands_for_a_format(self):
+        for name, format in (("a.json", "json"), ("a.jsonl", "jsonl"), ("a.xml", "junit"), ("a.HTML", "html"), ("a.txt", "text")):
+            self.hats("verify", "--at", AT, "--key", ACME_KEY, VALID, "-o", name, exit=0)
+            self.assertEqual((self.dir / name).read_text(), self.run_many(VALID, format=format).stdout)
 
     def test_nothing_but_a_report_is_overwritten(self):
         for content in (GOOD, b"ERROR: a line of a log\n", ACME_KEY.read_bytes()):

@@ -1,5 +1,6 @@
 """Shares of a run, and hats report's merging of saved results."""
 
+import gzip
 import hashlib
 import json
 import resource
@@ -63,7 +64,12 @@ class Shards(FleetCase):
         self.refused("No such file", one, two, three, "absent")
         self.refused("shard 2/3 is doubled", one, two, two, three)
         self.refused("different runs", one, two, three, self.shard("4/4"))
-        self.refused("is no shard", one, two, three, self.shard("0/3"))
+        self.refused("verified nothing: --shard takes", one, self.shard("0/3"), self.shard("9/3"))
+        self.run_many("d", "-o", "whole", exit=0)
+        self.refused("is no shard", one, two, three, "whole")
+        for n in range(12):
+            self.write(f"d/{n}.json", FORGED)
+        self.refused("evidence is rejected in", self.shard("1/3"), two)
 
     def test_a_shard_that_is_cut_short_or_edited(self):
         one, two = self.shard("1/2"), self.shard("2/2")
@@ -113,7 +119,8 @@ class Shards(FleetCase):
         joined = "".join(texts)
         expected = self.run_many("d", exit=0).stdout
         spread = "".join(json.dumps(json.loads(line), indent=4, ensure_ascii=False) + "\n\n" for line in joined.splitlines())
-        for saved in (joined, "\ufeff" + joined.replace("\n", "\r\n"), joined.rstrip(), joined.encode("utf-16"), spread):
+        for saved in (joined, "\ufeff" + joined.replace("\n", "\r\n"), joined.rstrip(), joined.encode("utf-16"), spread,
+                      gzip.compress(joined.encode())):
             self.assertEqual(self.hats("report", "--format", "jsonl", self.write("saved", saved), exit=0).stdout, expected)
         as_json = self.shard("2/2", format="json", name="2.json")
         self.assertEqual(self.hats("report", "--format", "jsonl", "1of2.jsonl", as_json, exit=0).stdout, expected)
@@ -149,7 +156,7 @@ class Saved(FleetCase):
                                ({**passing, "exit_code": 7}, "do not agree"), ({**passing, "nodes_total": 1.5}, "are whole"),
                                ('{"status": "FAILED", "status": "VERIFIED"}', "repeated")):
             self.assertIn(words, self.hats("report", self.write("saved", content), exit=2).stderr)
-        self.assertIn("Is a directory", self.hats("report", ".", exit=2).stderr)
+        self.assertIn("is a directory", self.hats("report", ".", exit=2).stderr)
 
     def test_the_limits_of_one_result(self):
         def cap():

@@ -185,6 +185,10 @@ HATS_API const hats_problem *hats_result_problem(const hats_result *result);
  */
 HATS_API char *hats_result_json(const hats_result *result);
 
+/* The same with only `status`, `exit_code`, `error`, `nodes_total`, `failures`, `warnings` and
+ * `not_checked`, which is much quicker to make. */
+HATS_API char *hats_result_brief_json(const hats_result *result);
+
 /* These are NULL if the status is HATS_STATUS_ERROR. Each hash has 32 bytes. */
 HATS_API const uint8_t *hats_result_frame(const hats_result *result, size_t *size);
 HATS_API const uint8_t *hats_result_frame_hash(const hats_result *result);

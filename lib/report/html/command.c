@@ -4,6 +4,7 @@
 #include "base/escape.h"
 #include "base/hex.h"
 #include "base/utf8.h"
+#include "report/results.h"
 
 #include <inttypes.h>
 
@@ -113,7 +114,7 @@ static const char *put_sources(command *c, const json_t *summary) {
 
 static const char *put_input(command *c, const json_t *summary, const json_t *result) {
     const hats_bytes input = hats_string_bytes(json_object_get(result, "input"));
-    if (hats_bytes_is(input, "(the command)") || hats_bytes_is(input, HATS_HTML_SERIES)) {
+    if (hats_bytes_is(input, HATS_COMMAND_INPUT) || hats_bytes_is(input, HATS_SERIES_INPUT)) {
         return put_sources(c, summary);
     }
     /* A result that was saved without its run goes by the name of the file that it was saved in. */

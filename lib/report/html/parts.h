@@ -6,9 +6,6 @@
 #include "report/html/census.h"
 #include "report/html/markup.h"
 
-/* The `input` of the result that stands for a series as a whole. */
-#define HATS_HTML_SERIES "(the series)"
-
 /* ---- document.c ---- */
 
 /* Everything up to and including the verdict. `subject` is unescaped. */

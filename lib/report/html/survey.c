@@ -24,7 +24,7 @@ bool hats_survey_add(void *survey, json_t *result, hats_error *error) {
             hats_census_add(&s->causes, hats_string_bytes(json_object_get(cause, "error_code")), 1);
         }
     }
-    if (s->series == NULL && hats_member_is(result, "input", HATS_HTML_SERIES)) {
+    if (s->series == NULL && hats_member_is(result, "input", HATS_SERIES_INPUT)) {
         s->series = json_incref(result);
     } else {
         add_each(&s->not_checked, json_object_get(result, "not_checked"));
