@@ -118,5 +118,6 @@ int hats_main(const hats_command *program, int argc, char **argv) {
     /* A closed pipe or a file at its size limit must be a reported error, not a silent death. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
+    signal(SIGCHLD, SIG_DFL); /* inherited as ignored, it would hide how a worker ended */
     return hats_finish_output(dispatch(program, argv + (argc > 0)));
 }

@@ -43,6 +43,27 @@ static bool is_short_form(const hats_flag *flag, const char *word) {
                                 hats_ascii_is_digit((uint8_t)word[2])));
 }
 
+/* What people type who know other tools, and which no likeness of spelling would find. */
+static const char *usual_meaning(const hats_arguments *arguments, const char *typed) {
+    static const char *const meanings[][3] = {
+        {"key", "signing-key", "signing-key"},
+        {"k", "signing-key", "signing-key"},
+        {"k", "key", "key"},
+        {"log", "payloads", "payloads"},
+        {"json", "format", "format json"},
+        {"out", "output", "output"},
+        {"threads", "jobs", "jobs"},
+        {"time", "at", "at"},
+    };
+    for (size_t i = 0; i < HATS_COUNT(meanings); i++) {
+        if (strcmp(typed, meanings[i][0]) == 0 &&
+            hats_flag_named(arguments->command->flags, meanings[i][1]) != NULL) {
+            return meanings[i][2];
+        }
+    }
+    return NULL;
+}
+
 /* Looks among the command's own flags, and then among those of the pipeline's stages. */
 static bool find_flag(const hats_arguments *arguments, const char *word, hats_flag *found,
                       hats_error *error) {
@@ -75,9 +96,11 @@ static bool find_flag(const hats_arguments *arguments, const char *word, hats_fl
             hats_suggestion_offer(&suggestion, option->name);
         }
     }
-    if (suggestion.nearest != NULL) {
+    const char *nearest =
+        suggestion.nearest != NULL ? suggestion.nearest : usual_meaning(arguments, name);
+    if (nearest != NULL) {
         return hats_fail(error, "unknown flag %s%s; did you mean --%s?", is_long ? "--" : "-", name,
-                         suggestion.nearest);
+                         nearest);
     }
     return hats_fail(error, "unknown flag %s%s; \"%s --help\" lists the flags",
                      is_long ? "--" : "-", name, arguments->name);

@@ -37,18 +37,29 @@ bool hats_load_kinds(hats_kinds *kinds, hats_error *error) {
     return hats_kinds_load(kinds, directory, error);
 }
 
-/* The report shows a key's id, which is easily given to the flag for its file. */
-static bool refuse_id_as_key(const hats_arguments *arguments, hats_error *error) {
-    for (size_t i = 0; i < arguments->flag_count; i++) {
-        const hats_argument *given = &arguments->flags[i];
-        uint8_t id[HATS_HASH_SIZE];
-        if (strcmp(given->name, "key") == 0 && given->value != NULL &&
-            hats_hex_decode(hats_bytes_of(given->value), id, sizeof id) &&
-            access(given->value, F_OK) != 0) {
-            return hats_fail(error, "--key takes a public key file; give a key's id with --signer");
-        }
+/* The report shows a key's id, and keygen takes its name; either is easily given for its file. */
+static bool check_names_key_file(const char *value, hats_error *error) {
+    uint8_t id[HATS_HASH_SIZE];
+    char file[8192];
+    if (access(value, F_OK) == 0) {
+        return true;
     }
-    return true;
+    if (hats_hex_decode(hats_bytes_of(value), id, sizeof id)) {
+        return hats_fail(error, "--key takes a public key file; give a key's id with --signer");
+    }
+    snprintf(file, sizeof file, "%s.pub.json", value);
+    return access(file, F_OK) != 0 ||
+           hats_fail(error, "--key takes a public key file; did you mean --key %s?", file);
+}
+
+static bool check_key_flags(const hats_arguments *arguments, hats_error *error) {
+    bool ok = true;
+    for (size_t i = 0; ok && i < arguments->flag_count; i++) {
+        const hats_argument *given = &arguments->flags[i];
+        ok = strcmp(given->name, "key") != 0 || given->value == NULL ||
+             check_names_key_file(given->value, error);
+    }
+    return ok;
 }
 
 bool hats_session_open(hats_session *session, const hats_arguments *arguments, hats_error *error) {
@@ -73,7 +84,7 @@ bool hats_session_open(hats_session *session, const hats_arguments *arguments, h
         }
     }
     uint64_t most_unpacked = 0; /* read here only so that a slip shows at once */
-    return refuse_id_as_key(arguments, error) &&
+    return check_key_flags(arguments, error) &&
            hats_flag_size(arguments, "max-unpacked", &most_unpacked, error) &&
            hats_flag_time(arguments, "at", &session->request.logical_time, error) &&
            hats_flag_jobs(arguments, &session->request.jobs, error) &&

@@ -72,10 +72,11 @@ bool hats_find_log(const char *directory, const char *bundle, hats_buffer *log, 
     const size_t start = log->size;
     hats_bytes name = hats_name_unpacked(hats_bytes_of(bundle));
     if (!strip(&name, ".hats.json") && !strip(&name, ".json")) {
-        return hats_fail(error,
-                         "%s: this is not named LOG.hats.json, so its log cannot be found in %s; "
-                         "give the log itself with --payloads",
-                         bundle, directory);
+        return hats_fail(
+            error,
+            "%s: this is not named LOG.hats.json, so its log cannot be found in \"%s\"; "
+            "give the log itself with --payloads",
+            bundle, directory);
     }
     do {
         if (!climbs(name) && (is_log(log, start, directory, name, "") ||
@@ -83,9 +84,10 @@ bool hats_find_log(const char *directory, const char *bundle, hats_buffer *log, 
             return true;
         }
     } while (drop_first_part(&name));
-    return log->failed ? hats_out_of_memory(error)
-                       : hats_fail(error,
-                                   "%s: its log %.*s is not in %s; put it there, or verify this "
-                                   "bundle without --payloads",
-                                   bundle, (int)name.size, (const char *)name.data, directory);
+    return log->failed
+               ? hats_out_of_memory(error)
+               : hats_fail(error,
+                           "%s: its log \"%.*s\" is not in \"%s\"; put it there, or verify this "
+                           "bundle without --payloads",
+                           bundle, (int)name.size, (const char *)name.data, directory);
 }

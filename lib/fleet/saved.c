@@ -151,6 +151,13 @@ bool hats_saved_read(hats_source source, const hats_saved_visitor *visitor, hats
     hats_json_start(r.tree.reader, source);
     hats_json_token token;
     bool ok = hats_json_next(r.tree.reader, &token, error);
+    if (!ok && !error->is_fault && error->line != 0 &&
+        strstr(error->message, "JSON value") != NULL) {
+        (void)hats_fail_at(
+            error, error->line, error->column,
+            "%s; only results that were saved with --format jsonl or json can be read",
+            error->message);
+    }
     while (ok && token.type != HATS_JSON_END) {
         ok = read_document(&r, &token) && hats_json_next(r.tree.reader, &token, error);
     }

@@ -24,6 +24,12 @@ class Mistakes(Case):
             for command in ("verify", "inspect"):
                 self.assertIn("if this is the log, name its bundle", self.answer(f"{command} other.log"))
 
+    def test_flags_of_other_tools_and_a_key_s_name(self):
+        for command, advice in [("seal --key acme.key", "--signing-key?"), ("verify --log app.log", "--payloads?"),
+                                ("verify --json", "--format json?"), ("verify -k acme.pub.json", "--key?"),
+                                ("verify --key acme app.log.hats.json", "--key acme.pub.json?")]:
+            self.assertIn(f"did you mean {advice}", self.answer(command))
+
     def test_a_damaged_bundle_is_not_called_a_log(self):
         whole = (self.dir / "app.log.hats.json").read_text()
         for damaged in ("", whole[:-200], whole + "}"):

@@ -84,7 +84,7 @@ class Logs(FleetCase):
             self.write(log, content)
         results, _ = self.many("--payloads", "logs", "b", exit=1)
         self.assertEqual([r["status"] for r in results.values()], ["VERIFIED", "FAILED", "VERIFIED", "VERIFIED", "ERROR"])
-        self.assertIn("its log zz.log is not in logs", results["b/zz.log.hats.json"]["error"])
+        self.assertIn('its log "zz.log" is not in "logs"', results["b/zz.log.hats.json"]["error"])
         for name in ("one", "two"):
             bundle = f"b/{name}/x.log.hats.json"
             self.assertEqual(self.verify("--key", ACME_KEY, "--payloads", "logs", bundle),

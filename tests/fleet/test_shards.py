@@ -151,7 +151,7 @@ class Saved(FleetCase):
         passing = self.verify("--key", ACME_KEY, VALID, exit=0)
         replayed = self.hats("replay", "--at", "2026-05-16", "--format", "json", VALID, exit=0).stdout
         for content, words in ((GOOD, "evidence, not a result"), (replayed, "not a result"), ("[]", "not a result"),
-                               ("{}", "not a result"), ({"bundles": []}, "do not agree"), ("VERIFIED  a", "JSON value"),
+                               ("{}", "not a result"), ({"bundles": []}, "do not agree"), ("VERIFIED  a", "--format jsonl"),
                                ({**passing, "failures": [{}]}, "do not agree"), ({**passing, "status": "VERIFIED\0"}, "do not agree"),
                                ({**passing, "exit_code": 7}, "do not agree"), ({**passing, "nodes_total": 1.5}, "are whole"),
                                ('{"status": "FAILED", "status": "VERIFIED"}', "repeated")):
