@@ -6,6 +6,7 @@
 
 enum {
     MAX_DEPTH = 64,
+    MOST_SKIMMED_MEMBERS = 256,
     MAX_MEMBER_SIZE = 1024 * 1024,
     MAX_KEYS_SIZE = 8 * 1024 * 1024
 };
@@ -46,7 +47,9 @@ static bool read_node(reading *r, const hats_json_token *first) {
     const hats_bundle_visitor *visitor = r->visitor;
     if (r->kind == PASS_SKIM) {
         r->has_skimmed = true;
-        return hats_json_skim(r->parser.json, first, r->parser.error);
+        hats_json_items members = {0, MOST_SKIMMED_MEMBERS, MAX_MEMBER_SIZE};
+        return (first->type != HATS_JSON_OBJECT && first->type != HATS_JSON_ARRAY) ||
+               hats_json_skim_rest(r->parser.json, first, &members, r->parser.error);
     }
     if (!hats_bundle_read_entry(&r->parser, first, false, &r->node)) {
         return false;

@@ -33,7 +33,8 @@ void hats_kinds_free(hats_kinds *kinds);
 /* `fd` is a directory or a seekable file, called `name`. `*kind` is NULL if none fits, or fits but
  * for one member. It is an error if two of different names fit: whoever made such a file could pick
  * the verifier's view of it.
- * Members are looked for in the first `reach` bytes, so with less than all it is only a guess. */
+ * Members are looked for in the first `reach` bytes, and never past 256 MiB; with less than
+ * that and less than all, it is only a guess. */
 HATS_MUST_USE bool hats_kinds_recognise(const hats_kinds *kinds, int fd, const char *name,
                                         uint64_t reach, const hats_kind **kind, hats_error *error);
 

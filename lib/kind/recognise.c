@@ -10,7 +10,10 @@
 #include <sys/stat.h>
 
 enum {
-    LONGEST_TOKEN = 8 * 1024 * 1024
+    LONGEST_TOKEN = 8 * 1024 * 1024,
+
+    /* Only the default reader takes a larger JSON value, so there is no second view to pick. */
+    FARTHEST_REACH = 256 * 1024 * 1024
 };
 
 typedef struct {
@@ -139,7 +142,7 @@ bool hats_kinds_recognise(const hats_kinds *kinds, int fd, const char *name, uin
     examination seen = {.kinds = (const void *)kinds->list.data,
                         .count = kinds->list.size / sizeof(hats_kind),
                         .name = name,
-                        .reach = reach,
+                        .reach = reach < FARTHEST_REACH ? reach : FARTHEST_REACH,
                         .is_directory = fstat(fd, &status) == 0 && S_ISDIR(status.st_mode)};
     seen.members_seen = calloc(seen.count + 1, sizeof *seen.members_seen);
     bool ok = seen.members_seen != NULL ? seen.is_directory || examine_file(&seen, fd, error)
