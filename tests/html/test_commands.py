@@ -69,7 +69,7 @@ class Commands(BrowserCase):
         self.hats("verify", "--format", "jsonl", "--at", AT, "--key", ACME_KEY, "--shard", "1/2", "-o", "1.jsonl", BUNDLES)
         self.open(self.hats("report", "--format", "html", "1.jsonl", exit=2).stdout)
         self.assertEqual((self.text("h1"), self.page.boxes(".good, pre")), ("ERROR", []))
-        self.assertIn("shard", self.text(".cause"))
+        self.assertIn("missing shard", self.page.texts(".cause")[0])
 
     def test_a_sealed_log_with_an_altered_node(self):
         bundle = sealed(self, [START_MS + 60_000 * n for n in range(70)])
