@@ -190,7 +190,7 @@ json_t *hats_shards_join(hats_merge *merge, hats_error *error) {
         const shard s = shard_at(merge, i);
         j.first = s.index > 0 && s.index < j.first.index ? s : j.first;
     }
-    j.files = calloc((size_t)j.first.count + 1, sizeof *j.files);
+    j.files = j.first.count > 0 ? calloc((size_t)j.first.count + 1, sizeof *j.files) : NULL;
     bool ok = j.files != NULL && j.settings != NULL;
     for (size_t i = 0; ok && i < json_array_size(merge->runs); i++) {
         const shard s = shard_at(merge, i);

@@ -17,6 +17,9 @@ enum {
 
 int32_t hats_worse_exit_code(int32_t a, int32_t b) {
     static const uint8_t rank[] = {0, 3, 2, 1, 4};
+    if (a < 0 || a > EXIT_FAULT || b < 0 || b > EXIT_FAULT) {
+        return EXIT_FAULT;
+    }
     return rank[b] > rank[a] ? b : a;
 }
 
