@@ -42,14 +42,13 @@ static int32_t run_command(const hats_arguments *arguments) {
 
 /* Bad usage goes to the output file too, so that no earlier pass is left standing there. */
 static int32_t carry_out(const hats_arguments *arguments, const hats_error *bad_usage) {
-    const char *output = NULL;
+    hats_redirect redirect;
     hats_error error;
-    if (!hats_redirect_begin(arguments, &output, &error)) {
-        return hats_complain(&error);
-    }
-    const int32_t exit_code =
-        bad_usage == NULL ? run_command(arguments) : hats_show_error(arguments, bad_usage);
-    return output != NULL ? hats_redirect_end(output, exit_code) : exit_code;
+    const int32_t exit_code = !hats_redirect_begin(arguments, &redirect, &error)
+                                  ? hats_complain(&error)
+                              : bad_usage == NULL ? run_command(arguments)
+                                                  : hats_show_error(arguments, bad_usage);
+    return hats_redirect_end(&redirect, exit_code);
 }
 
 static int32_t show_help(const hats_command *command, const char *name, FILE *to,

@@ -37,7 +37,14 @@ void hats_print_line(const char *format, ...) {
     va_end(list);
 }
 
+static bool has_complained;
+
+bool hats_has_complained(void) {
+    return has_complained;
+}
+
 int32_t hats_complain(const hats_error *error) {
+    has_complained = true;
     hats_note("%s", error->message);
     return error->is_fault ? HATS_EXIT_FAULT : HATS_EXIT_ERROR;
 }

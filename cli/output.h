@@ -12,6 +12,9 @@
 /* Prints "hats: MESSAGE", escaped, and returns the exit code for it: 2, or 4 for a fault. */
 int32_t hats_complain(const hats_error *error);
 
+/* True after that: the command broke off, so what it printed may not be whole. */
+bool hats_has_complained(void);
+
 /* Each prints one line, escaped for a terminal: the first to standard error, after "hats: ". */
 HATS_PRINTF(1, 2) void hats_note(const char *format, ...);
 HATS_PRINTF(1, 2) void hats_print_line(const char *format, ...);

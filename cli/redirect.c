@@ -79,25 +79,17 @@ static char *final_name(const char *path) {
     return resolved != NULL || errno == ENOMEM ? resolved : strdup(path);
 }
 
-static bool open_new_file(hats_new_file *file, const char *path, hats_error *error) {
-    char *name = final_name(path);
-    *file = (hats_new_file){0};
-    const bool ok =
-        name != NULL ? hats_new_file_open(file, name, 0666, error) : hats_out_of_memory(error);
-    free(name);
-    return ok;
-}
-
 static bool is_standard_output(const struct stat *file) {
     struct stat output;
     return fstat(STDOUT_FILENO, &output) == 0 && output.st_dev == file->st_dev &&
            output.st_ino == file->st_ino;
 }
 
-bool hats_redirect_begin(const hats_arguments *arguments, const char **path, hats_error *error) {
+bool hats_redirect_begin(const hats_arguments *arguments, hats_redirect *redirect,
+                         hats_error *error) {
     const char *name = destination(arguments);
     struct stat existing;
-    *path = NULL;
+    *redirect = (hats_redirect){0};
     const bool exists = name != NULL && stat(name, &existing) == 0;
     if (name == NULL || (exists && is_standard_output(&existing))) {
         return true;
@@ -109,14 +101,18 @@ bool hats_redirect_begin(const hats_arguments *arguments, const char **path, hat
         (!hats_check_is_no_input(arguments, name, error) || !check_is_report(name, error))) {
         return false;
     }
+    *redirect = (hats_redirect){final_name(name), exists ? existing.st_mode & 0666 : 0666};
+    if (redirect->path == NULL) {
+        return hats_out_of_memory(error);
+    }
+    if (exists && unlink(redirect->path) != 0) {
+        return hats_fail(error, "%s: cannot replace: %s", name, strerror(errno));
+    }
     hats_new_file trial; /* so that a place which cannot be written is found before the work */
     int scratch = -1;
-    const bool can_create = open_new_file(&trial, name, error);
+    const bool can_create = hats_new_file_open(&trial, redirect->path, redirect->mode, error);
     hats_new_file_close(&trial);
-    const bool ok =
-        can_create && hats_scratch_open(&scratch, error) && print_into(scratch, name, error);
-    *path = ok ? name : NULL;
-    return ok;
+    return can_create && hats_scratch_open(&scratch, error) && print_into(scratch, name, error);
 }
 
 static bool copy_output(int to, const char *path, hats_error *error) {
@@ -132,17 +128,25 @@ static bool copy_output(int to, const char *path, hats_error *error) {
     return true;
 }
 
-int32_t hats_redirect_end(const char *path, int32_t exit_code) {
+static bool name_output(const hats_redirect *redirect, hats_error *error) {
     hats_new_file file = {0};
-    hats_error error;
     const bool ok =
         ((fflush(stdout) == 0 && !ferror(stdout)) ||
-         hats_fail(&error, "%s: cannot write its scratch copy; set TMPDIR to a directory with room",
-                   path)) &&
-        open_new_file(&file, path, &error) && copy_output(file.fd, path, &error) &&
-        hats_new_file_commit(&file, HATS_REPLACE_EXISTING, &error);
+         hats_fail(error, "%s: cannot write its scratch copy; set TMPDIR to a directory with room",
+                   redirect->path)) &&
+        (hats_has_complained() ||
+         (hats_new_file_open(&file, redirect->path, redirect->mode, error) &&
+          copy_output(file.fd, redirect->path, error) &&
+          hats_new_file_commit(&file, HATS_REPLACE_EXISTING, error)));
     hats_new_file_close(&file);
     clearerr(stdout);
-    const int32_t own_code = ok ? exit_code : hats_complain(&error);
+    return ok;
+}
+
+int32_t hats_redirect_end(hats_redirect *redirect, int32_t exit_code) {
+    hats_error error;
+    const int32_t own_code =
+        redirect->path == NULL || name_output(redirect, &error) ? exit_code : hats_complain(&error);
+    free(redirect->path);
     return exit_code == HATS_EXIT_FAULT ? exit_code : own_code;
 }

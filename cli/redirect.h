@@ -7,12 +7,19 @@
 /* Without --format, adds the one that the file's suffix stands for. */
 void hats_redirect_imply_format(hats_arguments *arguments);
 
-/* Does nothing unless a flag with the trait HATS_FLAG_REDIRECTS was given. `*path` is its value if
- * hats_redirect_end must follow, and otherwise NULL. */
-HATS_MUST_USE bool hats_redirect_begin(const hats_arguments *arguments, const char **path,
+typedef struct {
+    char *path; /* with links resolved; NULL if nothing waits for a name */
+    uint32_t mode;
+} hats_redirect;
+
+/* Does nothing unless a flag with the trait HATS_FLAG_REDIRECTS was given. An earlier report of
+ * that name is removed now, so that a run which is killed leaves no old verdict standing. Call
+ * hats_redirect_end afterwards, whatever this returns. */
+HATS_MUST_USE bool hats_redirect_begin(const hats_arguments *arguments, hats_redirect *redirect,
                                        hats_error *error);
 
-/* Gives what was printed its name. Returns `exit_code`, or a worse one if that fails. */
-int32_t hats_redirect_end(const char *path, int32_t exit_code);
+/* Gives what was printed its name, unless the command broke off. Returns `exit_code`, or a worse
+ * one if that fails. */
+int32_t hats_redirect_end(hats_redirect *redirect, int32_t exit_code);
 
 #endif

@@ -75,6 +75,10 @@ static json_t *notes_of(const hats_plan *plan, const hats_arguments *arguments) 
                                              "by itself. Bundles that were sealed as a series can "
                                              "show it, with --series."));
     }
+    if (!plan->is_single && hats_flag_given(arguments, "payloads")) {
+        notes = with_item(notes, json_string("Whether every log has a bundle: a log that no bundle "
+                                             "is named after was not read."));
+    }
     if (inputs->passed_over > 0 && !plan->is_single) {
         notes = with_item(notes, hats_tree_printf("%zu other %s in the directories, such as %s: "
                                                   "only bundles named *.json, *.json.gz or "

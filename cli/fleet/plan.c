@@ -133,7 +133,6 @@ static bool check_suits_many(const hats_argument *flag, hats_error *error) {
 bool hats_plan_make(hats_plan *plan, const hats_session *session, hats_error *error) {
     const hats_arguments *arguments = session->arguments;
     hats_inputs *inputs = &plan->inputs;
-    inputs->output = hats_flag_value(arguments, "output");
     inputs->keeps_repeats = hats_flag_given(arguments, "series"); /* where they are a finding */
     if (!read_shard(plan, arguments, error) || !find_kinds(plan, session, error) ||
         !add_inputs(plan, arguments, error)) {

@@ -79,6 +79,9 @@ static bool narrow_shared_notes(hats_reporter *reporter, const json_t *result) {
     if (hats_member_is(result, "status", "ERROR")) {
         return true;
     }
+    if (json_array_size(notes) > reporter->most_notes) {
+        reporter->most_notes = json_array_size(notes);
+    }
     if (reporter->shared_notes == NULL) {
         reporter->shared_notes = json_array();
         bool ok = reporter->shared_notes != NULL;
@@ -126,11 +129,20 @@ static bool print_and_empty(hats_buffer *text, hats_error *error) {
     return ok;
 }
 
+/* So that a short list does not read as the whole of it. */
+static bool own_up_to_more_notes(hats_reporter *reporter, hats_error *error) {
+    return reporter->most_notes <= json_array_size(reporter->shared_notes) ||
+           json_array_append_new(reporter->shared_notes,
+                                 json_string("More, for some inputs only; verify one alone to see, "
+                                             "or use --format json.")) == 0 ||
+           hats_out_of_memory(error);
+}
+
 static int32_t finish(hats_reporter *reporter, hats_store *results, const json_t *run) {
     json_t *summary = hats_tally_summary(&reporter->tally, run);
     hats_buffer text = {0};
     hats_error error;
-    bool ok = summary != NULL || hats_out_of_memory(&error);
+    bool ok = summary != NULL ? own_up_to_more_notes(reporter, &error) : hats_out_of_memory(&error);
     if (ok && reporter->write != NULL) {
         ok = reporter->write(&(hats_results){summary, hats_store_walk, results}, print_and_empty,
                              &error);

@@ -22,6 +22,7 @@ typedef struct {
     hats_results_tally tally;
     hats_store store;
     json_t *shared_notes; /* what every result so far lists as not checked; NULL before the first */
+    size_t most_notes;    /* that any one result lists */
 } hats_reporter;
 
 /* Call hats_reporter_close afterwards, whatever this returns. */

@@ -23,6 +23,7 @@ kinds:
   - name: a Matrix run
     pipeline: matrix-run
     directory_has: "[0-9][0-9][0-9][0-9]-*.json"
+    parts: ["[0-9][0-9][0-9][0-9]-*.json", "[0-9][0-9][0-9][0-9][0-9]-*.json", "[0-9][0-9][0-9][0-9][0-9][0-9]-*.json"]
   - name: a Matrix run
     pipeline: matrix-run
     directory_has: "*/0001-intent-*.json"
@@ -48,9 +49,11 @@ kinds:
   - name: a Matrix memory store
     pipeline: matrix-store
     directory_has: "*/store/CURRENT"
+    only_advises: true
   - name: a Matrix memory store
     pipeline: matrix-store
     directory_has: "cortex/*/store/CURRENT"
+    only_advises: true
   - name: a Matrix executor's private key
     pipeline: matrix-envelope
     suffix: executor.key

@@ -17,10 +17,9 @@ typedef struct {
     uint64_t size;       /* 0 if unknown */
 } hats_listed;
 
-/* Starts as {0}, but for the first three members. */
+/* Starts as {0}, but for the first two members. */
 typedef struct {
     const hats_kinds *kinds; /* NULL leaves directories unopened */
-    const char *output;      /* a file that the run writes and so must not take in, or NULL */
     bool keeps_repeats;
 
     hats_listed *items;

@@ -136,16 +136,22 @@ static bool check_summary(const file_reading *f, const json_t *summary, hats_err
 
 static bool end_run(void *context, json_t *summary, hats_error *error) {
     file_reading *f = context;
-    if (summary == NULL) {
-        return add_run(f, json_object(), error);
-    }
     return check_summary(f, summary, error) && add_run(f, json_incref(summary), error);
+}
+
+static bool end_series(void *context, int64_t results, hats_error *error) {
+    file_reading *f = context;
+    return results == f->tally.inputs
+               ? add_run(f, json_object(), error)
+               : hats_fail(error, "the run before this series is cut short: no summary follows its "
+                                  "last result; run it again");
 }
 
 bool hats_merge_read(hats_merge *merge, hats_source source, const char *file, hats_error *error) {
     file_reading f = {.merge = merge, .file = file, .tally = hats_tally_start()};
     const bool ok =
-        hats_saved_read(source, &(hats_saved_visitor){take_result, end_run, &f}, error) &&
+        hats_saved_read(source, &(hats_saved_visitor){take_result, end_run, end_series, &f},
+                        error) &&
         (f.tally.inputs == 0 || hats_fail(error,
                                           "%s: it is cut short: no summary follows its last "
                                           "result; wait for that run to end, or run it again",
@@ -168,7 +174,8 @@ static const char *file_of(const hats_merge *merge, const hats_stored *result) {
 static bool refuse_repeats(hats_merge *merge, hats_error *error) {
     for (size_t i = 1; i < merge->results.count; i++) {
         const hats_stored *b = &merge->results.items[i], *a = b - 1;
-        if (a->origin != b->origin && strcmp(a->input, b->input) == 0) {
+        if (a->origin != b->origin && strcmp(a->input, b->input) == 0 &&
+            strcmp(a->input, HATS_SERIES_INPUT) != 0) {
             return hats_merge_complain(
                 merge, file_of(merge, b),
                 hats_tree_printf("%s is doubled: both %s and %s have a result for it; give one",
@@ -211,6 +218,18 @@ static bool add_unanimous(json_t *run, const hats_merge *merge, const char *name
     return value == NULL || json_object_set(run, name, value) == 0;
 }
 
+/* `seen` is the set of those in `notes`. */
+static bool add_new_notes(json_t *notes, json_t *seen, const json_t *more) {
+    bool ok = true;
+    for (size_t i = 0; ok && i < json_array_size(more); i++) {
+        json_t *note = json_array_get(more, i);
+        ok = json_object_get(seen, json_string_value(note)) != NULL ||
+             (json_object_set_nocheck(seen, json_string_value(note), note) == 0 &&
+              json_array_append(notes, note) == 0);
+    }
+    return ok;
+}
+
 /* Separate runs may differ in anything, so the whole claims only what all of them say. */
 static json_t *join_runs(const hats_merge *merge) {
     static const char *const shared[] = {"verifier_version", "logical_timestamp", "options",
@@ -222,10 +241,12 @@ static json_t *join_runs(const hats_merge *merge) {
     for (size_t i = 0; ok && i < HATS_COUNT(shared); i++) {
         ok = add_unanimous(run, merge, shared[i]);
     }
+    json_t *seen = json_object();
+    ok = ok && seen != NULL;
     for (size_t i = 0; ok && i < count; i++) {
-        json_t *more = json_object_get(summary_at(merge, i), "not_checked");
-        ok = more == NULL || json_array_extend(notes, more) == 0;
+        ok = add_new_notes(notes, seen, json_object_get(summary_at(merge, i), "not_checked"));
     }
+    json_decref(seen);
     if (ok && count > 1) {
         ok = json_array_append_new(
                  notes, hats_tree_printf("That no result is missing, and that all were made alike: "

@@ -48,13 +48,28 @@ bool hats_name_may_be_bundle(hats_bytes name) {
     return !hats_bytes_start_with(name, "._") && strip(&name, ".json") && !strip(&name, ".pub");
 }
 
-static bool is_log(hats_buffer *log, size_t start, const char *directory, hats_bytes name,
-                   const char *suffix) {
+/* Leaves the path of `name` + `suffix` in `log`, after `start`. Its status is 0 if it is absent. */
+static struct stat look_up(hats_buffer *log, size_t start, const char *directory, hats_bytes name,
+                           const char *suffix) {
     struct stat file;
     hats_buffer_truncate(log, start);
     hats_buffer_printf(log, "%s/%.*s%s", directory, (int)name.size, (const char *)name.data,
                        suffix);
-    return !log->failed && stat(hats_buffer_text(log) + start, &file) == 0 && S_ISREG(file.st_mode);
+    return !log->failed && stat(hats_buffer_text(log) + start, &file) == 0 ? file
+                                                                           : (struct stat){0};
+}
+
+/* Up to and with its last slash. */
+static hats_bytes folder_of(hats_bytes name) {
+    while (name.size > 0 && name.data[name.size - 1] != '/') {
+        name.size--;
+    }
+    return name;
+}
+
+static bool is_same_file(const struct stat *a, const char *path) {
+    struct stat b;
+    return stat(path, &b) == 0 && a->st_dev == b.st_dev && a->st_ino == b.st_ino;
 }
 
 /* The part of `name` after its first slash; false if it has none. */
@@ -78,10 +93,28 @@ bool hats_find_log(const char *directory, const char *bundle, hats_buffer *log, 
             "give the log itself with --payloads",
             bundle, directory);
     }
+    /* Logs in different folders often share a name, so a lost one must not be stood in for. */
+    hats_bytes wanted = name;
+    const char *ending = bundle + name.size;
+    bool has_passed_bundle = false;
     do {
-        if (!climbs(name) && (is_log(log, start, directory, name, "") ||
-                              is_log(log, start, directory, name, ".gz"))) {
+        if (climbs(name)) {
+            continue;
+        }
+        const struct stat beside = look_up(log, start, directory, name, ending);
+        if (has_passed_bundle && beside.st_mode != 0) {
+            name = wanted;
+            break; /* bundles lie beside their logs here, and this log has its own */
+        }
+        if (S_ISREG(look_up(log, start, directory, name, "").st_mode) ||
+            S_ISREG(look_up(log, start, directory, name, ".gz").st_mode)) {
             return true;
+        }
+        if (beside.st_mode != 0 && is_same_file(&beside, bundle)) {
+            has_passed_bundle = true;
+            wanted = name;
+        } else if (S_ISDIR(look_up(log, start, directory, folder_of(name), "").st_mode)) {
+            break;
         }
     } while (drop_first_part(&name));
     return log->failed

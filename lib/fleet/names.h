@@ -22,8 +22,8 @@ bool hats_name_is_archive(hats_bytes name);
 bool hats_name_may_be_bundle(hats_bytes name);
 
 /* Finds under `directory` the log that the bundle's name was made from, and appends its path. The
- * bundle a/b/x.log.hats.json is looked for as a/b/x.log, b/x.log and x.log, each also with ".gz".
- */
+ * bundle a/b/x.log.hats.json is looked for as a/b/x.log, b/x.log and x.log, each also with ".gz",
+ * up to the first whose folder is there. */
 HATS_MUST_USE bool hats_find_log(const char *directory, const char *bundle, hats_buffer *log,
                                  hats_error *error);
 

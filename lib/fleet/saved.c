@@ -9,6 +9,7 @@
 typedef struct {
     hats_tree_reader tree;
     const hats_saved_visitor *visitor;
+    int64_t bundles; /* in the document being read */
     hats_error *error;
 } reading;
 
@@ -85,6 +86,7 @@ static bool read_bundles(reading *r) {
         if (token.type == HATS_JSON_ARRAY_END) {
             return true;
         }
+        r->bundles++;
         json_t *result = hats_tree_read(&r->tree, &token, r->error);
         const bool ok = result != NULL && at_line_of(r, &token, take_result(r, result));
         json_decref(result);
@@ -117,7 +119,8 @@ static bool read_members(reading *r, json_t *object, bool *has_bundles) {
 static bool take_series(const reading *r, const json_t *series) {
     json_t *result = hats_series_result(series);
     const bool ok = result != NULL ? take_result(r, result) &&
-                                         r->visitor->end_of_run(r->visitor->context, NULL, r->error)
+                                         r->visitor->end_of_series(r->visitor->context,
+                                                                   r->bundles + 1, r->error)
                                    : hats_out_of_memory(r->error);
     json_decref(result);
     return ok;
@@ -126,6 +129,7 @@ static bool take_series(const reading *r, const json_t *series) {
 static bool read_document(reading *r, const hats_json_token *first) {
     json_t *object = json_object();
     bool has_bundles = false;
+    r->bundles = 0;
     renew_limits(r);
     bool ok = object == NULL                    ? hats_out_of_memory(r->error)
               : first->type == HATS_JSON_OBJECT ? read_members(r, object, &has_bundles)

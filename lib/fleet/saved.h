@@ -11,8 +11,9 @@ typedef struct {
     /* Each argument lasts until the call returns, unless it is json_incref'd. */
     bool (*result)(void *context, json_t *result, hats_error *error); /* it is sound */
 
-    /* After the results of a run. `summary` is NULL for a series, which has none. */
+    /* One of these follows the results of a run. A series has no summary, but so many results. */
     bool (*end_of_run)(void *context, json_t *summary, hats_error *error);
+    bool (*end_of_series)(void *context, int64_t results, hats_error *error);
     void *context;
 } hats_saved_visitor;
 

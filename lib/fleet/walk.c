@@ -1,5 +1,5 @@
-/* A directory may itself be one piece of evidence, as a Matrix run is. Its files are then parts of
- * it, and only those that are plainly bundles are inputs of their own. */
+/* A directory may itself be one piece of evidence, as a Matrix run is. Only the files that its
+ * reader reads are then left to it, so that it cannot hide anything else that lies there. */
 #include "fleet/walk.h"
 
 #include "fleet/names.h"
@@ -7,6 +7,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <inttypes.h>
 #include <jansson.h>
 #include <stdio.h>
@@ -19,21 +20,26 @@ typedef struct {
     hats_buffer path;
     json_t *visited;   /* a set of directories, since links can form loops */
     hats_buffer links; /* to directories, each with a NUL; they go last, so that real names win */
-    struct stat outputs[2];
-    bool has_seen_part; /* a file of a kind that is no bundle, within evidence */
+    struct stat output;
+    size_t last_file; /* the count of inputs after the last that is no directory of evidence */
     hats_error *error;
 } walker;
 
-static bool walk_directory(walker *w, const struct stat *directory, bool is_within_evidence);
+static bool walk_directory(walker *w, const struct stat *directory);
 
 static const char *here(const walker *w) {
     return hats_buffer_text(&w->path);
 }
 
+static bool add_file(walker *w, uint64_t size, const char *problem) {
+    w->last_file = w->inputs->count + 1;
+    return hats_inputs_push(w->inputs, here(w), size, problem, w->error);
+}
+
 static bool add_problem(walker *w, const char *what, const char *cause) {
     hats_error problem;
     hats_error_set(&problem, false, 0, 0, "%s: %s%s", here(w), what, cause);
-    return hats_inputs_push(w->inputs, here(w), 0, problem.message, w->error);
+    return add_file(w, 0, problem.message);
 }
 
 static bool pass_over(walker *w) {
@@ -45,15 +51,16 @@ static bool pass_over(walker *w) {
 }
 
 /* What cannot be opened, or fits two kinds, has none here; verifying it will say why. */
-static bool recognise(const walker *w, const hats_kind **kind) {
-    const int fd = open(here(w), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+static bool recognise(const walker *w, const char *path, const hats_kind **kind) {
+    const int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     *kind = NULL;
     if (fd < 0) {
         return true;
     }
     const bool is_clear =
-        hats_kinds_recognise(w->inputs->kinds, fd, here(w), UINT64_MAX, kind, w->error);
+        hats_kinds_recognise(w->inputs->kinds, fd, path, UINT64_MAX, kind, w->error);
     close(fd);
+    *kind = is_clear ? *kind : NULL;
     return is_clear || !w->error->is_fault;
 }
 
@@ -72,42 +79,46 @@ static bool has_own_bundle(const walker *w) {
 }
 
 static bool is_output(const walker *w, const struct stat *file) {
+    return S_ISREG(w->output.st_mode) && w->output.st_dev == file->st_dev &&
+           w->output.st_ino == file->st_ino;
+}
+
+static bool is_part_of(const hats_kind *evidence, const char *name) {
+    const hats_yaml *parts = evidence != NULL ? evidence->parts : NULL;
     bool found = false;
-    for (size_t i = 0; i < HATS_COUNT(w->outputs); i++) {
-        found |= S_ISREG(w->outputs[i].st_mode) && w->outputs[i].st_dev == file->st_dev &&
-                 w->outputs[i].st_ino == file->st_ino;
+    for (size_t i = 0; parts != NULL && i < parts->count; i++) {
+        found |= fnmatch(parts->children[i].text, name, 0) == 0;
     }
     return found;
 }
 
-static bool take_file(walker *w, hats_bytes name, const struct stat *file,
-                      bool is_within_evidence) {
-    const bool is_sealed = hats_name_is_sealed(name);
+/* `evidence` is the kind of the file's directory, or NULL. */
+static bool take_file(walker *w, const char *name, const struct stat *file,
+                      const hats_kind *evidence) {
     if (is_output(w, file)) {
         return true;
     }
-    if (!hats_name_may_be_bundle(name)) {
-        return is_within_evidence || pass_over(w);
+    if (!hats_name_may_be_bundle(hats_bytes_of(name))) {
+        return evidence != NULL || pass_over(w);
     }
     if (!S_ISREG(file->st_mode)) {
         return add_problem(w, "this is a pipe, socket or device, not a file; move it away", "");
     }
-    if (!is_sealed && (is_within_evidence || has_own_bundle(w))) {
+    const bool is_part = is_part_of(evidence, name);
+    if (!hats_name_is_sealed(hats_bytes_of(name)) && (is_part || has_own_bundle(w))) {
         const hats_kind *kind = NULL;
-        if (!recognise(w, &kind)) {
+        if (!recognise(w, here(w), &kind)) {
             return false;
         }
-        w->has_seen_part |= kind != NULL && !kind->is_bundle;
-        const bool is_packed = hats_name_unpacked(name).size < name.size;
-        if ((kind == NULL || !kind->is_bundle) && !(is_packed && !has_own_bundle(w))) {
-            return is_within_evidence || pass_over(w);
+        if (kind == NULL || !kind->is_bundle) {
+            return is_part || pass_over(w);
         }
     }
-    return hats_inputs_push(w->inputs, here(w), (uint64_t)file->st_size, NULL, w->error);
+    return add_file(w, (uint64_t)file->st_size, NULL);
 }
 
 /* A link to nowhere may have stood for a directory of bundles, so it is never passed over. */
-static bool take_entry(walker *w, const char *name, bool is_within_evidence) {
+static bool take_entry(walker *w, const char *name, const hats_kind *evidence) {
     struct stat file;
     if (stat(here(w), &file) != 0) {
         const int cause = errno;
@@ -118,17 +129,17 @@ static bool take_entry(walker *w, const char *name, bool is_within_evidence) {
         return add_problem(w, "cannot open: ", strerror(cause));
     }
     if (!S_ISDIR(file.st_mode)) {
-        return take_file(w, hats_bytes_of(name), &file, is_within_evidence);
+        return take_file(w, name, &file, evidence);
     }
     struct stat link;
     if (name[0] == '.') {
         return pass_over(w);
     }
-    if (!is_within_evidence && lstat(here(w), &link) == 0 && S_ISLNK(link.st_mode)) {
+    if (lstat(here(w), &link) == 0 && S_ISLNK(link.st_mode)) {
         hats_buffer_append(&w->links, here(w), w->path.size + 1);
         return !w->links.failed || hats_out_of_memory(w->error);
     }
-    return walk_directory(w, &file, is_within_evidence);
+    return walk_directory(w, &file);
 }
 
 static int is_entry(const struct dirent *entry) {
@@ -139,31 +150,61 @@ static int compare_entries(const struct dirent **a, const struct dirent **b) {
     return strcmp((*a)->d_name, (*b)->d_name);
 }
 
-static void enter(walker *w, const char *name) {
-    if (strcmp(here(w), ".") == 0) {
+/* Returns what leave needs. */
+static size_t enter(walker *w, const char *name) {
+    const size_t size = strcmp(here(w), ".") != 0 ? w->path.size : 0;
+    if (size == 0) {
         hats_buffer_truncate(&w->path, 0);
         hats_name_normalise(&w->path, name);
     } else {
         hats_buffer_printf(&w->path, "%s%s", strcmp(here(w), "/") != 0 ? "/" : "", name);
     }
+    return size;
 }
 
-static bool take_entries(walker *w, bool is_within_evidence) {
+static bool leave(walker *w, size_t size) {
+    hats_buffer_truncate(&w->path, size);
+    hats_buffer_append_text(&w->path, size == 0 ? "." : "");
+    return !w->path.failed || hats_out_of_memory(w->error);
+}
+
+/* Sets `*evidence` if this entry shows its directory to be evidence. A name alone does not show
+ * that it is a part, since bundles that are named by date fit the same pattern. */
+static bool note_sign(walker *w, const char *name, const hats_kind **evidence) {
+    const hats_buffer *list = &w->inputs->kinds->list;
+    const hats_kind *kinds = (const void *)list->data;
+    bool ok = true;
+    for (size_t i = 0; ok && i < list->size / sizeof *kinds; i++) {
+        const hats_kind *own = NULL;
+        if (kinds[i].directory_has == NULL || fnmatch(kinds[i].directory_has->text, name, 0) != 0) {
+            continue;
+        }
+        if (kinds[i].parts != NULL && !hats_name_is_sealed(hats_bytes_of(name))) {
+            const size_t size = enter(w, name);
+            ok = recognise(w, here(w), &own) && leave(w, size);
+        }
+        if (kinds[i].parts == NULL || (own != NULL && !own->is_bundle)) {
+            *evidence = &kinds[i];
+        }
+    }
+    return ok;
+}
+
+static bool take_entries(walker *w, const hats_kind **evidence) {
     struct dirent **entries = NULL;
     const int count = scandir(here(w), &entries, is_entry, compare_entries);
     if (count < 0) {
         return errno == ENOMEM ? hats_out_of_memory(w->error)
                                : add_problem(w, "cannot list: ", strerror(errno));
     }
-    const size_t size = strcmp(here(w), ".") != 0 ? w->path.size : 0;
     bool ok = true;
+    for (int i = 0; ok && *evidence == NULL && i < count; i++) {
+        ok = note_sign(w, entries[i]->d_name, evidence);
+    }
     for (int i = 0; i < count; i++) {
         if (ok) {
-            enter(w, entries[i]->d_name);
-            ok = w->path.failed ? hats_out_of_memory(w->error)
-                                : take_entry(w, entries[i]->d_name, is_within_evidence);
-            hats_buffer_truncate(&w->path, size);
-            hats_buffer_append_text(&w->path, size == 0 ? "." : "");
+            const size_t size = enter(w, entries[i]->d_name);
+            ok = (w->path.failed || take_entry(w, entries[i]->d_name, *evidence)) && leave(w, size);
         }
         free(entries[i]);
     }
@@ -171,34 +212,42 @@ static bool take_entries(walker *w, bool is_within_evidence) {
     return ok;
 }
 
-/* For a directory in which bundles were found. A pattern that describes the directory above the
- * evidence also fits one that holds much else, and one for JSON files fits bundles named by date.
- */
-static bool fits_by_chance(const walker *w, const hats_kind *kind) {
-    const char *pattern = kind->directory_has->text;
-    return strstr(pattern, "*/") != NULL ||
-           (hats_name_may_be_bundle(hats_bytes_of(pattern)) && !w->has_seen_part);
+/* Whether the reader of this directory, whose pattern is "CHILD/...", reads the one at `path`. */
+static bool check_covers(const walker *w, const hats_kind *outer, const char *path, bool *covers) {
+    const char *pattern = outer->directory_has->text;
+    const char *name = path + (strcmp(here(w), ".") != 0 ? w->path.size + 1 : 0);
+    char child[256];
+    const hats_kind *inner = NULL;
+    snprintf(child, sizeof child, "%.*s", (int)strcspn(pattern, "/"), pattern);
+    const bool ok = recognise(w, path, &inner);
+    *covers = inner != NULL && strcmp(inner->pipeline, outer->pipeline) == 0 &&
+              inner->directory_has != NULL && strchr(inner->directory_has->text, '/') == NULL &&
+              fnmatch(child, name, FNM_PATHNAME) == 0;
+    return ok;
 }
 
-static bool take_evidence(walker *w, const hats_kind *kind) {
+/* The inputs from `first` on are directories of evidence. The one above them, such as a directory
+ * of runs, takes their place if its reader reads them all. */
+static bool gather(walker *w, size_t first) {
     hats_inputs *inputs = w->inputs;
-    const size_t before = inputs->count;
-    json_t *visited = w->visited;
-    w->visited = json_object();
-    w->has_seen_part = false;
-    const bool ok = w->visited != NULL ? take_entries(w, true) : hats_out_of_memory(w->error);
-    json_decref(w->visited);
-    w->visited = visited;
-    if (ok && inputs->count > before && fits_by_chance(w, kind)) {
-        inputs->count = before;
-        return take_entries(w, false);
+    const hats_kind *outer = NULL;
+    bool ok = recognise(w, here(w), &outer);
+    bool covers = outer != NULL && outer->directory_has != NULL &&
+                  strchr(outer->directory_has->text, '/') != NULL;
+    for (size_t i = first; ok && covers && !outer->only_advises && i < inputs->count; i++) {
+        ok = check_covers(w, outer, inputs->items[i].path, &covers);
     }
-    return ok && hats_inputs_push(inputs, here(w), 0, NULL, w->error);
+    if (!ok || !covers) {
+        return ok;
+    }
+    inputs->count = first;
+    return hats_inputs_push(inputs, here(w), 0, NULL, w->error);
 }
 
-static bool walk_directory(walker *w, const struct stat *directory, bool is_within_evidence) {
+static bool walk_directory(walker *w, const struct stat *directory) {
     char identity[48];
-    const hats_kind *kind = NULL;
+    const size_t before = w->inputs->count;
+    const hats_kind *evidence = NULL;
     snprintf(identity, sizeof identity, "%" PRIx64 ":%" PRIx64, (uint64_t)directory->st_dev,
              (uint64_t)directory->st_ino);
     if (json_object_get(w->visited, identity) != NULL) {
@@ -207,10 +256,13 @@ static bool walk_directory(walker *w, const struct stat *directory, bool is_with
     if (json_object_set_new(w->visited, identity, json_true()) != 0) {
         return hats_out_of_memory(w->error);
     }
-    if (!is_within_evidence && !recognise(w, &kind)) {
+    if (!take_entries(w, &evidence)) {
         return false;
     }
-    return kind != NULL ? take_evidence(w, kind) : take_entries(w, is_within_evidence);
+    if (evidence != NULL) {
+        return hats_inputs_push(w->inputs, here(w), 0, NULL, w->error);
+    }
+    return w->inputs->count == before || w->last_file > before || gather(w, before);
 }
 
 /* The first of the `links` is the directory that was named. */
@@ -222,7 +274,7 @@ static bool follow_links(walker *w) {
         hats_buffer_append_text(&w->path, hats_buffer_text(&w->links) + next);
         next += w->path.size + 1;
         (void)stat(here(w), &directory);
-        ok = w->path.failed ? hats_out_of_memory(w->error) : walk_directory(w, &directory, false);
+        ok = w->path.failed ? hats_out_of_memory(w->error) : walk_directory(w, &directory);
     }
     return ok;
 }
@@ -230,8 +282,7 @@ static bool follow_links(walker *w) {
 bool hats_walk(hats_inputs *inputs, const char *path, hats_error *error) {
     walker w = {.inputs = inputs, .visited = json_object(), .error = error};
     const size_t before = inputs->count;
-    (void)fstat(STDOUT_FILENO, &w.outputs[0]);
-    (void)stat(inputs->output != NULL ? inputs->output : "", &w.outputs[1]);
+    (void)fstat(STDOUT_FILENO, &w.output);
     hats_buffer_append(&w.links, path, strlen(path) + 1);
     bool ok = follow_links(&w);
     if (ok && inputs->count == before) {

@@ -18,7 +18,12 @@ typedef struct {
     const hats_yaml *starts_with;   /* the file starts with any of these, given in hex */
     const hats_yaml *suffix;        /* of its name, in any case */
     const hats_yaml *directory_has; /* it is a directory in which this pattern matches something */
-    bool is_bundle; /* no condition: such a file stands alone, whatever directory it lies in */
+
+    /* These are no conditions. */
+    const hats_yaml
+        *parts;        /* patterns for the JSON files in such a directory that its reader reads */
+    bool is_bundle;    /* such a file stands alone, whatever directory it lies in */
+    bool only_advises; /* its reader refuses it, and says what to give instead */
 } hats_kind;
 
 /* Starts as {0}. */

@@ -22,9 +22,14 @@ static bool expect_word(const hats_yaml *word, hats_error *error) {
     return word == NULL || hats_yaml_expect(word, HATS_YAML_SCALAR, word->key, error);
 }
 
+static bool is_true(const hats_yaml *word) {
+    return word != NULL && strcmp(word->text, "true") == 0;
+}
+
 static bool add_kind(hats_kinds *kinds, const hats_yaml *entry, hats_error *error) {
-    static const char *const keys[] = {"name",   "pipeline",      "members",   "starts_with",
-                                       "suffix", "directory_has", "is_bundle", NULL};
+    static const char *const keys[] = {
+        "name",          "pipeline", "members",   "starts_with",  "suffix",
+        "directory_has", "parts",    "is_bundle", "only_advises", NULL};
     if (!hats_yaml_expect_keys(entry, keys, "a kind", error)) {
         return false;
     }
@@ -35,7 +40,8 @@ static bool add_kind(hats_kinds *kinds, const hats_yaml *entry, hats_error *erro
         return false;
     }
     const hats_yaml *is_bundle = hats_yaml_get(entry, "is_bundle");
-    if (!expect_word(is_bundle, error)) {
+    const hats_yaml *only_advises = hats_yaml_get(entry, "only_advises");
+    if (!expect_word(is_bundle, error) || !expect_word(only_advises, error)) {
         return false;
     }
     const hats_kind kind = {name->text,
@@ -44,10 +50,13 @@ static bool add_kind(hats_kinds *kinds, const hats_yaml *entry, hats_error *erro
                             hats_yaml_get(entry, "starts_with"),
                             hats_yaml_get(entry, "suffix"),
                             hats_yaml_get(entry, "directory_has"),
-                            is_bundle != NULL && strcmp(is_bundle->text, "true") == 0};
+                            hats_yaml_get(entry, "parts"),
+                            is_true(is_bundle),
+                            is_true(only_advises)};
     hats_buffer_append(&kinds->list, &kind, sizeof kind);
     return expect_words(kind.members, error) && expect_words(kind.starts_with, error) &&
-           expect_word(kind.suffix, error) && expect_word(kind.directory_has, error) &&
+           expect_words(kind.parts, error) && expect_word(kind.suffix, error) &&
+           expect_word(kind.directory_has, error) &&
            (!kinds->list.failed || hats_out_of_memory(error));
 }
 

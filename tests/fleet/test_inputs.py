@@ -9,6 +9,8 @@ import subprocess
 from fleettest import FORGED, GOOD, KEYLESS, FleetCase
 from hatstest import ACME_KEY, AT, HATS, SANITIZED, SOURCE, VALID, main
 
+ENVELOPE = {"schema_version": 1, "kind": "x", "from": "x", "intent": "x"}
+
 
 class Verdicts(FleetCase):
     def test_the_worst_decides_and_nothing_stops_the_rest(self):
@@ -33,7 +35,7 @@ class Verdicts(FleetCase):
 
     def test_neither_threads_nor_the_order_of_naming_show(self):
         for n in range(300):
-            self.write(f"d/{n}.json", [b"", FORGED, GOOD][min(n % 50, 2)] if n % 50 < 6 else b"[]")
+            self.write(f"d/{n}.json", [b"", FORGED, GOOD][n % 100] if n % 100 < 3 else b"[]")
         self.write("d/0-large.json", GOOD.replace(b'"nodes"', b" " * 8_000_000 + b'"nodes"'))
         for format in ("text", "json", "jsonl"):
             outputs = {self.run_many("d", f"-j{jobs}", format=format, exit=1).stdout for jobs in (1, 2, 7)}
@@ -50,6 +52,9 @@ class Verdicts(FleetCase):
         self.assertRegex(text, r"ERROR +d/cut.json\n.*cut short.*\nFAILED +d/forged.json\n +SIGNATURE_INVALID at node")
         self.assertIn("FAILED  3 inputs: 1 verified, 1 rejected, 0 partial, 1 error\n", text)
         self.assertIn("No log was compared", text)
+        self.assertNotIn("some inputs only", text)
+        unlike = "".join(json.dumps({"status": "VERIFIED", "exit_code": 0, "failures": [], "not_checked": [n]}) for n in "ab")
+        self.assertIn("some inputs only", self.hats("report", stdin=unlike.encode(), exit=0).stdout)
         self.assertEqual(self.hats("report", stdin=self.run_many("d").stdout.encode(), exit=1).stdout, text)
 
     def test_options_about_one_bundle_are_refused(self):
@@ -72,16 +77,18 @@ class Verdicts(FleetCase):
 
     def test_memory_is_flat(self):
         def peak(count, format):
-            for n in range(count):
-                if not (self.dir / f"{count}/{n}.json").exists():
-                    self.write(f"{count}/{n}.json", b'{"schema_version": 1}')
+            names = self.write("list", "".join(f"{a}/{b}.json\n" for a in range(count // 100) for b in range(100)))
             self.run_program("/usr/bin/time", "-q", "-f", "%M", "-o", "peak", HATS, "verify", "--at", AT, "-j2",
-                             "--format", format, str(count), exit=2)
+                             "--format", format, "--files-from", names, exit=2)
             return int((self.dir / "peak").read_text())
 
+        for n in range(100):
+            self.write(f"d/{n}.json", b'{"schema_version": 1}')
+            (self.dir / str(n)).symlink_to("d")
         for format in ("text", "jsonl", "junit"):
-            small, large = peak(2000, format), peak(12000, format)
-            self.assertTrue(SANITIZED or large - small < 3000, f"{format}: {small} KiB, then {large}")
+            # A sanitizer holds freed memory back, so its run only looks for faults.
+            small, large = peak(1000, format), peak(100 if SANITIZED else 7000, format)
+            self.assertTrue(SANITIZED or large - small < 1800, f"{format}: {small} KiB, then {large}")
 
     def test_every_run_goes_into_a_journal_in_order(self):
         self.hats("journal", "init", "j", "--actor", "auditor", exit=0)
@@ -144,12 +151,36 @@ class Directories(FleetCase):
         self.assertEqual([status for _, status in self.statuses("d")], ["VERIFIED", "VERIFIED", "ERROR"])
 
     def test_evidence_that_is_a_directory_stays_whole_and_hides_no_bundle(self):
-        envelope = {"schema_version": 1, "kind": "x", "from": "x", "intent": "x"}
-        for n in (1, 2):
-            self.write(f"d/run/000{n}-intent-compiled.json", envelope)
+        for n in ("0001", "0002", "10000"):
+            self.write(f"d/run/{n}-intent-compiled.json", ENVELOPE)
         self.write("d/a.json", GOOD)
         self.write("d/run/b.json", FORGED)
         self.assertEqual(self.names("d"), ["d/a.json", "d/run", "d/run/b.json"])
+
+    def test_evidence_that_is_a_directory_hides_nothing_that_its_reader_skips(self):
+        for number, (stray, content, expected) in enumerate((
+            ("notes.txt", b"", [""]),
+            ("two/0001-intent-compiled.json", ENVELOPE, [""]),
+            ("cut.json", GOOD[:20], ["/cut.json", "/run"]),
+            ("run/empty.json", b"", ["/run", "/run/empty.json"]),
+            ("run/plan.json", {"root": {}, "hash": "00"}, ["/run", "/run/plan.json"]),
+            ("run/0002-a.json", FORGED, ["/run", "/run/0002-a.json"]),
+            ("run/inner/0001-intent-compiled.json", ENVELOPE, ["/run", "/run/inner"]),
+            ("old/run/0001-intent-compiled.json", ENVELOPE, ["/old", "/run"]),
+            ("db/CURRENT", b"", ["/db", "/run"]),
+        )):
+            self.write(f"{number}/run/0001-intent-compiled.json", ENVELOPE)
+            self.write(f"{number}/{stray}", content)
+            self.assertEqual(self.names(number), [f"{number}{name}" for name in expected])
+        self.write("actor/store/CURRENT", b"")
+        self.assertEqual(self.names("actor"), ["actor"])
+        self.write("actor/backup/CURRENT", b"")
+        self.assertEqual(self.names("actor"), ["actor/backup", "actor/store"])
+
+    def test_a_stray_file_does_not_turn_a_run_into_loose_envelopes(self):
+        self.write("d/0001-intent-compiled.json", ENVELOPE)
+        self.write("d/CURRENT", b"")
+        self.assertIn("looks like both", self.refusal("d"))
 
     def test_a_given_pipeline_reads_each_file(self):
         self.write("d/a.json", GOOD)
@@ -193,6 +224,23 @@ class Output(FleetCase):
             self.assertIn("did you mean --key", (self.dir / "out").read_text())
             self.run_many("absent", "-o", "out", format=format, exit=2)
             self.assertIn("No such file", (self.dir / "out").read_text())
+
+    def test_a_run_that_breaks_off_leaves_no_report(self):
+        os.mkfifo(self.dir / "pipe")
+        self.run_many(VALID, "-o", "out", exit=0)
+        with subprocess.Popen([HATS, "verify", "-o", "out", "pipe"], cwd=self.dir) as run, open(self.dir / "pipe", "w"):
+            run.kill()
+        self.assertEqual(os.listdir(self.dir), ["pipe"])
+        self.run_many(VALID, "-o", "out", exit=0)
+        self.run_many(VALID, "-o", "out", env={"TMPDIR": "absent"}, exit=2)
+        self.assertEqual(os.listdir(self.dir), ["pipe"])
+
+    def test_a_private_report_stays_private_and_a_link_stays_a_link(self):
+        self.write("real", b"").chmod(0o600)
+        (self.dir / "link").symlink_to("real")
+        self.run_many(VALID, "-o", "link", exit=0)
+        self.assertIn("VERIFIED", (self.dir / "real").read_text())
+        self.assertEqual((self.dir / "real").stat().st_mode & 0o777, 0o600)
 
     def test_the_suffix_stands_for_a_format(self):
         for name, format in (("a.json", "json"), ("a.jsonl", "jsonl"), ("a.xml", "junit"), ("a.HTML", "html"), ("a.txt", "text")):

@@ -90,6 +90,18 @@ class Logs(FleetCase):
             self.assertEqual(self.verify("--key", ACME_KEY, "--payloads", "logs", bundle),
                              self.verify("--key", ACME_KEY, "--payloads", f"logs/{name}/x.log", bundle))
 
+    def test_a_lost_log_is_not_stood_in_for_by_its_namesake(self):
+        for name in ("b/x.log.hats.json", "b/eu/x.log.hats.json", "logs/x.log.hats.json", "logs/eu/x.log.hats.json"):
+            self.write(name, self.SPANS)
+        self.write("logs/x.log", self.LOG)
+        for bundles in ("b", "logs"):
+            results, summary = self.many("--payloads", "logs", bundles, exit=2)
+            self.assertEqual(results[f"{bundles}/x.log.hats.json"]["status"], "VERIFIED")
+            self.assertIn('its log "eu/x.log" is not in', results[f"{bundles}/eu/x.log.hats.json"]["error"])
+            self.assertIn("Whether every log has a bundle", summary["not_checked"][1])
+        self.write("x.log", self.LOG)
+        self.many("--payloads", ".", "b/x.log.hats.json", exit=0)
+
     def test_a_log_is_never_taken_from_outside_the_directory(self):
         self.write("x.log.hats.json", self.SPANS)
         self.write("x.log", self.LOG)

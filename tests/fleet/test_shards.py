@@ -142,6 +142,20 @@ class Saved(FleetCase):
         for file in ("a.jsonl", "b.json"):
             self.assertIn("doubled", self.hats("report", file, file, exit=2).stderr)
 
+    def test_a_note_is_given_once(self):
+        for name in "ab":
+            self.write(f"{name}/1.json", GOOD)
+            self.run_many(name, "-o", f"{name}.jsonl", exit=0)
+        self.assertEqual(self.hats("report", "a.jsonl", "b.jsonl", exit=0).stdout.count("a whole bundle is missing"), 1)
+
+    def test_series_merge_but_cannot_close_a_run_that_is_cut_short(self):
+        one, two = (self.run_many("--series", self.write(name, GOOD), format="json", exit=0).stdout for name in "ab")
+        self.hats("report", stdin=(one + two).encode(), exit=0)
+        self.assertIn("doubled", self.hats("report", stdin=(one + one).encode(), exit=2).stderr)
+        cut = self.run_many(VALID, self.write("z", FORGED), exit=1).stdout.splitlines()
+        passing = next(line for line in cut if json.loads(line)["status"] == "VERIFIED")
+        self.assertIn("cut short", self.hats("report", stdin=(passing + one).encode(), exit=2).stderr)
+
     def test_a_fault_is_the_worst(self):
         fault = {"status": "ERROR", "exit_code": 4, "error": "a stage crashed", "failures": []}
         self.run_many(self.write("b", FORGED), "-o", "b.jsonl", exit=1)
