@@ -39,8 +39,25 @@ void hats_redirect_imply_format(hats_arguments *arguments) {
     }
 }
 
-/* With `-o *.json`, or with the report's name forgotten, it is evidence that would be replaced. */
-static bool check_is_report(const char *path, hats_error *error) {
+/* A summary names its shard near its end. */
+static bool check_is_no_shard(int fd, const char *path, uint64_t size, hats_error *error) {
+    char end[64 * 1024];
+    size_t got = 0;
+    if (!hats_fd_read_at(fd, path, size < sizeof end ? 0 : size - sizeof end + 1, (uint8_t *)end,
+                         sizeof end - 1, &got, error)) {
+        return false;
+    }
+    end[got] = '\0';
+    return (strstr(end, "\"shard\":{") == NULL && strstr(end, "\"shard\": {") == NULL) ||
+           hats_fail(error,
+                     "%s: this is a shard's results, and will not be overwritten; put the report's "
+                     "name after -o",
+                     path);
+}
+
+/* With `-o *.json`, or with the report's name forgotten, it is an input that would be replaced. */
+static bool check_is_report(const hats_command *command, const char *path, uint64_t size,
+                            hats_error *error) {
     static const char *const starts[] = {
         "{\"input\":",    "{\"summary\":",  "{\n  \"bundles\":", "{\n  \"status\":", "<?xml ",
         "<!DOCTYPE html", "<!doctype html", "VERIFIED",          "PARTIAL",          "FAILED",
@@ -51,7 +68,9 @@ static bool check_is_report(const char *path, hats_error *error) {
     if (fd < 0) {
         return hats_fail(error, "%s: cannot open: %s", path, strerror(errno));
     }
-    const bool ok = hats_fd_read(fd, path, start, sizeof start, &got, error);
+    const bool ok = hats_fd_read(fd, path, start, sizeof start, &got, error) &&
+                    (hats_flag_named(command->flags, "shard") != NULL ||
+                     check_is_no_shard(fd, path, size, error));
     close(fd);
     bool is_report = got == 0;
     for (size_t i = 0; i < HATS_COUNT(starts); i++) {
@@ -97,8 +116,8 @@ bool hats_redirect_begin(const hats_arguments *arguments, hats_redirect *redirec
     if (exists && !S_ISREG(existing.st_mode)) {
         return print_into(open(name, O_WRONLY | O_CLOEXEC), name, error);
     }
-    if (exists &&
-        (!hats_check_is_no_input(arguments, name, error) || !check_is_report(name, error))) {
+    if (exists && (!hats_check_is_no_input(arguments, name, error) ||
+                   !check_is_report(arguments->command, name, (uint64_t)existing.st_size, error))) {
         return false;
     }
     *redirect = (hats_redirect){final_name(name), exists ? existing.st_mode & 0666 : 0666};

@@ -146,15 +146,48 @@ static const hats_pipeline *pipeline_of(const hats_session *session, const hats_
     return pipeline;
 }
 
+static bool takes_option(const hats_pipeline *pipeline, const char *name) {
+    const hats_stage_info *stage = NULL;
+    for (size_t i = 0; (stage = hats_pipeline_stage(pipeline, i)) != NULL; i++) {
+        for (const hats_parameter *option = stage->plugin->options;
+             option != NULL && option->name != NULL; option++) {
+            if (strcmp(option->name, name) == 0) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+/* The host would refuse it too, but as a slip of spelling, and by a pipeline that nobody named. */
+static bool check_options_apply(const hats_request *request, const hats_pipeline *pipeline,
+                                const hats_kind *kind, const char *input, hats_error *error) {
+    for (size_t i = 0; i < request->argument_count; i++) {
+        const char *name = request->arguments[i].name;
+        if (!takes_option(pipeline, name)) {
+            return hats_fail(error,
+                             "%s: this is %s, for which no stage takes --%s, so it would check "
+                             "nothing; verify it without that option",
+                             input, kind != NULL ? kind->name : "of no known kind", name);
+        }
+    }
+    return true;
+}
+
 const hats_pipeline *hats_session_pipeline(const hats_session *session, const hats_input *input,
                                            hats_error *error) {
+    const char *name = hats_input_name(input);
     const hats_kind *kind = NULL;
     if (session->arguments->pipeline != NULL) {
         return session->arguments->pipeline;
     }
-    return hats_kinds_recognise(&session->state->kinds, hats_input_fd(input),
-                                hats_input_name(input), UINT64_MAX, &kind, error)
-               ? pipeline_of(session, kind, error)
+    if (!hats_kinds_recognise(&session->state->kinds, hats_input_fd(input), name, UINT64_MAX, &kind,
+                              error)) {
+        return NULL;
+    }
+    const hats_pipeline *pipeline = pipeline_of(session, kind, error);
+    return pipeline != NULL && check_options_apply(&session->request, pipeline, kind, name, error)
+               ? pipeline
                : NULL;
 }
 

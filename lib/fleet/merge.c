@@ -74,9 +74,9 @@ static bool take_lone_result(file_reading *f, json_t *result, hats_error *error)
         (json_object_update(named, result) == 0 ? keep(f, named, error)
                                                 : hats_out_of_memory(error)) &&
         add_run(f,
-                json_pack("{sO? sO?}", "verifier_version",
-                          json_object_get(result, "verifier_version"), "logical_timestamp",
-                          json_object_get(result, "logical_timestamp")),
+                json_pack("{sO? sO? sO?}", "error", json_object_get(result, "error"),
+                          "verifier_version", json_object_get(result, "verifier_version"),
+                          "logical_timestamp", json_object_get(result, "logical_timestamp")),
                 error);
     json_decref(named);
     return ok;

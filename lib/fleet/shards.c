@@ -135,6 +135,11 @@ static bool check_alike(const joining *j, const shard *s) {
 }
 
 static bool check_shard(const joining *j, const shard *s) {
+    const char *cause = hats_member_text(s->summary, "error");
+    if (s->index < 0 && cause[0] != '\0') {
+        return complain(j, s,
+                        hats_tree_printf("%s: that run verified nothing: %s", s->file, cause));
+    }
     if (s->index < 0) {
         return complain(
             j, s,

@@ -66,6 +66,10 @@ class Verdicts(FleetCase):
         self.assertIn("--trust absent: cannot open", self.refusal("--trust", "absent", "a", "b"))
         self.assertIn("a pipe", self.refusal("--trust", "pipe", "a", "b"))
 
+    def test_an_option_for_another_kind_is_named_as_such(self):
+        error = self.refusal("--allow-unsigned", self.write("a", GOOD))
+        self.assertIn("a HATS bundle, for which no stage takes --allow-unsigned", error)
+
     def test_a_full_disk_is_no_pass(self):
         for n in range(9):
             self.write(f"d/{n}.json", GOOD)

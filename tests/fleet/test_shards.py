@@ -65,11 +65,19 @@ class Shards(FleetCase):
         self.refused("shard 2/3 is doubled", one, two, two, three)
         self.refused("different runs", one, two, three, self.shard("4/4"))
         self.refused("verified nothing: --shard takes", one, self.shard("0/3"), self.shard("9/3"))
+        self.refused("verified nothing: --shard takes", one, self.shard("0/3", format="json"))
         self.run_many("d", "-o", "whole", exit=0)
         self.refused("is no shard", one, two, three, "whole")
         for n in range(12):
             self.write(f"d/{n}.json", FORGED)
         self.refused("evidence is rejected in", self.shard("1/3"), two)
+
+    def test_a_forgotten_name_after_o_costs_no_shard(self):
+        for format in ("jsonl", "json"):
+            shards = [self.shard(f"{index}/2", format=format) for index in (1, 2)]
+            self.assertIn("a shard's results", self.hats("report", "-o", *shards, exit=2).stderr)
+            for _ in range(2):
+                self.hats("report", "-o", "merged.jsonl", *shards, exit=0)
 
     def test_a_shard_that_is_cut_short_or_edited(self):
         one, two = self.shard("1/2"), self.shard("2/2")
