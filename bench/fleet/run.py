@@ -46,7 +46,7 @@ def main() -> None:
     count = 10 if quick else 5000
     for nodes in (3,) if quick else (3, 5, 10):
         for jobs in ("1", "2"):
-            against_one_large(nodes, count, 2 if quick else 2000, jobs, 1 if quick else 5)
+            against_one_large(nodes, count, 2 if quick else 2000, jobs, 1 if quick else 3)
     memory(count)
 
 

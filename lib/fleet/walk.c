@@ -4,6 +4,8 @@
 
 #include "fleet/names.h"
 
+#include "json/reader.h"
+
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -24,6 +26,12 @@ typedef struct {
     size_t last_file; /* the count of inputs after the last that is no directory of evidence */
     hats_error *error;
 } walker;
+
+/* The directory being read. */
+typedef struct {
+    const hats_kind *evidence; /* its kind, if it is evidence itself; or NULL */
+    const hats_kind *outer;    /* its kind, if that tells of evidence beneath it; or NULL */
+} place;
 
 static bool walk_directory(walker *w, const struct stat *directory);
 
@@ -92,9 +100,31 @@ static bool is_part_of(const hats_kind *evidence, const char *name) {
     return found;
 }
 
-/* `evidence` is the kind of the file's directory, or NULL. */
-static bool take_file(walker *w, const char *name, const struct stat *file,
-                      const hats_kind *evidence) {
+/* Damaged JSON may have been a bundle, but whole JSON of no kind is somebody's notes. */
+static bool check_is_foreign(const walker *w, bool *is_foreign) {
+    const hats_kind *kind = NULL;
+    if (!recognise(w, here(w), &kind)) {
+        return false;
+    }
+    hats_json_reader *json = hats_json_new(&(hats_json_options){.allow_repeated_members = true});
+    hats_file_position position = {open(here(w), O_RDONLY | O_CLOEXEC), here(w), 0};
+    hats_json_token token;
+    hats_error cause = {.is_fault = json == NULL};
+    *is_foreign = json != NULL && kind == NULL && position.fd >= 0;
+    if (*is_foreign) {
+        hats_json_start(json, hats_source_of_file(&position));
+        *is_foreign = hats_json_next(json, &token, &cause) &&
+                      hats_json_skip(json, &token, &cause) && hats_json_next(json, &token, &cause);
+    }
+    if (position.fd >= 0) {
+        close(position.fd);
+    }
+    hats_json_free(json);
+    return !cause.is_fault || hats_out_of_memory(w->error);
+}
+
+static bool take_file(walker *w, const char *name, const struct stat *file, const place *in) {
+    const hats_kind *evidence = in->evidence;
     if (is_output(w, file)) {
         return true;
     }
@@ -114,11 +144,16 @@ static bool take_file(walker *w, const char *name, const struct stat *file,
             return is_part || pass_over(w);
         }
     }
-    return add_file(w, (uint64_t)file->st_size, NULL);
+    bool is_foreign = false;
+    if ((evidence != NULL || in->outer != NULL) && !hats_name_is_sealed(hats_bytes_of(name)) &&
+        !check_is_foreign(w, &is_foreign)) {
+        return false;
+    }
+    return is_foreign ? pass_over(w) : add_file(w, (uint64_t)file->st_size, NULL);
 }
 
 /* A link to nowhere may have stood for a directory of bundles, so it is never passed over. */
-static bool take_entry(walker *w, const char *name, const hats_kind *evidence) {
+static bool take_entry(walker *w, const char *name, const place *in) {
     struct stat file;
     if (stat(here(w), &file) != 0) {
         const int cause = errno;
@@ -129,7 +164,7 @@ static bool take_entry(walker *w, const char *name, const hats_kind *evidence) {
         return add_problem(w, "cannot open: ", strerror(cause));
     }
     if (!S_ISDIR(file.st_mode)) {
-        return take_file(w, name, &file, evidence);
+        return take_file(w, name, &file, in);
     }
     struct stat link;
     if (name[0] == '.') {
@@ -190,7 +225,7 @@ static bool note_sign(walker *w, const char *name, const hats_kind **evidence) {
     return ok;
 }
 
-static bool take_entries(walker *w, const hats_kind **evidence) {
+static bool take_entries(walker *w, place *in) {
     struct dirent **entries = NULL;
     const int count = scandir(here(w), &entries, is_entry, compare_entries);
     if (count < 0) {
@@ -198,13 +233,13 @@ static bool take_entries(walker *w, const hats_kind **evidence) {
                                : add_problem(w, "cannot list: ", strerror(errno));
     }
     bool ok = true;
-    for (int i = 0; ok && *evidence == NULL && i < count; i++) {
-        ok = note_sign(w, entries[i]->d_name, evidence);
+    for (int i = 0; ok && in->evidence == NULL && i < count; i++) {
+        ok = note_sign(w, entries[i]->d_name, &in->evidence);
     }
     for (int i = 0; i < count; i++) {
         if (ok) {
             const size_t size = enter(w, entries[i]->d_name);
-            ok = (w->path.failed || take_entry(w, entries[i]->d_name, *evidence)) && leave(w, size);
+            ok = (w->path.failed || take_entry(w, entries[i]->d_name, in)) && leave(w, size);
         }
         free(entries[i]);
     }
@@ -228,12 +263,10 @@ static bool check_covers(const walker *w, const hats_kind *outer, const char *pa
 
 /* The inputs from `first` on are directories of evidence. The one above them, such as a directory
  * of runs, takes their place if its reader reads them all. */
-static bool gather(walker *w, size_t first) {
+static bool gather(walker *w, const hats_kind *outer, size_t first) {
     hats_inputs *inputs = w->inputs;
-    const hats_kind *outer = NULL;
-    bool ok = recognise(w, here(w), &outer);
-    bool covers = outer != NULL && outer->directory_has != NULL &&
-                  strchr(outer->directory_has->text, '/') != NULL;
+    bool ok = true;
+    bool covers = outer != NULL;
     for (size_t i = first; ok && covers && !outer->only_advises && i < inputs->count; i++) {
         ok = check_covers(w, outer, inputs->items[i].path, &covers);
     }
@@ -247,7 +280,7 @@ static bool gather(walker *w, size_t first) {
 static bool walk_directory(walker *w, const struct stat *directory) {
     char identity[48];
     const size_t before = w->inputs->count;
-    const hats_kind *evidence = NULL;
+    place in = {NULL, NULL};
     snprintf(identity, sizeof identity, "%" PRIx64 ":%" PRIx64, (uint64_t)directory->st_dev,
              (uint64_t)directory->st_ino);
     if (json_object_get(w->visited, identity) != NULL) {
@@ -256,13 +289,20 @@ static bool walk_directory(walker *w, const struct stat *directory) {
     if (json_object_set_new(w->visited, identity, json_true()) != 0) {
         return hats_out_of_memory(w->error);
     }
-    if (!take_entries(w, &evidence)) {
+    if (!recognise(w, here(w), &in.outer)) {
         return false;
     }
-    if (evidence != NULL) {
+    if (in.outer != NULL &&
+        (in.outer->directory_has == NULL || strchr(in.outer->directory_has->text, '/') == NULL)) {
+        in.outer = NULL;
+    }
+    if (!take_entries(w, &in)) {
+        return false;
+    }
+    if (in.evidence != NULL) {
         return hats_inputs_push(w->inputs, here(w), 0, NULL, w->error);
     }
-    return w->inputs->count == before || w->last_file > before || gather(w, before);
+    return w->inputs->count == before || w->last_file > before || gather(w, in.outer, before);
 }
 
 /* The first of the `links` is the directory that was named. */

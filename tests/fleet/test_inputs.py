@@ -186,6 +186,14 @@ class Directories(FleetCase):
         self.write("d/CURRENT", b"")
         self.assertIn("looks like both", self.refusal("d"))
 
+    def test_notes_beside_a_store_leave_it_one_input(self):
+        self.write("actor/store/CURRENT", "")
+        self.write("actor/notes.json", {"nodes": 3})
+        self.assertEqual(self.names("actor"), ["actor"])
+        self.write("actor/cut.json", GOOD[:20])
+        self.write("actor/x.hats.json", {})
+        self.assertEqual(self.names("actor"), ["actor/cut.json", "actor/store", "actor/x.hats.json"])
+
     def test_a_given_pipeline_reads_each_file(self):
         self.write("d/a.json", GOOD)
         self.write("d/b.json", GOOD)
