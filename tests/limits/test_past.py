@@ -172,7 +172,7 @@ class Past(Capped):
             ("an envelope's members", "verify FILE", numbered(envelope + "{", '"%x":0', MIB, "}}", ","), 2, "limit of"),
             ("an envelope in CBOR", "verify FILE", sparse(8 * GIB, b"\xa8\0"), 2, "limit of 16 MiB"),
             ("nesting in CBOR", "verify FILE", b"\xa8\0" + b"\x81" * 15 * MIB, 2, "cut short"),
-            ("an envelope of a run", "verify row", {"0001-intent-compiled.json": HUGE}, 2, "limit of 16 MiB"),
+            ("an envelope of a run", "verify row", {"0001-intent-compiled.json": envelope + "0}", "0002-a.json": HUGE}, 2, "limit of 16 MiB"),
             ("a key", "verify --key FILE row/e.json", {"input": HUGE, "e.json": envelope + "0}"}, 2, "limit of 64 KiB"),
         )
 
