@@ -3,11 +3,12 @@
 import json
 
 import schemas
-from hatstest import ACME_KEY, AT, CONFORMANCE, SOURCE, VALID, main
+from hatstest import ACME_KEY, AT, CONFORMANCE, SOURCE, TEST_PLUGINS, VALID, main
 from schemas import CASES, GONE, changed, fixtures_of, h33
 
 core, matrix = fixtures_of("core"), fixtures_of("matrix")
 TAMPERED = CONFORMANCE / "bundles/tampered-action.json"
+ISOLATED = {"plugin": str(TEST_PLUGINS / "unruly.so")}  # the probe may need a sanitizer's library
 
 
 class ResultSchema(schemas.Case):
@@ -48,8 +49,7 @@ class ResultSchema(schemas.Case):
         yield self.verify(self.write("many.json", many), exit=1)
 
     def results_of_other_stages(self):
-        isolated = {**core.probe(), "isolation": "process"}
-        for pipeline in (core.with_probe_as_check(), core.pipeline(extensions=["trust", isolated])):
+        for pipeline in (core.with_probe_as_check(), core.pipeline(extensions=["trust", ISOLATED])):
             yield self.verify("--pipeline", self.write("p.yaml", pipeline), "--key", ACME_KEY, VALID, exit=0)
 
     def results_of_h33(self):
@@ -76,8 +76,8 @@ class ResultSchema(schemas.Case):
         yield self.verify("--no-such-flag", VALID, exit=2)
         yield self.verify(VALID, at="soon", exit=2)
         yield self.verify("--pipeline", self.write("p.yaml", "version: 7"), VALID, exit=2)
-        for isolation in ("none", "process"):
-            faulty = core.pipeline(extensions=["trust", {**core.probe(mistake="silent"), "isolation": isolation}])
+        for stage in (core.probe(mistake="silent"), {**ISOLATED, "with": {"does": "crash", "in": "batch"}}):
+            faulty = core.pipeline(extensions=["trust", stage])
             yield self.verify("--pipeline", self.write("p.yaml", faulty), VALID, exit=4)
 
     def test_it_is_a_schema(self):
