@@ -177,7 +177,6 @@ bool hats_crew_verify(const hats_crew_orders *orders, hats_error *error) {
               .jobs = hats_jobs_that_fit(orders->session->request.jobs),
               .window = (size_t)orders->session->request.jobs * WINDOW_PER_THREAD,
               .lock = PTHREAD_MUTEX_INITIALIZER,
-              .changed = PTHREAD_COND_INITIALIZER,
               .progress = hats_progress_start("Verifying"),
               .error = error};
     if (!find_journal(&c, error)) {
@@ -188,6 +187,7 @@ bool hats_crew_verify(const hats_crew_orders *orders, hats_error *error) {
     if (c.places == NULL) {
         return hats_out_of_memory(error);
     }
+    pthread_cond_init(&c.changed, NULL);
     for (size_t i = 0; i < count; i++) {
         c.weight_of_all += weight_of(&c, i);
         c.weight_in_hand += i < c.window ? weight_of(&c, i) : 0;
