@@ -4,10 +4,11 @@
 import shutil
 import sys
 from pathlib import Path
+from typing import Sequence
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 from bundles import INPUTS, signed_bundle, verify
-from measure import Command, interleave, print_ratio, start
+from measure import Command, Word, interleave, print_ratio, start
 
 FORMATS = ("text", "jsonl")
 
@@ -24,15 +25,19 @@ def fleet(nodes: int, count: int) -> Path:
     return directory
 
 
-def against_one_large(nodes: int, count: int, large: int, jobs: str, rounds: int) -> None:
-    seconds = interleave({
-        "large": Command(verify("--jobs", jobs, signed_bundle(large))),
-        **{format: Command(verify("--jobs", jobs, "--format", format, fleet(nodes, count))) for format in FORMATS},
-    }, rounds)
-    for format in FORMATS:
-        print_ratio(f"{count} of {nodes} nodes, -j{jobs}, {format}: speed per node", [s / large for s in seconds["large"]],
-                    [s / (count * nodes) for s in seconds[format]],
-                    f"at least 0.8; the seal leaves at most {nodes / (nodes + 1):.2f}")
+def against_one_large(sizes: Sequence[int], count: int, large: int, rounds: int) -> None:
+    """The large bundle is timed five times in a row before each fleet, so that both meet the same noise."""
+    five_times: list[Word] = ["sh", "-c", 'for _ in 1 2 3 4 5; do "$@" || exit; done', "-"]
+    cases = [(nodes, format) for nodes in sizes for format in FORMATS]
+    commands = {}
+    for nodes, format in cases:
+        commands[f"large {nodes} {format}"] = Command([*five_times, *verify(signed_bundle(large))])
+        commands[f"fleet {nodes} {format}"] = Command(verify("--format", format, fleet(nodes, count)))
+    seconds = interleave(commands, rounds)
+    for nodes, format in cases:
+        print_ratio(f"{count} of {nodes} nodes, {format}: speed per node",
+                    [s / (5 * large) for s in seconds[f"large {nodes} {format}"]],
+                    [s / (count * nodes) for s in seconds[f"fleet {nodes} {format}"]], "at least 0.8")
 
 
 def memory(count: int) -> None:
@@ -44,9 +49,7 @@ def memory(count: int) -> None:
 def main() -> None:
     quick = start(__doc__)
     count = 10 if quick else 5000
-    for nodes in (3,) if quick else (3, 5, 10):
-        for jobs in ("1", "2"):
-            against_one_large(nodes, count, 2 if quick else 2000, jobs, 1 if quick else 3)
+    against_one_large((3,) if quick else (3, 10), count, 2 if quick else 2000, 1 if quick else 7)
     memory(count)
 
 
