@@ -7,6 +7,7 @@
 #include "base/escape.h"
 #include "base/hex.h"
 #include "canon/time.h"
+#include "report/build.h"
 #include "report/dump.h"
 
 #include <jansson.h>
@@ -50,15 +51,7 @@ static json_t *of_hash(const uint8_t *hash) {
     return hash != NULL ? json_string(hats_hex32(hash).text) : json_null();
 }
 
-/* These two return the container, or release it and return NULL. */
-static json_t *with_item(json_t *array, json_t *item) {
-    if (json_array_append_new(array, item) != 0) {
-        json_decref(array);
-        return NULL;
-    }
-    return array;
-}
-
+/* Returns the object, or releases it and returns NULL. */
 static json_t *with_member(json_t *object, const char *name, json_t *value) {
     if (json_object_set_new(object, name, value) != 0) {
         json_decref(object);
@@ -96,7 +89,7 @@ static json_t *of_value(const hats_value *value) {
     case HATS_LIST:
         array = json_array();
         for (size_t i = 0; array != NULL && i < value->size; i++) {
-            array = with_item(array, of_value(&value->as.items[i]));
+            array = hats_with_item(array, of_value(&value->as.items[i]));
         }
         return array;
     case HATS_MAP:
@@ -134,7 +127,7 @@ static json_t *of_findings(const hats_result *result, bool warnings) {
          i++) {
         const hats_noted *noted = result->findings.sorted[i];
         if ((noted->finding.severity == HATS_WARNING) == warnings) {
-            array = with_item(array, of_finding(result, noted));
+            array = hats_with_item(array, of_finding(result, noted));
         }
     }
     return array;
@@ -193,15 +186,16 @@ static json_t *of_answers(const hats_result *result) {
 /* What the pipeline gave up by the terms on which it loaded a stage. */
 static json_t *with_waivers(json_t *array, const hats_slot *slot) {
     if (slot->info.is_foreign_core) {
-        array = with_item(array, json_sprintf("The standard proof profile: the %s \"%s\" is not "
-                                              "shipped with hats (core: foreign).",
-                                              hats_role_name(slot->info.role), hats_slot_id(slot)));
+        array = hats_with_item(array,
+                               json_sprintf("The standard proof profile: the %s \"%s\" is not "
+                                            "shipped with hats (core: foreign).",
+                                            hats_role_name(slot->info.role), hats_slot_id(slot)));
     }
     if (!slot->info.is_shipped && !slot->info.is_isolated) {
-        array =
-            with_item(array, json_sprintf("That stage \"%s\" left the rest of this result "
-                                          "alone: it ran inside the verifier (isolation: none).",
-                                          hats_slot_id(slot)));
+        array = hats_with_item(array,
+                               json_sprintf("That stage \"%s\" left the rest of this result "
+                                            "alone: it ran inside the verifier (isolation: none).",
+                                            hats_slot_id(slot)));
     }
     return array;
 }
@@ -213,11 +207,11 @@ static json_t *of_not_checked(const hats_result *result) {
         const hats_buffer *list = &result->outcomes[i].not_checked;
         const char *const *texts = (const void *)list->data;
         for (size_t j = 0; j < list->size / sizeof *texts; j++) {
-            array = with_item(array, of_text(texts[j]));
+            array = hats_with_item(array, of_text(texts[j]));
         }
     }
     if (result->status == HATS_STATUS_ERROR) {
-        array = with_item(array, json_string("Anything: the run ended with an error."));
+        array = hats_with_item(array, json_string("Anything: the run ended with an error."));
     }
     return array;
 }
@@ -236,7 +230,7 @@ static json_t *with_origin(json_t *object, const hats_slot *slot) {
     if (info->vendor != NULL) {
         json_t *certifiers = json_array();
         for (const char *const *name = info->certifiers; *name != NULL; name++) {
-            certifiers = with_item(certifiers, of_text(*name));
+            certifiers = hats_with_item(certifiers, of_text(*name));
         }
         object = with_member(object, "vendor", of_text(info->vendor));
         object = with_member(object, "certifier", of_text(slot->certifier));
@@ -262,7 +256,7 @@ static json_t *of_stage(const hats_slot *slot, const hats_outcome *outcome) {
 static json_t *of_stages(const hats_result *result) {
     json_t *array = json_array();
     for (size_t i = 0; i < stages_to_report(result); i++) {
-        array = with_item(array, of_stage(&result->pipeline->slots[i], &result->outcomes[i]));
+        array = hats_with_item(array, of_stage(&result->pipeline->slots[i], &result->outcomes[i]));
     }
     return array;
 }

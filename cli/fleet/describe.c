@@ -5,6 +5,7 @@
 #include "base/hex.h"
 #include "canon/time.h"
 #include "fleet/tree.h"
+#include "report/build.h"
 
 /* These change where or how fast results come, or name the inputs, or are given in a fixed form. */
 static bool is_left_out(const char *flag) {
@@ -17,21 +18,13 @@ static bool is_left_out(const char *flag) {
     return found;
 }
 
-/* These return the array, or release it and return NULL. */
-static json_t *with_item(json_t *array, json_t *item) {
-    if (json_array_append_new(array, item) != 0) {
-        json_decref(array);
-        return NULL;
-    }
-    return array;
-}
-
+/* Returns the words, or releases them and returns NULL. */
 static json_t *with_flag(json_t *words, const char *name, const char *value) {
     if (value != NULL && strncmp(value, "--", 2) == 0) {
-        return with_item(words, hats_tree_printf("--%s=%s", name, value));
+        return hats_with_item(words, hats_tree_printf("--%s=%s", name, value));
     }
-    words = with_item(words, hats_tree_printf("--%s", name));
-    return value != NULL ? with_item(words, hats_tree_printf("%s", value)) : words;
+    words = hats_with_item(words, hats_tree_printf("--%s", name));
+    return value != NULL ? hats_with_item(words, hats_tree_printf("%s", value)) : words;
 }
 
 /* The first name in order that comes after `previous`; NULL if there is none. */
@@ -62,30 +55,34 @@ static json_t *sources_of(const hats_arguments *arguments) {
     for (size_t i = 0; i < arguments->operand_count; i++) {
         const char *operand = arguments->operands[i];
         const bool looks_like_flag = operand[0] == '-' && operand[1] != '\0';
-        words = with_item(words, hats_tree_printf("%s%s", looks_like_flag ? "./" : "", operand));
+        words =
+            hats_with_item(words, hats_tree_printf("%s%s", looks_like_flag ? "./" : "", operand));
     }
-    return json_array_size(words) > 0 ? words : with_item(words, json_string("-"));
+    return json_array_size(words) > 0 ? words : hats_with_item(words, json_string("-"));
 }
 
 static json_t *notes_of(const hats_plan *plan, const hats_arguments *arguments) {
     const hats_inputs *inputs = &plan->inputs;
     json_t *notes = json_array();
     if (!plan->is_single && !hats_flag_given(arguments, "series")) {
-        notes = with_item(notes, json_string("Whether a whole bundle is missing: each was verified "
-                                             "by itself. Bundles that were sealed as a series can "
-                                             "show it, with --series."));
+        notes = hats_with_item(notes,
+                               json_string("Whether a whole bundle is missing: each was verified "
+                                           "by itself. Bundles that were sealed as a series can "
+                                           "show it, with --series."));
     }
     if (!plan->is_single && hats_flag_given(arguments, "payloads")) {
-        notes = with_item(notes, json_string("Whether every log has a bundle: a log that no bundle "
-                                             "is named after was not read."));
+        notes = hats_with_item(notes,
+                               json_string("Whether every log has a bundle: a log that no bundle "
+                                           "is named after was not read."));
     }
     if (inputs->passed_over > 0 && !plan->is_single) {
-        notes = with_item(notes, hats_tree_printf("%zu other %s in the directories, such as %s: "
-                                                  "only bundles named *.json, *.json.gz or "
-                                                  "*.json.zst were taken.",
-                                                  inputs->passed_over,
-                                                  inputs->passed_over == 1 ? "entry" : "entries",
-                                                  inputs->first_passed_over));
+        notes =
+            hats_with_item(notes, hats_tree_printf("%zu other %s in the directories, such as %s: "
+                                                   "only bundles named *.json, *.json.gz or "
+                                                   "*.json.zst were taken.",
+                                                   inputs->passed_over,
+                                                   inputs->passed_over == 1 ? "entry" : "entries",
+                                                   inputs->first_passed_over));
     }
     return notes;
 }

@@ -4,24 +4,17 @@
 
 #include "base/escape.h"
 #include "base/hex.h"
+#include "report/build.h"
 
 #include <stdlib.h>
 
-/* This and the next take over both arguments, and pass a NULL on. */
+/* Takes over both values, and passes a NULL on. */
 static json_t *with_member(json_t *object, const char *name, json_t *value) {
     if (json_object_set_new(object, name, value) != 0) {
         json_decref(object);
         return NULL;
     }
     return object;
-}
-
-static json_t *with_item(json_t *array, json_t *value) {
-    if (json_array_append_new(array, value) != 0) {
-        json_decref(array);
-        return NULL;
-    }
-    return array;
 }
 
 json_t *hats_describe_text(const char *text) {
@@ -38,7 +31,7 @@ json_t *hats_describe_text(const char *text) {
 static json_t *of_names(const char *const *names) {
     json_t *list = json_array();
     for (; names != NULL && *names != NULL; names++) {
-        list = with_item(list, hats_describe_text(*names));
+        list = hats_with_item(list, hats_describe_text(*names));
     }
     return list;
 }
@@ -53,7 +46,7 @@ static json_t *of_parameters(const hats_parameter *parameter) {
         item = with_member(item, "required", json_boolean(flags & HATS_PARAMETER_REQUIRED));
         item = with_member(item, "repeats", json_boolean(flags & HATS_PARAMETER_REPEATS));
         item = with_member(item, "path", json_boolean(flags & HATS_PARAMETER_PATH));
-        list = with_item(list, item);
+        list = hats_with_item(list, item);
     }
     return list;
 }
@@ -62,7 +55,7 @@ static json_t *of_roles(uint32_t flags) {
     json_t *list = json_array();
     for (uint32_t role = HATS_ROLE_READER; role <= HATS_ROLE_EXTENSION; role *= 2) {
         if ((flags & role) != 0) {
-            list = with_item(list, json_string(hats_role_name(role)));
+            list = hats_with_item(list, json_string(hats_role_name(role)));
         }
     }
     return list;
@@ -76,7 +69,7 @@ static json_t *of_setting(const hats_value *value) {
     for (size_t i = 0; i < value->size; i++) {
         made = value->type == HATS_MAP ? with_member(made, value->as.members[i].name,
                                                      of_setting(&value->as.members[i].value))
-                                       : with_item(made, of_setting(&value->as.items[i]));
+                                       : hats_with_item(made, of_setting(&value->as.items[i]));
     }
     return made;
 }
