@@ -79,20 +79,26 @@ class Verdicts(FleetCase):
                                       stdout=full, stderr=subprocess.PIPE)
             self.assertEqual(done.returncode, 2)
 
-    def test_memory_is_flat(self):
+    def test_an_input_leaves_its_name_in_memory_and_not_its_result(self):
+        """A result here is about 1,000 bytes, and a name with its index 60 to 130. Both runs are long
+        enough to fill every buffer of fixed size, and so far apart that the megabyte by which a peak
+        varies between runs is 35 bytes an input."""
+        few, many, most_bytes_each = 3_000, 33_000, 300
+
         def peak(count, format):
             names = self.write("list", "".join(f"{a}/{b}.json\n" for a in range(count // 100) for b in range(100)))
             self.run_program("/usr/bin/time", "-q", "-f", "%M", "-o", "peak", HATS, "verify", "--at", AT, "-j2",
                              "--format", format, "--files-from", names, exit=2)
-            return int((self.dir / "peak").read_text())
+            return int((self.dir / "peak").read_text()) * 1024
 
         for n in range(100):
             self.write(f"d/{n}.json", b'{"schema_version": 1}')
+        for n in range(many // 100):
             (self.dir / str(n)).symlink_to("d")
         for format in ("text", "jsonl", "junit"):
-            # A sanitizer holds freed memory back, so its run only looks for faults.
-            small, large = peak(1000, format), peak(100 if SANITIZED else 7000, format)
-            self.assertTrue(SANITIZED or large - small < 1800, f"{format}: {small} KiB, then {large}")
+            small = peak(few, format)
+            if not SANITIZED:  # whose allocator holds on to what is freed
+                self.assertLess((peak(many, format) - small) / (many - few), most_bytes_each, format)
 
     def test_every_run_goes_into_a_journal_in_order(self):
         self.hats("journal", "init", "j", "--actor", "auditor", exit=0)
