@@ -33,7 +33,6 @@ static bool spool(hats_input *input, hats_error *error) {
     const bool ok = copy_to_end(input, scratch, error);
     close(input->fd);
     input->fd = scratch;
-    input->is_spooled = true;
     return ok;
 }
 
@@ -101,8 +100,4 @@ const char *hats_input_name(const hats_input *input) {
 
 int hats_input_fd(const hats_input *input) {
     return input->fd;
-}
-
-bool hats_input_is_spooled(const hats_input *input) {
-    return input->is_spooled;
 }

@@ -6,7 +6,6 @@
 struct hats_input {
     int fd; /* of a directory, or of a file that pread can read from its start */
     uint64_t size;
-    bool is_spooled;
     hats_input_info info;
     char name[];
 };

@@ -51,21 +51,13 @@ static json_t *of_hash(const uint8_t *hash) {
     return hash != NULL ? json_string(hats_hex32(hash).text) : json_null();
 }
 
-/* Returns the object, or releases it and returns NULL. */
-static json_t *with_member(json_t *object, const char *name, json_t *value) {
-    if (json_object_set_new(object, name, value) != 0) {
-        json_decref(object);
-        return NULL;
-    }
-    return object;
-}
-
 static json_t *of_value(const hats_value *value);
 
 static json_t *with_members(json_t *object, const hats_value *map) {
     for (size_t i = 0; object != NULL && i < map->size; i++) {
         json_t *name = of_text(map->as.members[i].name);
-        object = with_member(object, json_string_value(name), of_value(&map->as.members[i].value));
+        object =
+            hats_with_member(object, json_string_value(name), of_value(&map->as.members[i].value));
         json_decref(name);
     }
     return object;
@@ -105,20 +97,20 @@ static json_t *of_finding(const hats_result *result, const hats_noted *noted) {
     const bool has_line = finding->line != 0 && finding->line <= INT64_MAX;
     const bool has_id = finding->record != NULL && noted->record.id <= INT64_MAX;
     json_t *object = json_object();
-    object = with_member(object, "node_id",
-                         has_id ? json_integer((json_int_t)noted->record.id) : json_null());
-    object = with_member(object, "error_code", json_string(finding->code));
-    object = with_member(object, "severity", json_string(severities[finding->severity]));
-    object = with_member(object, "stage",
-                         json_string(hats_slot_id(&result->pipeline->slots[noted->slot])));
-    object = with_member(object, "field", of_text(finding->field));
-    object = with_member(object, "expected", of_text(finding->expected));
-    object = with_member(object, "actual", of_text(finding->actual));
-    object = with_member(object, "message", of_text(finding->message));
-    object = with_member(object, "record_kind", of_text(noted->record.kind));
-    object = with_member(object, "record_label", of_text(noted->record.label));
-    return with_member(object, "line",
-                       has_line ? json_integer((json_int_t)finding->line) : json_null());
+    object = hats_with_member(object, "node_id",
+                              has_id ? json_integer((json_int_t)noted->record.id) : json_null());
+    object = hats_with_member(object, "error_code", json_string(finding->code));
+    object = hats_with_member(object, "severity", json_string(severities[finding->severity]));
+    object = hats_with_member(object, "stage",
+                              json_string(hats_slot_id(&result->pipeline->slots[noted->slot])));
+    object = hats_with_member(object, "field", of_text(finding->field));
+    object = hats_with_member(object, "expected", of_text(finding->expected));
+    object = hats_with_member(object, "actual", of_text(finding->actual));
+    object = hats_with_member(object, "message", of_text(finding->message));
+    object = hats_with_member(object, "record_kind", of_text(noted->record.kind));
+    object = hats_with_member(object, "record_label", of_text(noted->record.label));
+    return hats_with_member(object, "line",
+                            has_line ? json_integer((json_int_t)finding->line) : json_null());
 }
 
 static json_t *of_findings(const hats_result *result, bool warnings) {
@@ -139,8 +131,8 @@ static json_t *of_omitted(const hats_result *result) {
          i++) {
         const hats_code_tally *tally = &result->findings.codes[i];
         if (tally->total > tally->count) {
-            object = with_member(object, tally->code,
-                                 json_integer((json_int_t)(tally->total - tally->count)));
+            object = hats_with_member(object, tally->code,
+                                      json_integer((json_int_t)(tally->total - tally->count)));
         }
     }
     return object;
@@ -175,10 +167,12 @@ static json_t *of_answers(const hats_result *result) {
             const hats_answer_given given = result->outcomes[i].answers[question];
             worst = given.answer > worst.answer ? given : worst;
         }
-        json_t *answer = with_member(json_object(), "answer", json_string(words[worst.answer]));
+        json_t *answer =
+            hats_with_member(json_object(), "answer", json_string(words[worst.answer]));
         json_t *detail =
             worst.answer == HATS_YES ? of_grounds(result, question) : of_text(worst.detail);
-        object = with_member(object, questions[question], with_member(answer, "detail", detail));
+        object = hats_with_member(object, questions[question],
+                                  hats_with_member(answer, "detail", detail));
     }
     return object;
 }
@@ -219,22 +213,23 @@ static json_t *of_not_checked(const hats_result *result) {
 static json_t *with_origin(json_t *object, const hats_slot *slot) {
     const hats_stage_info *info = &slot->info;
     if (!info->is_shipped) {
-        object = with_member(object, "sha256", of_hash(slot->module.sha256));
+        object = hats_with_member(object, "sha256", of_hash(slot->module.sha256));
     }
     if (!info->is_shipped || info->is_isolated) {
-        object = with_member(object, "isolation", of_text(info->is_isolated ? "process" : "none"));
+        object =
+            hats_with_member(object, "isolation", of_text(info->is_isolated ? "process" : "none"));
     }
     if (info->is_foreign_core) {
-        object = with_member(object, "core", of_text("foreign"));
+        object = hats_with_member(object, "core", of_text("foreign"));
     }
     if (info->vendor != NULL) {
         json_t *certifiers = json_array();
         for (const char *const *name = info->certifiers; *name != NULL; name++) {
             certifiers = hats_with_item(certifiers, of_text(*name));
         }
-        object = with_member(object, "vendor", of_text(info->vendor));
-        object = with_member(object, "certifier", of_text(slot->certifier));
-        object = with_member(object, "certifiers", certifiers);
+        object = hats_with_member(object, "vendor", of_text(info->vendor));
+        object = hats_with_member(object, "certifier", of_text(slot->certifier));
+        object = hats_with_member(object, "certifiers", certifiers);
     }
     return object;
 }
@@ -242,15 +237,15 @@ static json_t *with_origin(json_t *object, const hats_slot *slot) {
 static json_t *of_stage(const hats_slot *slot, const hats_outcome *outcome) {
     const hats_value facts = hats_outcome_facts(outcome);
     json_t *object = json_object();
-    object = with_member(object, "id", json_string(hats_slot_id(slot)));
-    object = with_member(object, "version", json_string(slot->module.plugin->version));
-    object = with_member(object, "role", json_string(hats_role_name(slot->info.role)));
-    object = with_member(object, "records_examined",
-                         json_integer((json_int_t)outcome->records_examined));
+    object = hats_with_member(object, "id", json_string(hats_slot_id(slot)));
+    object = hats_with_member(object, "version", json_string(slot->module.plugin->version));
+    object = hats_with_member(object, "role", json_string(hats_role_name(slot->info.role)));
+    object = hats_with_member(object, "records_examined",
+                              json_integer((json_int_t)outcome->records_examined));
     if (outcome->is_skipped) {
-        object = with_member(object, "skipped", json_true());
+        object = hats_with_member(object, "skipped", json_true());
     }
-    return with_member(with_origin(object, slot), "facts", of_value(&facts));
+    return hats_with_member(with_origin(object, slot), "facts", of_value(&facts));
 }
 
 static json_t *of_stages(const hats_result *result) {
@@ -263,9 +258,9 @@ static json_t *of_stages(const hats_result *result) {
 
 static json_t *with_headline_facts(json_t *object, const hats_result *result) {
     for (const char *const *name = customary; *name != NULL; name++) {
-        object = with_member(object, *name, json_null());
+        object = hats_with_member(object, *name, json_null());
     }
-    object = with_member(object, "signers", json_array());
+    object = hats_with_member(object, "signers", json_array());
     if (result->status != HATS_STATUS_ERROR) {
         const hats_value of_reader = hats_outcome_facts(&result->outcomes[0]);
         const hats_value of_frame = hats_outcome_facts(&result->outcomes[result->pipeline->frame]);
@@ -273,7 +268,7 @@ static json_t *with_headline_facts(json_t *object, const hats_result *result) {
     }
     for (size_t i = 0; i < stages_to_report(result); i++) {
         if (result->pipeline->slots[i].info.is_foreign_core) {
-            object = with_member(object, "proof_profile", of_text("foreign-core"));
+            object = hats_with_member(object, "proof_profile", of_text("foreign-core"));
         }
     }
     return object;
@@ -292,60 +287,51 @@ static json_t *of_result(const hats_result *result) {
     const bool has_frame = !is_error || result->frame_outlived_error;
     const bool has_run = !is_error || result->pipeline != NULL;
     json_t *object = json_object();
-    object = with_member(object, "status", json_string(hats_status_name(result->status)));
-    object = with_member(object, "exit_code", json_integer(hats_result_exit_code(result)));
-    object = with_member(object, "error", of_text(is_error ? result->problem.message : NULL));
-    object = with_member(object, "verifier_version", json_string(hats_version()));
-    object = with_member(object, "logical_timestamp",
+    object = hats_with_member(object, "status", json_string(hats_status_name(result->status)));
+    object = hats_with_member(object, "exit_code", json_integer(hats_result_exit_code(result)));
+    object = hats_with_member(object, "error", of_text(is_error ? result->problem.message : NULL));
+    object = hats_with_member(object, "verifier_version", json_string(hats_version()));
+    object =
+        hats_with_member(object, "logical_timestamp",
                          of_text(has_run ? hats_time_format(result->logical_time).text : NULL));
     object = with_headline_facts(object, result);
-    object = with_member(
+    object = hats_with_member(
         object, "frame_result",
         json_string(hats_status_name(has_frame ? result->frame_status : HATS_STATUS_ERROR)));
-    object = with_member(object, "frame_hash", of_hash(has_frame ? result->frame_hash : NULL));
+    object = hats_with_member(object, "frame_hash", of_hash(has_frame ? result->frame_hash : NULL));
+    object = hats_with_member(
+        object, "input_sha256",
+        of_hash(result->has_input_sha256 && !is_error ? result->input_sha256 : NULL));
+    object = hats_with_member(object, "pipeline_digest",
+                              of_hash(has_run ? result->pipeline->digest : NULL));
+    object = hats_with_member(object, "run_digest", of_hash(hats_result_run_digest(result)));
     object =
-        with_member(object, "input_sha256",
-                    of_hash(result->has_input_sha256 && !is_error ? result->input_sha256 : NULL));
-    object =
-        with_member(object, "pipeline_digest", of_hash(has_run ? result->pipeline->digest : NULL));
-    object = with_member(object, "run_digest", of_hash(hats_result_run_digest(result)));
-    object = with_member(object, "trust_checked", json_boolean(result->trust_checked && !is_error));
-    object = with_member(object, "answers", of_answers(result));
-    object = with_member(object, "failures", of_findings(result, false));
-    object = with_member(object, "warnings", of_findings(result, true));
-    object = with_member(object, "omitted", of_omitted(result));
-    object = with_member(object, "not_checked", of_not_checked(result));
-    return with_member(object, "stages", of_stages(result));
+        hats_with_member(object, "trust_checked", json_boolean(result->trust_checked && !is_error));
+    object = hats_with_member(object, "answers", of_answers(result));
+    object = hats_with_member(object, "failures", of_findings(result, false));
+    object = hats_with_member(object, "warnings", of_findings(result, true));
+    object = hats_with_member(object, "omitted", of_omitted(result));
+    object = hats_with_member(object, "not_checked", of_not_checked(result));
+    return hats_with_member(object, "stages", of_stages(result));
 }
 
 static json_t *of_brief_result(const hats_result *result) {
     const bool is_error = result->status == HATS_STATUS_ERROR;
     json_t *object = json_object();
-    object = with_member(object, "status", json_string(hats_status_name(result->status)));
-    object = with_member(object, "exit_code", json_integer(hats_result_exit_code(result)));
-    object = with_member(object, "error", of_text(is_error ? result->problem.message : NULL));
-    object = with_member(object, "nodes_total",
-                         is_error ? json_null() : of_headline_fact(result, "nodes_total"));
-    object = with_member(object, "failures", of_findings(result, false));
-    object = with_member(object, "warnings", of_findings(result, true));
-    return with_member(object, "not_checked", of_not_checked(result));
-}
-
-/* Takes over `object`. */
-static char *as_text(json_t *object) {
-    hats_buffer text = {0};
-    hats_json_append(&text, object, JSON_COMPACT | JSON_ENSURE_ASCII);
-    if (text.failed) {
-        hats_buffer_free(&text);
-    }
-    json_decref(object);
-    return (char *)text.data;
+    object = hats_with_member(object, "status", json_string(hats_status_name(result->status)));
+    object = hats_with_member(object, "exit_code", json_integer(hats_result_exit_code(result)));
+    object = hats_with_member(object, "error", of_text(is_error ? result->problem.message : NULL));
+    object = hats_with_member(object, "nodes_total",
+                              is_error ? json_null() : of_headline_fact(result, "nodes_total"));
+    object = hats_with_member(object, "failures", of_findings(result, false));
+    object = hats_with_member(object, "warnings", of_findings(result, true));
+    return hats_with_member(object, "not_checked", of_not_checked(result));
 }
 
 char *hats_result_json(const hats_result *result) {
-    return as_text(of_result(result));
+    return hats_json_into_line(of_result(result));
 }
 
 char *hats_result_brief_json(const hats_result *result) {
-    return as_text(of_brief_result(result));
+    return hats_json_into_line(of_brief_result(result));
 }

@@ -64,17 +64,6 @@ static uint32_t threads_for(const crew *c, size_t index) {
     return c->into_journal != NULL ? c->jobs : share > 1 ? (uint32_t)share : 1;
 }
 
-static char *verify_into_journal(const crew *c, const hats_session *session, const char *path) {
-    json_t *result = c->into_journal(session, path);
-    hats_buffer text = {0};
-    hats_json_append(&text, result, JSON_COMPACT | JSON_ENSURE_ASCII);
-    json_decref(result);
-    if (text.failed) {
-        hats_buffer_free(&text);
-    }
-    return (char *)text.data;
-}
-
 /* The result as JSON text, for the caller to free; NULL if memory runs out. */
 static char *verify_one(crew *c, const hats_listed *input, uint32_t threads) {
     hats_session session = *c->orders->session;
@@ -89,7 +78,7 @@ static char *verify_one(crew *c, const hats_listed *input, uint32_t threads) {
         hats_error_set(&problem, false, 0, 0, "%s", input->problem);
         result = hats_result_of_error(&problem);
     } else if (c->into_journal != NULL) {
-        return verify_into_journal(c, &session, input->path);
+        return hats_json_into_line(c->into_journal(&session, input->path));
     } else {
         result = hats_session_run(&session, input->path, NULL);
     }

@@ -8,15 +8,6 @@
 
 #include <stdlib.h>
 
-/* Takes over both values, and passes a NULL on. */
-static json_t *with_member(json_t *object, const char *name, json_t *value) {
-    if (json_object_set_new(object, name, value) != 0) {
-        json_decref(object);
-        return NULL;
-    }
-    return object;
-}
-
 json_t *hats_describe_text(const char *text) {
     if (text == NULL) {
         return json_null();
@@ -40,12 +31,12 @@ static json_t *of_parameters(const hats_parameter *parameter) {
     json_t *list = json_array();
     for (; parameter != NULL && parameter->name != NULL; parameter++) {
         const uint32_t flags = parameter->flags;
-        json_t *item = with_member(json_object(), "name", hats_describe_text(parameter->name));
-        item = with_member(item, "value_name", hats_describe_text(parameter->value_name));
-        item = with_member(item, "help", hats_describe_text(parameter->help));
-        item = with_member(item, "required", json_boolean(flags & HATS_PARAMETER_REQUIRED));
-        item = with_member(item, "repeats", json_boolean(flags & HATS_PARAMETER_REPEATS));
-        item = with_member(item, "path", json_boolean(flags & HATS_PARAMETER_PATH));
+        json_t *item = hats_with_member(json_object(), "name", hats_describe_text(parameter->name));
+        item = hats_with_member(item, "value_name", hats_describe_text(parameter->value_name));
+        item = hats_with_member(item, "help", hats_describe_text(parameter->help));
+        item = hats_with_member(item, "required", json_boolean(flags & HATS_PARAMETER_REQUIRED));
+        item = hats_with_member(item, "repeats", json_boolean(flags & HATS_PARAMETER_REPEATS));
+        item = hats_with_member(item, "path", json_boolean(flags & HATS_PARAMETER_PATH));
         list = hats_with_item(list, item);
     }
     return list;
@@ -67,8 +58,8 @@ static json_t *of_setting(const hats_value *value) {
     }
     json_t *made = value->type == HATS_MAP ? json_object() : json_array();
     for (size_t i = 0; i < value->size; i++) {
-        made = value->type == HATS_MAP ? with_member(made, value->as.members[i].name,
-                                                     of_setting(&value->as.members[i].value))
+        made = value->type == HATS_MAP ? hats_with_member(made, value->as.members[i].name,
+                                                          of_setting(&value->as.members[i].value))
                                        : hats_with_item(made, of_setting(&value->as.items[i]));
     }
     return made;
@@ -76,35 +67,38 @@ static json_t *of_setting(const hats_value *value) {
 
 json_t *hats_describe_plugin(const hats_plugin *plugin, const char *path, bool is_shipped,
                              const uint8_t sha256[32]) {
-    json_t *made = with_member(json_object(), "id", hats_describe_text(plugin->id));
-    made = with_member(made, "version", hats_describe_text(plugin->version));
-    made = with_member(made, "description", hats_describe_text(plugin->description));
-    made = with_member(made, "abi", json_sprintf("%d.%d", plugin->abi_major, plugin->abi_minor));
-    made = with_member(made, "path", hats_describe_text(path));
-    made = with_member(made, "sha256", json_string(hats_hex32(sha256).text));
-    made = with_member(made, "shipped", json_boolean(is_shipped));
-    made = with_member(made, "roles", of_roles(plugin->flags));
-    made = with_member(made, "parallel", json_boolean(plugin->flags & HATS_PARALLEL));
-    made = with_member(made, "needs_payloads", json_boolean(plugin->flags & HATS_NEEDS_PAYLOADS));
-    made = with_member(made, "fields", of_names(plugin->fields));
-    made = with_member(made, "required_checks", of_names(plugin->required_checks));
-    made = with_member(made, "settings", of_parameters(plugin->settings));
-    return with_member(made, "options", of_parameters(plugin->options));
+    json_t *made = hats_with_member(json_object(), "id", hats_describe_text(plugin->id));
+    made = hats_with_member(made, "version", hats_describe_text(plugin->version));
+    made = hats_with_member(made, "description", hats_describe_text(plugin->description));
+    made =
+        hats_with_member(made, "abi", json_sprintf("%d.%d", plugin->abi_major, plugin->abi_minor));
+    made = hats_with_member(made, "path", hats_describe_text(path));
+    made = hats_with_member(made, "sha256", json_string(hats_hex32(sha256).text));
+    made = hats_with_member(made, "shipped", json_boolean(is_shipped));
+    made = hats_with_member(made, "roles", of_roles(plugin->flags));
+    made = hats_with_member(made, "parallel", json_boolean(plugin->flags & HATS_PARALLEL));
+    made =
+        hats_with_member(made, "needs_payloads", json_boolean(plugin->flags & HATS_NEEDS_PAYLOADS));
+    made = hats_with_member(made, "fields", of_names(plugin->fields));
+    made = hats_with_member(made, "required_checks", of_names(plugin->required_checks));
+    made = hats_with_member(made, "settings", of_parameters(plugin->settings));
+    return hats_with_member(made, "options", of_parameters(plugin->options));
 }
 
 json_t *hats_describe_stage(const hats_stage_info *stage, const uint8_t sha256[32]) {
     json_t *made = hats_describe_plugin(stage->plugin, stage->path, stage->is_shipped, sha256);
-    made = with_member(made, "role", json_string(hats_role_name(stage->role)));
-    made = with_member(made, "isolation", json_string(stage->is_isolated ? "process" : "none"));
-    made = with_member(made, "limits",
-                       stage->is_isolated
-                           ? json_pack("{s:I, s:I}", "seconds", (json_int_t)stage->seconds,
-                                       "megabytes", (json_int_t)stage->megabytes)
-                           : json_null());
-    made = with_member(made, "foreign_core", json_boolean(stage->is_foreign_core));
-    made = with_member(made, "vendor", hats_describe_text(stage->vendor));
-    made = with_member(made, "certifiers", of_names(stage->certifiers));
-    return with_member(made, "with", of_setting(stage->settings));
+    made = hats_with_member(made, "role", json_string(hats_role_name(stage->role)));
+    made =
+        hats_with_member(made, "isolation", json_string(stage->is_isolated ? "process" : "none"));
+    made = hats_with_member(made, "limits",
+                            stage->is_isolated
+                                ? json_pack("{s:I, s:I}", "seconds", (json_int_t)stage->seconds,
+                                            "megabytes", (json_int_t)stage->megabytes)
+                                : json_null());
+    made = hats_with_member(made, "foreign_core", json_boolean(stage->is_foreign_core));
+    made = hats_with_member(made, "vendor", hats_describe_text(stage->vendor));
+    made = hats_with_member(made, "certifiers", of_names(stage->certifiers));
+    return hats_with_member(made, "with", of_setting(stage->settings));
 }
 
 static const char *text_of(const json_t *object, const char *name) {

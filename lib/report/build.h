@@ -13,4 +13,13 @@ static inline json_t *hats_with_item(json_t *array, json_t *item) {
     return array;
 }
 
+/* The same for a member of an object. */
+static inline json_t *hats_with_member(json_t *object, const char *name, json_t *value) {
+    if (json_object_set_new(object, name, value) != 0) {
+        json_decref(object);
+        return NULL;
+    }
+    return object;
+}
+
 #endif

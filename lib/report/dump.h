@@ -16,4 +16,15 @@ static inline void hats_json_append(hats_buffer *out, const json_t *value, size_
     out->failed |= !is_dumped;
 }
 
+/* Takes over `value`. Returns it as one line of ASCII for the caller to free, or NULL. */
+static inline char *hats_json_into_line(json_t *value) {
+    hats_buffer text = {0};
+    hats_json_append(&text, value, JSON_COMPACT | JSON_ENSURE_ASCII);
+    if (text.failed) {
+        hats_buffer_free(&text);
+    }
+    json_decref(value);
+    return (char *)text.data;
+}
+
 #endif

@@ -122,9 +122,6 @@ HATS_API const char *hats_input_name(const hats_input *input);
 /* A descriptor for pread or openat, which stays the input's. */
 HATS_API int hats_input_fd(const hats_input *input);
 
-/* True if it came from a pipe, and so cannot be opened again. */
-HATS_API bool hats_input_is_spooled(const hats_input *input);
-
 /* ---- Runs ---- */
 
 /* An option for the stages, such as {"key", "acme.pub.json"}. A switch has a NULL value. */
