@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "session.h"
 
+#include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -63,6 +64,34 @@ static bool spares_input(const hats_input *input, const char *out, hats_error *e
     hats_buffer_free(&directory);
     return (!failed || hats_out_of_memory(error)) &&
            (!harms || hats_fail(error, "--out %s would change the store; name another place", out));
+}
+
+/* An empty file is the dump of an empty store. */
+static bool starts_as_dump(const char *path) {
+    static const char expected[] = "{\"k\":";
+    char start[sizeof expected - 1];
+    const int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0) {
+        return false;
+    }
+    const ssize_t got = read(fd, start, sizeof start);
+    close(fd);
+    return got == 0 || (got == sizeof start && memcmp(start, expected, sizeof start) == 0);
+}
+
+/* The dump is renamed into place, which would replace a link or a device itself, and with its name
+ * forgotten, an archive. */
+static bool may_replace(const char *out, hats_error *error) {
+    struct stat file;
+    const bool exists = lstat(out, &file) == 0;
+    if (strcmp(out, "-") == 0 || (exists && !S_ISREG(file.st_mode))) {
+        return hats_fail(error, "--out %s is not a regular file; name one", out);
+    }
+    return !exists || starts_as_dump(out) ||
+           hats_fail(error,
+                     "%s: this file is not a dump, and will not be overwritten; choose another "
+                     "name, or remove it",
+                     out);
 }
 
 static bool is_snapshot(const hats_input *input) {
@@ -163,7 +192,8 @@ int32_t hats_matrix_rebuild(const hats_arguments *arguments) {
     }
     hats_input *input = hats_session_input(arguments, arguments->operands[0], &error);
     json_t *result = NULL;
-    if (input != NULL && (job.out == NULL || spares_input(input, job.out, &error))) {
+    if (input != NULL && (job.out == NULL ||
+                          (spares_input(input, job.out, &error) && may_replace(job.out, &error)))) {
         job.store = input;
         job.is_snapshot = is_snapshot(input);
         result = hats_matrix_run(job.is_snapshot ? "matrix-snapshot-roots" : "matrix-store-roots",
