@@ -1,6 +1,7 @@
 """Pebble directories and snapshot archives, whole and damaged."""
 
 import gzip
+import os
 import shutil
 import tarfile
 
@@ -30,6 +31,19 @@ class Directories(Case):
         self.hats("replay", "--at", hatstest.AT, store, exit=0)
         self.assertEqual({path.name: path.read_bytes() for path in store.iterdir()}, FILES)
         self.assertEqual(result["frame_hash"], self.verify(self.dump(STATES[2]), "--root", ROOTS[2])["frame_hash"])
+
+    def test_out_replaces_only_a_dump(self):
+        store, archive = self.store({}), self.write("a.tar.zst", b"the only copy")
+        earlier = self.write("earlier.jsonl", fixtures.dump(STATES[0]))
+        (self.dir / "link").symlink_to(earlier)
+        os.mkfifo(self.dir / "pipe")
+        for out, words in ((archive, "not a dump"), ("link", "regular"), ("pipe", "regular"), ("-", "regular")):
+            self.assertIn(words, self.hats("matrix", "rebuild", store, "--out", out, exit=2).stderr)
+        self.assertEqual(archive.read_bytes(), b"the only copy")
+        self.assertTrue((self.dir / "link").is_symlink() and (self.dir / "pipe").is_fifo())
+        for out in (earlier, self.write("empty", b"")):
+            self.rebuild(store, "--out", out, exit=0)
+            self.expect(0, "", out, "--root", ROOTS[2])
 
     def test_the_run_digest_follows_the_contents_and_not_the_path(self):
         other = fixtures.pebble([*STATES, {**STATES[2], b"salience/x": b""}])
@@ -134,6 +148,7 @@ class Archives(Case):
     def test_an_unpacked_archive_is_named_and_its_key_never_shown(self):
         data = self.directory(dict(self.MEMBERS))
         self.refused("whole data directory", data)
+        self.refused("whole data directory", data, "--key", self.key)
         self.refused("such as cortex/ACTOR/store", data / "cortex")
         key = data / ".matrix/executor.key"
         (self.dir / "link.pub").symlink_to(key)

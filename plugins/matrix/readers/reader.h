@@ -58,6 +58,9 @@ HATS_MUST_USE bool hats_reader_runs(hats_reader *reader, hats_pair_list *files);
 /* Takes the setting `read`. */
 HATS_MUST_USE bool hats_reader_choose_depth(hats_reader *reader);
 
+/* Fails, saying what `directory` is instead, if it holds no store. */
+HATS_MUST_USE bool hats_reader_finds_store(hats_reader *reader, const char *directory);
+
 /* `directory` is a Pebble store, or holds one as store/. */
 HATS_MUST_USE bool hats_reader_pebble(hats_reader *reader, const char *name, const char *directory);
 

@@ -5,6 +5,7 @@
 #include "matrix/pebble.h"
 #include "matrix/roots.h"
 
+#include <fcntl.h>
 #include <unistd.h>
 
 enum {
@@ -125,6 +126,18 @@ static const char *find_store(hats_reader *reader, const char *directory) {
     }
     hats_buffer_free(&path);
     return found;
+}
+
+bool hats_reader_finds_store(hats_reader *reader, const char *directory) {
+    hats_pebble_survey survey;
+    const int fd = open(directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (fd < 0) {
+        return true; /* reading it gives the cause */
+    }
+    const bool is_store =
+        faccessat(fd, "CURRENT", F_OK, 0) == 0 || faccessat(fd, "store/CURRENT", F_OK, 0) == 0;
+    close(fd);
+    return is_store || hats_pebble_survey_files(directory, &survey, &reader->error);
 }
 
 bool hats_reader_pebble(hats_reader *reader, const char *name, const char *directory) {

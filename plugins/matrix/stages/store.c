@@ -3,7 +3,9 @@
 
 static bool read_store(hats_reader *reader) {
     const hats_input_info *input = reader->stage->host->input_info(reader->stage);
+    /* Before the header, since later stages would blame an option for the wrong directory. */
     return hats_reader_choose_depth(reader) &&
+           (!input->is_directory || hats_reader_finds_store(reader, input->path)) &&
            hats_reader_begin(reader, "store", "a Matrix memory store") &&
            (input->is_directory ? hats_reader_pebble(reader, "", input->path)
                                 : hats_reader_dump(reader, NULL));
