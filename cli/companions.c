@@ -31,7 +31,7 @@ bool hats_has_shipped_stage(const hats_pipeline *pipeline, const char *id) {
 }
 
 /* For H33, --payloads names a directory that its stage reads itself. */
-static bool is_directory_of_logs(const hats_pipeline *pipeline, const char *path) {
+bool hats_is_directory_of_logs(const hats_pipeline *pipeline, const char *path) {
     struct stat file;
     return path != NULL && hats_has_shipped_stage(pipeline, "payload") && stat(path, &file) == 0 &&
            S_ISDIR(file.st_mode);
@@ -64,7 +64,7 @@ hats_result *hats_session_run_on(const hats_session *session, const hats_pipelin
     bool ok = arguments != NULL || hats_out_of_memory(&error);
     if (ok) {
         memcpy(arguments, request.arguments, count * sizeof *arguments);
-        if (is_directory_of_logs(pipeline, arguments[payloads].value)) {
+        if (hats_is_directory_of_logs(pipeline, arguments[payloads].value)) {
             ok = hats_find_log(arguments[payloads].value, hats_input_name(input), &log, &error);
             arguments[payloads].value = hats_buffer_text(&log);
         }

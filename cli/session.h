@@ -48,6 +48,9 @@ bool hats_has_shipped_stage(const hats_pipeline *pipeline, const char *id);
 HATS_MUST_USE const hats_pipeline *
 hats_session_pipeline(const hats_session *session, const hats_input *input, hats_error *error);
 
+/* Whether `path`, given as --payloads, is to be searched for each bundle's log. */
+bool hats_is_directory_of_logs(const hats_pipeline *pipeline, const char *path);
+
 /* Runs a pipeline on an open input, with the session's request and the log and seed that go with
  * the input's name. Never NULL. */
 hats_result *hats_session_run_on(const hats_session *session, const hats_pipeline *pipeline,

@@ -4,6 +4,7 @@
 #include "record.h"
 
 #include "base/hex.h"
+#include "fleet/names.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -154,6 +155,19 @@ static const char *take_flag(const hats_arguments *arguments, const char *name, 
     return NULL;
 }
 
+/* The entry names the very log, though the run may have been given a directory of logs. */
+static bool find_log(replay *work, hats_argument *argument, hats_error *error) {
+    if (strcmp(argument->name, "payloads") != 0 ||
+        !hats_is_directory_of_logs(work->pipeline, argument->value)) {
+        return true;
+    }
+    hats_buffer log = {0};
+    const bool ok = hats_find_log(argument->value, work->arguments->operands[2], &log, error) &&
+                    (argument->value = c_text(work, hats_buffer_bytes(&log), error)) != NULL;
+    hats_buffer_free(&log);
+    return ok;
+}
+
 /* A flag given again stands for the next file that the journal does not keep. */
 static bool find_value(replay *work, const hats_run_option *option, bool *is_used,
                        hats_argument *argument, hats_error *error) {
@@ -170,7 +184,7 @@ static bool find_value(replay *work, const hats_run_option *option, bool *is_use
     }
     argument->value = take_flag(work->arguments, argument->name, is_used);
     if (argument->value != NULL) {
-        return true;
+        return find_log(work, argument, error);
     }
     argument->value = c_text(work, option->value, error);
     return argument->value != NULL &&
@@ -259,14 +273,24 @@ static bool add_difference(json_t *list, const char *what, hats_bytes name) {
                list, json_sprintf("%s%.*s", what, (int)name.size, (const char *)name.data)) == 0;
 }
 
+/* Takes the next file of the same parameter from `files`. Their places may differ, since a store is
+ * among the files as a dump and is not as a directory. */
+static bool is_unchanged(const hats_run_file *old, hats_shape_list *files) {
+    hats_shape_list rest = *files;
+    for (hats_run_file file; hats_shape_next(&rest, &hats_run_file_item, &file);) {
+        if (hats_bytes_equal(file.parameter, old->parameter)) {
+            *files = rest;
+            return hats_bytes_equal(file.sha256, old->sha256);
+        }
+    }
+    return false;
+}
+
 static bool compare_files(hats_shape_list then, hats_shape_list now, json_t *list) {
-    hats_run_file old, fresh;
+    hats_run_file old;
     bool ok = true;
     while (ok && hats_shape_next(&then, &hats_run_file_item, &old)) {
-        if (!hats_shape_next(&now, &hats_run_file_item, &fresh) ||
-            !hats_bytes_equal(old.sha256, fresh.sha256)) {
-            ok = add_difference(list, "the file for ", old.parameter);
-        }
+        ok = is_unchanged(&old, &now) || add_difference(list, "the file for ", old.parameter);
     }
     return ok;
 }

@@ -73,6 +73,13 @@ class Replay(JournalCase):
         self.assertEqual(changed["differences"], ["the file for payloads"])
         self.command("replay", seq, spans, "--payloads", moved, "--excerpt", moved, exit=2)
 
+    def test_a_directory_of_logs_that_has_moved(self):
+        self.write("logs/service.log", (CONFORMANCE / "logs" / "service.log").read_bytes())
+        bundle = self.write("service.log.hats.json", (BUNDLES / "spans.json").read_bytes())
+        seq = self.seq(*KEY, "--payloads", "logs", bundle, exit=0)
+        self.command("replay", seq, bundle, "--payloads", (self.dir / "logs").rename(self.dir / "moved"))
+        self.command("replay", seq, bundle, "--payloads", self.dir, exit=2)
+
     def test_no_secret_is_kept(self):
         self.need_signing()
         self.hats("keygen", "acme", exit=0)
@@ -100,6 +107,15 @@ class Replay(JournalCase):
         self.assertIn("keeps", self.command("replay", seq, run, "--key", key, exit=2).stderr)
         key.unlink()
         self.command("replay", seq, run.rename(self.dir / "moved"))
+
+    def test_only_files_that_differ_are_named(self):
+        run, key = self.matrix_run(), self.write("signer.pub", matrix.SIGNER.public.hex())
+        pairs = matrix.busy_store()[0].sealed()
+        for name, contents in matrix.pebble([pairs]).items():
+            self.write(f"store/{name}", contents)
+        seq = self.seq("--key", key, "--store", self.write("dump", matrix.dump(pairs)), run, exit=3)
+        self.assertEqual(self.ask("replay", seq, run, "--store", "store", exit=1)["differences"],
+                         ["the input", "the file for store"])
 
     def test_no_private_key_of_matrix_is_kept(self):
         run, public, private = self.matrix_run(), matrix.SIGNER.public.hex(), matrix.SIGNER.seed.hex()
