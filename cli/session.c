@@ -2,6 +2,7 @@
 
 #include "output.h"
 #include "parse.h"
+#include "pipes.h"
 #include "progress.h"
 
 #include "base/hex.h"
@@ -84,7 +85,7 @@ bool hats_session_open(hats_session *session, const hats_arguments *arguments, h
         }
     }
     uint64_t most_unpacked = 0; /* read here only so that a slip shows at once */
-    return check_key_flags(arguments, error) &&
+    return check_key_flags(arguments, error) && hats_check_pipes_unshared(arguments, error) &&
            hats_flag_size(arguments, "max-unpacked", &most_unpacked, error) &&
            hats_flag_time(arguments, "at", &session->request.logical_time, error) &&
            hats_flag_jobs(arguments, &session->request.jobs, error) &&

@@ -1,6 +1,7 @@
 /* hats disclose: writes chosen lines of a sealed log as an excerpt. */
 #include "../disclose/selection.h"
 #include "../output.h"
+#include "../pipes.h"
 #include "../session.h"
 
 #include "base/file.h"
@@ -202,6 +203,10 @@ static bool read_flags(disclosure *d, hats_error *error) {
     d->output = d->output != NULL && strcmp(d->output, "-") == 0 ? NULL : d->output;
     return (d->shown.count + d->withheld.count > 0 ||
             hats_fail(error, "say which lines to show, with --lines or --except")) &&
+           (!hats_paths_are_one_pipe(d->bundle, d->log.name) ||
+            hats_fail(error, "the bundle and the log cannot both come from one pipe; name a file "
+                             "for one of them")) &&
+           hats_check_pipes_unshared(d->arguments, error) &&
            hats_flag_jobs(d->arguments, &d->options.jobs, error) &&
            hats_cpu_from_environment(&d->options.cpu, error);
 }

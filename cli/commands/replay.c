@@ -1,5 +1,6 @@
 #include "output.h"
 #include "output_file.h"
+#include "pipes.h"
 #include "progress.h"
 #include "replay/report.h"
 #include "session.h"
@@ -54,6 +55,9 @@ static bool read_flags(replaying *r, const hats_arguments *arguments, hats_error
         if (hats_flag_given(arguments, "iterations")) {
             hats_note("--vary needs %zu iterations, one for each variation", (size_t)count);
         }
+    }
+    if (count > 1 && !hats_check_flags_reopen(arguments, error)) {
+        return false;
     }
     r->iterations = calloc((size_t)count, sizeof *r->iterations);
     r->replay = (hats_replay){.tally = {.iterations = r->iterations, .count = (size_t)count},

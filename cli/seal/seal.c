@@ -1,5 +1,6 @@
 /* seal and append: from flags to the producer library, and from its summary to words. */
 #include "output.h"
+#include "pipes.h"
 #include "progress.h"
 #include "signing_key.h"
 
@@ -239,7 +240,8 @@ static int32_t run(const hats_arguments *arguments, bool (*prepare)(sealing *, h
     (void)signal(SIGXFSZ, SIG_IGN); /* a limit on file size is then an error like a full disk */
     sealing job = {.arguments = arguments, .options = {.size = sizeof job.options}, .log_fd = -1};
     hats_error error;
-    hats_secret_key *key = prepare(&job, &error) && take_shared_flags(&job, &error)
+    hats_secret_key *key = hats_check_pipes_unshared(arguments, &error) && prepare(&job, &error) &&
+                                   take_shared_flags(&job, &error)
                                ? hats_flag_signing_key(arguments, &error)
                                : NULL;
     job.options.key = key;

@@ -64,6 +64,15 @@ class Replay(Case):
         self.replay("--frame-out", "./b.json", copy, exit=2)
         self.assertEqual(copy.read_bytes(), VALID.read_bytes())
 
+    def test_a_piped_option_is_refused_and_not_blamed_on_the_verifier(self):
+        spans, log = CONFORMANCE / "bundles" / "spans.json", (CONFORMANCE / "logs" / "service.log").read_bytes()
+        replay = ("replay", "--at", "2030-01-01", spans, "--payloads")
+        for pipe in ("-", "/dev/stdin"):
+            self.hats(*replay, pipe, stdin=log, exit=0)
+            for more in ("-n2", "--vary"):
+                self.assertIn("save it in a file", self.hats(*replay, pipe, more, stdin=log, exit=2).stderr)
+        self.replay("-n2", "--frame-out", "/dev/stdout", VALID, exit=0)
+
     def test_a_flaky_check(self):
         flaky = self.write("p.yaml", with_probe_as_check(code="NODE_HASH_MISMATCH", node=1, runs=[14, 67, 82]))
         text = self.replay("--pipeline", flaky, "-n", 100, VALID, exit=4)

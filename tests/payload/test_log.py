@@ -80,6 +80,12 @@ class Log(LogCase):
         for spoilt in (packed[:-3], packed + b"event 3\n", packed[:-8] + bytes(8)):
             self.assertIn("gzip", self.verify("--payloads", self.write("l.gz", spoilt), sealed, exit=2)["error"])
 
+    def test_one_pipe_cannot_give_two_inputs(self):
+        sealed = self.write("b.json", bundle(numbered(2)))
+        for args in (["--payloads", "-"], ["--payloads", "/dev/stdin", "-"], ["--payloads", "-", "--extends", "-", sealed]):
+            self.assertIn("read only once", self.verify(*args, stdin=sealed.read_bytes(), exit=2)["error"])
+        self.assertIn("one pipe", self.hats("disclose", "--lines", "1", "-", "-", stdin=sealed.read_bytes(), exit=2).stderr)
+
     def test_seed_trouble_is_named_as_such(self):
         lines = numbered(50)
         sealed = bundle(lines, seed=SEED)

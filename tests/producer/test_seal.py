@@ -189,6 +189,10 @@ class BadInput(SealingCase):
         self.assert_refused(self.seal, "directory", "-o", "out", ".")
         self.assert_refused(self.seal, "add -o BUNDLE", "-", stdin=b"a\n")
 
+    def test_the_key_cannot_use_up_the_piped_log(self):
+        key = (self.dir / "acme.key").read_bytes()
+        self.assert_refused(self.seal, "read only once", "-o", "out", "-", key="/dev/stdin", stdin=key)
+
     def test_bad_options(self):
         self.write("log", b"a\n")
         for flags, words in [
