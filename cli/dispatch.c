@@ -9,8 +9,10 @@
 #include "base/suggest.h"
 
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
+#include <unistd.h>
 
 hats_any_function *hats_module_function(const char *module, const char *symbol, hats_error *error) {
     char path[8192];
@@ -113,7 +115,23 @@ static int32_t dispatch(const hats_command *command, char *const *words) {
     return exit_code;
 }
 
+/* A closed one's number would go to the next file opened, and messages would be written into a
+ * bundle. The stand-in is open for the other direction, so that using it still fails. */
+static bool hold_standard_streams(void) {
+    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++) {
+        if (fcntl(fd, F_GETFD) < 0 &&
+            open("/dev/null", fd == STDIN_FILENO ? O_WRONLY : O_RDONLY) != fd) {
+            return false;
+        }
+    }
+    return true;
+}
+
 int hats_main(const hats_command *program, int argc, char **argv) {
+    if (!hold_standard_streams()) {
+        hats_note("a standard stream is closed, and /dev/null cannot be opened in its place");
+        return HATS_EXIT_ERROR;
+    }
     /* A closed pipe or a file at its size limit must be a reported error, not a silent death. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);

@@ -133,18 +133,21 @@ static const hats_pipeline *load_once(session_state *state, const char *name, ha
     return pipeline;
 }
 
-/* What fits no kind goes to the default reader, which says what is wrong with it. */
-static const hats_pipeline *pipeline_of(const hats_session *session, const hats_kind *kind,
-                                        hats_error *error) {
-    session_state *state = session->state;
-    const char *name = kind != NULL ? kind->pipeline : "default";
-    if (strcmp(name, "default") == 0 && hats_flag_given(session->arguments, "rules")) {
-        name = "rules";
-    }
+static const hats_pipeline *load_shared(session_state *state, const char *name, hats_error *error) {
     pthread_mutex_lock(&state->lock);
     const hats_pipeline *pipeline = load_once(state, name, error);
     pthread_mutex_unlock(&state->lock);
     return pipeline;
+}
+
+/* What fits no kind goes to the default reader, which says what is wrong with it. */
+static const hats_pipeline *pipeline_of(const hats_session *session, const hats_kind *kind,
+                                        hats_error *error) {
+    const char *name = kind != NULL ? kind->pipeline : "default";
+    if (strcmp(name, "default") == 0 && hats_flag_given(session->arguments, "rules")) {
+        name = "rules";
+    }
+    return load_shared(session->state, name, error);
 }
 
 static bool takes_option(const hats_pipeline *pipeline, const char *name) {
@@ -175,6 +178,20 @@ static bool check_options_apply(const hats_request *request, const hats_pipeline
     return true;
 }
 
+/* An empty file or a saved web page fits no kind, and the option is then not what is wrong. */
+static void blame_unreadable(const hats_session *session, const hats_input *input,
+                             hats_error *error) {
+    hats_request bare = session->request;
+    bare.argument_count = 0;
+    bare.progress = NULL;
+    const hats_pipeline *pipeline = load_shared(session->state, "default", error);
+    hats_result *result = pipeline != NULL ? hats_run(pipeline, input, &bare) : NULL;
+    if (result != NULL && hats_result_problem(result) != NULL) {
+        hats_error_of_problem(error, hats_result_problem(result));
+    }
+    hats_result_free(result);
+}
+
 const hats_pipeline *hats_session_pipeline(const hats_session *session, const hats_input *input,
                                            hats_error *error) {
     const char *name = hats_input_name(input);
@@ -187,9 +204,13 @@ const hats_pipeline *hats_session_pipeline(const hats_session *session, const ha
         return NULL;
     }
     const hats_pipeline *pipeline = pipeline_of(session, kind, error);
-    return pipeline != NULL && check_options_apply(&session->request, pipeline, kind, name, error)
-               ? pipeline
-               : NULL;
+    if (pipeline == NULL || check_options_apply(&session->request, pipeline, kind, name, error)) {
+        return pipeline;
+    }
+    if (kind == NULL) {
+        blame_unreadable(session, input, error);
+    }
+    return NULL;
 }
 
 typedef struct {

@@ -208,6 +208,8 @@ class Reading(Case):
         self.refused(text.encode("utf-16-be"), "UTF-16", "--pipeline", "h33")
         for damaged in (text + "{}", text[:-9], "", "[]", text.encode().replace(b"A test", b"\xff")):
             self.refused(damaged, "input.json", "--pipeline", "h33")
+        self.refused("", "input.json:1:1: the file is empty", "--allow-unsigned")
+        self.refused("<html>", "input.json:1:1: this is HTML", "--strict")
         self.refused({"a": 1}, "not an H33", "--pipeline", "h33")
         self.refused(edited(bundle(), {"timeline": GONE}), '"timeline"', "--pipeline", "h33")
 

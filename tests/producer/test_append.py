@@ -17,6 +17,15 @@ def flipped(text):
 
 
 class Growing(SealingCase):
+    def test_no_message_lands_in_the_bundle_when_standard_streams_are_closed(self):
+        self.write("log", b"1\n")
+        self.seal("--per-line", "log")
+        append = (HATS, "append", "--signing-key", "acme.key", "--at", AT, *BOTH)
+        for count, (closed, exit) in enumerate([("2>&-", 0), (">&- 2>&-", 2), ("<&- >&- 2>&-", 2)], 2):
+            self.write("log", b"1\n" * count)
+            self.run_program("sh", "-c", f'exec "$@" {closed}', "sh", *append, exit=exit)
+            self.assertEqual(len(self.load()["nodes"]), count)
+
     def test_adds_the_rest_under_the_same_header(self):
         self.write("log", numbered(0, 10_500))
         self.seal("--attribute", "a=b", "log")
