@@ -31,13 +31,15 @@ typedef struct {
     hats_bytes unfed; /* of `input` */
     bool feed_failed;
     hats_buffer text;
+    hats_buffer path;     /* of the member in hand */
+    hats_pair_list names; /* links, with a slash added, and files named as evidence is */
     hats_error *error;
     uint8_t input[PIECE_SIZE];
     uint8_t output[PIECE_SIZE];
 } unpacker;
 
 typedef struct {
-    const char *path;         /* without a leading ./ */
+    const char *path;         /* without . or empty parts, as unpacking reads it */
     hats_bytes parts[PLACES]; /* the file's own name first */
     bool escapes;
 } member;
@@ -82,10 +84,19 @@ static bool unreadable(unpacker *u) {
                            cause != NULL ? cause : "no cause given");
 }
 
-static member split(const char *path) {
-    while (strncmp(path, "./", 2) == 0) {
-        path += 2;
+static void tidy(const char *path, hats_buffer *out) {
+    hats_buffer_truncate(out, 0);
+    for (const char *rest = path; *rest != '\0'; rest += *rest == '/') {
+        const hats_bytes part = {(const uint8_t *)rest, strcspn(rest, "/")};
+        if (part.size > 0 && !hats_bytes_is(part, ".")) {
+            hats_buffer_append_text(out, out->size > 0 || path[0] == '/' ? "/" : "");
+            hats_buffer_append(out, part.data, part.size);
+        }
+        rest += part.size;
     }
+}
+
+static member split(const char *path) {
     member m = {.path = path, .escapes = path[0] == '/'};
     for (const char *part = path; *part != '\0'; part += *part == '/') {
         memmove(m.parts + 1, m.parts, sizeof m.parts - sizeof *m.parts);
@@ -188,17 +199,60 @@ static bool unpack_store_file(unpacker *u, const member *m) {
     return ok;
 }
 
+static bool has_name_of_evidence(const member *m) {
+    uint64_t number;
+    hats_bytes kind;
+    return m->parts[0].size > 0 && (hats_pebble_is_store_file((const char *)m->parts[0].data) ||
+                                    hats_run_file_number(m->parts[0], &number, &kind));
+}
+
+static bool note_name(unpacker *u, const member *m, bool is_link) {
+    hats_buffer_truncate(&u->text, 0);
+    hats_buffer_printf(&u->text, "%s%s", m->path, is_link ? "/" : "");
+    u->unpacked += u->text.size;
+    return (!u->text.failed || hats_out_of_memory(u->error)) &&
+           check_ratio(u, "its stores, envelopes and links take", u->unpacked,
+                       HATS_SNAPSHOT_KEPT_MIB) &&
+           hats_pair_list_add(&u->names, hats_buffer_bytes(&u->text), hats_bytes_of(""), u->error);
+}
+
+/* Unpacking would put such a member where the link leads, which may be a store or a run. */
+static bool check_none_is_beneath_link(unpacker *u) {
+    hats_pair_list_sort(&u->names);
+    for (size_t i = 1; i < u->names.count; i++) {
+        const hats_bytes link = u->names.pairs[i - 1].key, next = u->names.pairs[i].key;
+        if (link.data[link.size - 1] == '/' && next.size > link.size &&
+            memcmp(next.data, link.data, link.size) == 0) {
+            return hats_fail(u->error, "the member %s lies beneath a link",
+                             hats_excerpt(next).text);
+        }
+    }
+    return true;
+}
+
 static bool take_member(unpacker *u, struct archive_entry *entry) {
     const char *path = archive_entry_pathname(entry);
     const int64_t size = archive_entry_size(entry);
-    const member m = split(path != NULL ? path : "");
-    if (!is_of_store(&m) && !is_of_run(&m)) {
+    tidy(path != NULL ? path : "", &u->path);
+    if (u->path.failed) {
+        return hats_out_of_memory(u->error);
+    }
+    const member m = split(hats_buffer_text(&u->path));
+    const bool is_link =
+        archive_entry_filetype(entry) == AE_IFLNK || archive_entry_hardlink(entry) != NULL;
+    if (!is_link && !has_name_of_evidence(&m)) {
         return true;
     }
     if (m.escapes) {
         return hats_fail(u->error, "the member %s leads out of the archive", m.path);
     }
-    if (archive_entry_filetype(entry) != AE_IFREG || archive_entry_hardlink(entry) != NULL) {
+    if (!note_name(u, &m, is_link)) {
+        return false;
+    }
+    if (!is_of_store(&m) && !is_of_run(&m)) {
+        return true;
+    }
+    if (archive_entry_filetype(entry) != AE_IFREG || is_link) {
         return hats_fail(u->error, "the member %s is a link or a device, not a file", m.path);
     }
     return is_of_run(&m) ? keep_envelope(u, &m, size) : unpack_store_file(u, &m);
@@ -265,8 +319,11 @@ hats_snapshot *hats_snapshot_open(hats_source archive, hats_error *error) {
         u->source = archive;
         u->archive = reader;
         u->error = error;
-        ok = take_members(u, entry) && put_in_order(snapshot, error);
+        ok = take_members(u, entry) && check_none_is_beneath_link(u) &&
+             put_in_order(snapshot, error);
         hats_buffer_free(&u->text);
+        hats_buffer_free(&u->path);
+        hats_pair_list_free(&u->names);
     }
     archive_entry_free(entry);
     archive_read_free(reader);

@@ -171,6 +171,23 @@ class Archives(Case):
             self.assertIn(words, self.hats("matrix", "rebuild", name, exit=2).stderr)
         self.hats("matrix", "rebuild", "dump.gz", exit=0)
 
+    def test_no_file_reaches_a_store_or_a_run_unseen(self):
+        def link(name, target):
+            return name, {"type": tarfile.SYMTYPE, "linkname": target}
+
+        def run(*more):
+            return self.archive(self.MEMBERS + list(more)), "--key", self.key
+
+        for name in ("journal//I1/0006-intent-fail.json", "journal/I1/./0006-intent-fail.json"):
+            self.expect(1, "ENVELOPE_MALFORMED RUN_DISORDERED", *run((name, b"{")))
+        for name in ("cortex/a/store//CURRENT", "cortex/./a/store/CURRENT"):
+            self.refused("twice", *run((name, b"")))
+        self.refused("leads out", *run(("cortex/a/store/x/../CURRENT", b"")))
+        self.refused("beneath a link", *run(link("x", "cortex/a/store"), ("x.json", b""), ("x/CURRENT", b"")))
+        self.refused("beneath a link", *run(link("x", "."), link("x/y", "cortex/a/store"), ("y/CURRENT", b"")))
+        self.refused("beneath a link", *run(link("cortex/a", "other")))
+        self.expect(0, "", *run(link("work/x", "y"), ("work/x2/CURRENT", b""), ("work/y/000001.log", b"")))
+
     def test_bad_members(self):
         name = "./cortex/a/store/000009.sst"
         for member, words in [((name, {"type": tarfile.LNKTYPE, "linkname": "./.matrix/executor.key"}), "is a link"),
