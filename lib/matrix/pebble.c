@@ -5,7 +5,9 @@
 #include "matrix/store.h"
 
 #include <inttypes.h>
+#include <pthread.h>
 #include <rocksdb/c.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 
 #if defined(__APPLE__)
@@ -15,6 +17,7 @@
 #endif
 
 enum {
+    ROCKSDB_THREADS = 2,
     OPEN_TABLES = 128 /* also makes RocksDB open a table only when a scan reaches it */
 };
 
@@ -34,6 +37,31 @@ __attribute__((destructor)) static void take_back_handler(void) {
     if (get_new_handler() == hats_exit_out_of_memory) {
         set_new_handler(NULL);
     }
+}
+
+static atomic_bool has_its_threads;
+
+static void *do_nothing(void *unused) {
+    return unused;
+}
+
+/* RocksDB starts its threads when it first opens a store, and aborts the process if it cannot. */
+static bool check_room_for_threads(hats_error *error) {
+    if (has_its_threads) {
+        return true;
+    }
+    pthread_t threads[ROCKSDB_THREADS];
+    size_t started = 0;
+    while (started < ROCKSDB_THREADS &&
+           pthread_create(&threads[started], NULL, do_nothing, NULL) == 0) {
+        started++;
+    }
+    for (size_t i = 0; i < started; i++) {
+        pthread_join(threads[i], NULL);
+    }
+    return started == ROCKSDB_THREADS ||
+           hats_fault(error, "RocksDB needs two threads, which cannot be started; raise the limit "
+                             "on memory or on processes");
 }
 
 static bool passes(char *complaint, hats_error *error) {
@@ -86,7 +114,7 @@ static void release(void *state) {
 bool hats_pebble_open(const char *directory, hats_pebble_survey *survey, hats_pair_source *source,
                       hats_error *error) {
     *source = (hats_pair_source){0};
-    if (!hats_pebble_survey_files(directory, survey, error)) {
+    if (!hats_pebble_survey_files(directory, survey, error) || !check_room_for_threads(error)) {
         return false;
     }
     database *d = calloc(1, sizeof *d);
@@ -107,6 +135,7 @@ bool hats_pebble_open(const char *directory, hats_pebble_survey *survey, hats_pa
     if (!passes(complaint, error)) {
         return false;
     }
+    has_its_threads = true;
     const uint64_t reached = rocksdb_get_latest_sequence_number(d->db);
     return reached == survey->last_sequence ||
            hats_fail(error,

@@ -1,6 +1,9 @@
 """Each allocation of Matrix's stages fails in turn: that is a fault, never a verdict or a crash."""
 
 import itertools
+import json
+import resource
+import subprocess
 
 import fixtures
 import hatstest
@@ -44,6 +47,23 @@ class OutOfMemory(Case):
         for number, (done, _) in enumerate(self.failing("libarchive", itertools.count(), *self.snapshot())):
             with self.subTest(number):
                 self.assertIn(done.returncode, (0, 4), done.stderr)
+
+    def test_a_store_that_gets_no_threads_spares_the_other_inputs(self):
+        if resource.getrlimit(resource.RLIMIT_STACK)[1] != resource.RLIM_INFINITY:
+            return  # the default stack cannot be made too large here
+
+        def no_room_for_a_stack():
+            resource.setrlimit(resource.RLIMIT_STACK, (2 << 30, resource.RLIM_INFINITY))
+            resource.setrlimit(resource.RLIMIT_AS, (1 << 30, 1 << 30))
+
+        pairs = fixtures.busy_store()[0].sealed()
+        done = subprocess.run([hatstest.HATS, "verify", "--allow-unsigned", "--format", "jsonl",
+                               self.directory(fixtures.pebble([pairs])), self.dump(pairs)],
+                              capture_output=True, text=True, preexec_fn=no_room_for_a_stack)
+        self.assertEqual(done.returncode, 4, done.stderr)
+        store, dump = map(json.loads, done.stdout.splitlines()[:2])
+        self.assertIn("needs two threads", store["error"])
+        self.assertEqual(dump["status"], "VERIFIED")
 
     def test_rocksdb(self):
         """It ends the process, whose scratch directory the next run removes."""
