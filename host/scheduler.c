@@ -27,7 +27,7 @@ typedef struct hats_scheduler {
     size_t usual_records;
     uint64_t filled;                    /* the number of the batch being filled */
     uint64_t retired;                   /* batches before this one are through */
-    uint64_t turn[HATS_MAX_STAGES + 1]; /* the batch that each ordered step takes next */
+    uint64_t turn[HATS_MAX_STAGES + 1]; /* the batch that each step takes next */
     bool is_closing;
     size_t worker_count;
     worker workers[];
@@ -148,17 +148,19 @@ static bool is_ordered_step(const hats_pipeline *pipeline, size_t step) {
 }
 
 /* With the lock held, which it lets go meanwhile: moves the oldest batch that can move by one step.
- */
+ * Batches enter even a parallel step in order. An instance that has failed is not called again, so
+ * an earlier batch that came to it afterwards would keep its own failure hidden. */
 static bool work_once(hats_running *run, size_t thread) {
     scheduler *s = run->scheduler;
     for (uint64_t number = s->retired; number < s->filled; number++) {
         hats_batch *batch = &s->ring[number % s->ring_size];
         const size_t step = batch->step;
         const bool is_ordered = is_ordered_step(run->pipeline, step);
-        if (batch->is_busy || (is_ordered && s->turn[step] != number)) {
+        if (batch->is_busy || s->turn[step] != number) {
             continue;
         }
         batch->is_busy = true;
+        s->turn[step] += !is_ordered;
         pthread_mutex_unlock(&s->lock);
         take_step(run, batch, thread);
         pthread_mutex_lock(&s->lock);

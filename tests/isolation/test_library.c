@@ -190,6 +190,15 @@ static void test_threads_change_no_fault(void) {
     }
 }
 
+/* Else an instance could fail at a later batch, and never come to an earlier one's fault. */
+static void test_batches_enter_a_parallel_stage_in_order(void) {
+    const job loaded = load(
+        "{plugin: unruly-parallel.so, isolation: none, with: {in: each, does: hold-first}},"
+        "{plugin: unruly-parallel.so, isolation: none, with: {in: each, does: mind-overtaking}}");
+    CU_ASSERT(says(&loaded, (hats_request){.jobs = 4, .batch_size = 1}, "\"error\":null"));
+    unload(&loaded);
+}
+
 static void test_the_heap_is_filled_as_asked(void) {
     const job loaded = load("{plugin: unruly.so, with: {does: unset}}");
     CU_ASSERT(says(&loaded, (hats_request){.heap_fill = 0x0f}, "\"actual\":\"240\""));
@@ -232,5 +241,6 @@ static void test_inspect(void) {
 TEST_MAIN(TEST(test_threads_share_pipelines_and_leave_nothing_behind),
           TEST(test_a_pipeline_outlives_the_thread_that_loaded_it),
           TEST(test_a_program_may_ignore_its_children), TEST(test_threads_change_no_fault),
+          TEST(test_batches_enter_a_parallel_stage_in_order),
           TEST(test_the_heap_is_filled_as_asked),
           TEST(test_a_stopped_stage_is_an_error_to_every_accessor), TEST(test_inspect))

@@ -6,6 +6,7 @@
 #include <arpa/inet.h>
 #include <fcntl.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/socket.h>
@@ -107,6 +108,22 @@ static void give_up_by_record(const unruly *self) {
     for (volatile uint32_t i = 0; self->record->index == 0 && i < 20000000; i++) {
     }
     hats_give_up(self->stage, self->record->index == 0 ? "at the first" : "at a later one");
+}
+
+/* Two stages of this file share it, if neither is isolated. */
+static atomic_bool has_released_first;
+
+static void hold_first(const unruly *self) {
+    if (self->record->index == 0) {
+        usleep(100000);
+        has_released_first = true;
+    }
+}
+
+static void mind_overtaking(const unruly *self) {
+    if (!has_released_first) {
+        hats_give_up(self->stage, "a later batch came first");
+    }
 }
 
 static void print(const unruly *self) {
@@ -228,6 +245,8 @@ static hats_rc act(const unruly *self, const char *function) {
         {"flood-codes", flood_codes},
         {"flood-slowly", flood_slowly},
         {"give-up", give_up_by_record},
+        {"hold-first", hold_first},
+        {"mind-overtaking", mind_overtaking},
         {"print", print},
         {"scribble", scribble},
         {"create", create_file},
