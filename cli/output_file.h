@@ -7,9 +7,20 @@
 HATS_MUST_USE bool hats_check_is_no_input(const hats_arguments *arguments, const char *path,
                                           hats_error *error);
 
+/* Says that the file at `path` is kept because it is not `what`. Always false. */
+bool hats_fail_not_replaceable(const char *path, const char *what, hats_error *error);
+
+typedef enum {
+    HATS_OUTPUT_VENDOR_BUNDLE,
+    HATS_OUTPUT_CERTIFICATE,
+    HATS_OUTPUT_FRAME,
+} hats_output_kind;
+
 /* Saves a command's output under a name that the user gave. A regular file is replaced atomically,
- * unless the command line also names it as an input; a device or pipe is simply written to. */
+ * if it is empty or looks like an earlier output of that kind, and the command line does not also
+ * name it as an input; a device or pipe is simply written to. */
 HATS_MUST_USE bool hats_write_output_file(const hats_arguments *arguments, const char *path,
-                                          hats_bytes contents, hats_error *error);
+                                          hats_output_kind kind, hats_bytes contents,
+                                          hats_error *error);
 
 #endif

@@ -39,47 +39,82 @@ void hats_redirect_imply_format(hats_arguments *arguments) {
     }
 }
 
-/* A summary names its shard near its end. */
-static bool check_is_no_shard(int fd, const char *path, uint64_t size, hats_error *error) {
-    char end[64 * 1024];
-    size_t got = 0;
-    if (!hats_fd_read_at(fd, path, size < sizeof end ? 0 : size - sizeof end + 1, (uint8_t *)end,
-                         sizeof end - 1, &got, error)) {
-        return false;
+enum {
+    END_SIZE = 64 * 1024
+};
+
+/* The first and the last bytes of a file, which may overlap. */
+typedef struct {
+    char head[END_SIZE];
+    char tail[END_SIZE];
+} file_ends;
+
+static bool read_ends(const char *path, uint64_t size, file_ends *ends, hats_error *error) {
+    const int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0) {
+        return hats_fail(error, "%s: cannot open: %s", path, strerror(errno));
     }
-    end[got] = '\0';
-    return (strstr(end, "\"shard\":{") == NULL && strstr(end, "\"shard\": {") == NULL) ||
-           hats_fail(error,
-                     "%s: this is a shard's results, and will not be overwritten; put the report's "
-                     "name after -o",
-                     path);
+    size_t head = 0, tail = 0;
+    const bool ok = hats_fd_read_at(fd, path, 0, ends->head, END_SIZE - 1, &head, error) &&
+                    hats_fd_read_at(fd, path, size < END_SIZE ? 0 : size - END_SIZE + 1, ends->tail,
+                                    END_SIZE - 1, &tail, error);
+    close(fd);
+    ends->head[head] = ends->tail[tail] = '\0';
+    return ok;
+}
+
+static bool has(const file_ends *ends, const char *text) {
+    return strstr(ends->head, text) != NULL || strstr(ends->tail, text) != NULL;
+}
+
+static bool starts_with_status(const char *text) {
+    static const char *const statuses[] = {"VERIFIED",    "PARTIAL", "FAILED",
+                                           "CHAIN_BREAK", "ERROR",   "EMPTY"};
+    bool found = false;
+    for (size_t i = 0; i < HATS_COUNT(statuses); i++) {
+        found |= hats_bytes_start_with(hats_bytes_of(text), statuses[i]);
+    }
+    return found;
+}
+
+/* Its start alone does not tell: a log, too, may begin with {"input": or with FAILED. */
+static bool is_report(const file_ends *ends) {
+    static const char *const forms[][2] = {
+        {"{\"input\":", "\"verifier_version\":"},
+        {"{\"summary\":", "\"verifier_version\":"},
+        {"{\n  \"bundles\":", "\"verifier_version\":"},
+        {"{\n  \"status\":", "\"verifier_version\":"},
+        {"<?xml ", "<testsuites name=\"hats\""},
+        {"<!DOCTYPE html>", "<footer>\n<p>Checked by hats"},
+    };
+    static const char *const in_text[] = {"\n  Intact        ", "\n  Error         ",
+                                          "\n  Nodes         ", "\nNot checked: Whether later"};
+    bool found = false;
+    for (size_t i = 0; i < HATS_COUNT(forms); i++) {
+        found |=
+            hats_bytes_start_with(hats_bytes_of(ends->head), forms[i][0]) && has(ends, forms[i][1]);
+    }
+    for (size_t i = 0; i < HATS_COUNT(in_text); i++) {
+        found |= starts_with_status(ends->head) && has(ends, in_text[i]);
+    }
+    return found;
 }
 
 /* With `-o *.json`, or with the report's name forgotten, it is an input that would be replaced. */
 static bool check_is_report(const hats_command *command, const char *path, uint64_t size,
                             hats_error *error) {
-    static const char *const starts[] = {
-        "{\"input\":",    "{\"summary\":",  "{\n  \"bundles\":", "{\n  \"status\":", "<?xml ",
-        "<!DOCTYPE html", "<!doctype html", "VERIFIED",          "PARTIAL",          "FAILED",
-        "CHAIN_BREAK",    "ERROR  ",        "ERROR: a series",   "EMPTY  "};
-    uint8_t start[32];
-    size_t got = 0;
-    const int fd = open(path, O_RDONLY | O_CLOEXEC);
-    if (fd < 0) {
-        return hats_fail(error, "%s: cannot open: %s", path, strerror(errno));
+    file_ends ends;
+    if (!read_ends(path, size, &ends, error)) {
+        return false;
     }
-    const bool ok = hats_fd_read(fd, path, start, sizeof start, &got, error) &&
-                    (hats_flag_named(command->flags, "shard") != NULL ||
-                     check_is_no_shard(fd, path, size, error));
-    close(fd);
-    bool is_report = got == 0;
-    for (size_t i = 0; i < HATS_COUNT(starts); i++) {
-        is_report |= hats_bytes_start_with((hats_bytes){start, got}, starts[i]);
+    if (hats_flag_named(command->flags, "shard") == NULL &&
+        (strstr(ends.tail, "\"shard\":{") != NULL || strstr(ends.tail, "\"shard\": {") != NULL)) {
+        return hats_fail(error,
+                         "%s: this is a shard's results, and will not be overwritten; put the "
+                         "report's name after -o",
+                         path);
     }
-    return ok && (is_report || hats_fail(error,
-                                         "%s: this file is not a report, and will not be "
-                                         "overwritten; choose another name, or remove it",
-                                         path));
+    return size == 0 || is_report(&ends) || hats_fail_not_replaceable(path, "a report", error);
 }
 
 /* Takes over `fd`. */

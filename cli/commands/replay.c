@@ -178,7 +178,8 @@ static bool conclude(replaying *r, int32_t *exit_code, hats_error *error) {
     *exit_code = exit_code_of(replay);
     const bool ok =
         (result != NULL || hats_out_of_memory(error)) &&
-        (frame_path == NULL || hats_write_output_file(arguments, frame_path, frame, error)) &&
+        (frame_path == NULL ||
+         hats_write_output_file(arguments, frame_path, HATS_OUTPUT_FRAME, frame, error)) &&
         (hats_flag_is(arguments, "format", "json") ? hats_replay_print_json(replay, error)
                                                    : hats_replay_print_text(replay, error));
     json_decref(result);

@@ -186,7 +186,8 @@ static bool save(const hats_arguments *arguments, const hats_vendor_bundle *bund
     const bool ok = hats_path_format(&usual, error, "%s-%s-%s.tar.gz", manifest->vendor,
                                      manifest->stages[0].id, manifest->stages[0].version) &&
                     hats_vendor_archive_write(bundle, &archive, error) &&
-                    hats_write_output_file(arguments, path, hats_buffer_bytes(&archive), error);
+                    hats_write_output_file(arguments, path, HATS_OUTPUT_VENDOR_BUNDLE,
+                                           hats_buffer_bytes(&archive), error);
     hats_buffer_free(&archive);
     for (size_t i = 0; ok && i < manifest->stage_count; i++) {
         hats_print_line("Packed %s/%s@%s into %s", manifest->vendor, manifest->stages[i].id,

@@ -92,7 +92,8 @@ bool hats_certification_report(const hats_certification *c, hats_error *error) {
     bool ok =
         (!text.failed || hats_out_of_memory(error)) &&
         hats_path_format(&usual, error, "%s" HATS_CERTIFICATE_SUFFIX, arguments->operands[0]) &&
-        hats_write_output_file(arguments, path, hats_buffer_bytes(&text), error);
+        hats_write_output_file(arguments, path, HATS_OUTPUT_CERTIFICATE, hats_buffer_bytes(&text),
+                               error);
     if (ok && hats_flag_is(arguments, "format", "json")) {
         ok = hats_print_json(report, error);
     } else if (ok) {

@@ -62,7 +62,9 @@ class Replay(Case):
         self.assertEqual((self.dir / "frame.bin").read_bytes().hex(), CASES["valid"]["frame"])
         copy = self.write("b.json", VALID.read_bytes())
         self.replay("--frame-out", "./b.json", copy, exit=2)
+        self.replay("--frame-out", "b.json", VALID, exit=2)
         self.assertEqual(copy.read_bytes(), VALID.read_bytes())
+        self.replay("--frame-out", "frame.bin", VALID, exit=0)
 
     def test_a_piped_option_is_refused_and_not_blamed_on_the_verifier(self):
         spans, log = CONFORMANCE / "bundles" / "spans.json", (CONFORMANCE / "logs" / "service.log").read_bytes()

@@ -265,8 +265,19 @@ class Output(FleetCase):
             self.hats("verify", "--at", AT, "--key", ACME_KEY, VALID, "-o", name, exit=0)
             self.assertEqual((self.dir / name).read_text(), self.run_many(VALID, format=format).stdout)
 
+    def test_every_kind_of_report_is_replaced(self):
+        many = [self.write(f"many/{i}.json", b"{") for i in range(150)]
+        for inputs in ([VALID], ["absent"], many, ["--series", VALID], ["--shard", "0/0", VALID],
+                       ["--shard", "1/2", VALID], ["--shard", "2/2", VALID]):
+            for format in ("text", "json", "jsonl", "junit", "html"):
+                with self.subTest(inputs=inputs[:2], format=format):
+                    self.run_many(*inputs, "-o", "out", format=format)
+                    self.run_many(VALID, "-o", "out", exit=0)
+
     def test_nothing_but_a_report_is_overwritten(self):
-        for content in (GOOD, b"ERROR: a line of a log\n", ACME_KEY.read_bytes()):
+        for content in (GOOD, ACME_KEY.read_bytes(), b"ERROR: a line of a log\n", b"ERROR  disk full\n", b"FAILED login\n",
+                        b'{"input":"ls","exit_code":0}\n', b'{\n  "status": "open"\n}\n', b"\0binary",
+                        b'<?xml version="1.0"?>\n<testsuites name="pytest"/>\n', b"<!DOCTYPE html>\n<p>Home</p>\n"):
             kept = self.write("kept", content)
             self.assertIn("will not be overwritten", self.run_many("-o", "kept", VALID, exit=2).stderr)
             self.assertEqual(kept.read_bytes(), content)
