@@ -82,3 +82,14 @@ hats_result *hats_session_run_on(const hats_session *session, const hats_pipelin
     free(arguments);
     return result;
 }
+
+const char *hats_session_chosen_log(const hats_session *session, const hats_result *result) {
+    const char *given = hats_flag_value(session->arguments, "payloads");
+    const hats_file_info *file = NULL;
+    for (size_t i = 0; given != NULL && (file = hats_result_file(result, i)) != NULL; i++) {
+        if (strcmp(file->parameter, "payloads") == 0 && strcmp(file->path, given) != 0) {
+            return file->path;
+        }
+    }
+    return NULL;
+}

@@ -8,7 +8,9 @@
 #include "base/hex.h"
 #include "base/parallel.h"
 #include "crypto/hash.h"
+#include "fleet/tree.h"
 #include "kind/kind.h"
+#include "report/build.h"
 
 #include <pthread.h>
 #include <stdio.h>
@@ -280,6 +282,11 @@ int32_t hats_session_verify(const hats_session *session, const char *path) {
     hats_result *result = hats_session_run(&watched, path, NULL);
     hats_progress_clear(&progress);
     json_t *value = hats_result_value(result);
+    const char *log = hats_session_chosen_log(session, result);
+    /* The JSON result of one input holds no path. */
+    if (log != NULL && !hats_flag_is(session->arguments, "format", "json")) {
+        value = hats_with_member(value, "log", hats_tree_printf("%s", log));
+    }
     hats_result_free(result);
     const int32_t exit_code = hats_show_result(session->arguments, value);
     json_decref(value);

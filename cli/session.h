@@ -56,6 +56,9 @@ bool hats_is_directory_of_logs(const hats_pipeline *pipeline, const char *path);
 hats_result *hats_session_run_on(const hats_session *session, const hats_pipeline *pipeline,
                                  const hats_input *input);
 
+/* The log that this run took from a directory of logs, or NULL. It lasts as long as `result`. */
+const char *hats_session_chosen_log(const hats_session *session, const hats_result *result);
+
 /* Opens, recognises and runs. Never NULL: what goes wrong is an ERROR result. `*pipeline`, if asked
  * for, is the one that ran, or NULL. */
 hats_result *hats_session_run(const hats_session *session, const char *path,

@@ -26,7 +26,7 @@ bool hats_is_reserved_member(const char *name) {
         "input",      "input_sha256", "pipeline_digest", "frame_result",     "frame_hash",
         "run_digest", "answers",      "trust_checked",   "failures",         "warnings",
         "omitted",    "not_checked",  "stages",          "bundles",          "summary",
-        NULL,
+        "log",        NULL,
     };
     return hats_is_listed(reserved, name);
 }

@@ -64,8 +64,7 @@ static uint32_t threads_for(const crew *c, size_t index) {
     return c->into_journal != NULL ? c->jobs : share > 1 ? (uint32_t)share : 1;
 }
 
-/* The result as JSON text, for the caller to free; NULL if memory runs out. */
-static char *verify_one(crew *c, const hats_listed *input, uint32_t threads) {
+static void verify_one(crew *c, const hats_listed *input, uint32_t threads, hats_prepared *item) {
     hats_session session = *c->orders->session;
     session.request.jobs = threads;
     if (c->orders->inputs->count == 1) {
@@ -78,15 +77,19 @@ static char *verify_one(crew *c, const hats_listed *input, uint32_t threads) {
         hats_error_set(&problem, false, 0, 0, "%s", input->problem);
         result = hats_result_of_error(&problem);
     } else if (c->into_journal != NULL) {
-        return hats_json_into_line(c->into_journal(&session, input->path));
+        char *text = hats_json_into_line(c->into_journal(&session, input->path));
+        hats_prepared_start(item, input->name, NULL, text);
+        free(text);
+        return;
     } else {
         result = hats_session_run(&session, input->path, NULL);
     }
     const hats_reporter *reporter = c->orders->reporter;
     char *text = reporter != NULL && reporter->format->is_brief ? hats_result_brief_json(result)
                                                                 : hats_result_json(result);
+    hats_prepared_start(item, input->name, hats_session_chosen_log(&session, result), text);
+    free(text);
     hats_result_free(result);
-    return text;
 }
 
 static void hand_over(crew *c) {
@@ -120,9 +123,7 @@ static void do_next(crew *c) {
     pthread_mutex_unlock(&c->lock);
 
     hats_prepared item = {0};
-    char *result = verify_one(c, input, threads);
-    hats_prepared_start(&item, input->name, result);
-    free(result);
+    verify_one(c, input, threads, &item);
     hats_reporter_prepare(c->orders->reporter, &item, index == 0);
 
     pthread_mutex_lock(&c->lock);

@@ -70,11 +70,7 @@ static void lines_end(hats_buffer *out, const json_t *summary, const json_t *sha
 /* With an `end` and no `row`, a result is printed as its line of JSON. */
 static const hats_format formats[] = {
     {.name = "text", .row = text_row, .end = text_end, .is_brief = true, .has_single_form = true},
-    {.name = "json",
-     .row = json_row,
-     .end = json_end,
-     .row_reads_all = true,
-     .has_single_form = true},
+    {.name = "json", .row = json_row, .end = json_end, .has_single_form = true},
     {.name = "jsonl", .end = lines_end},
     {.name = "junit", .module = "junit", .symbol = "hats_write_junit"},
     {.name = "html", .write = hats_report_html},

@@ -22,7 +22,6 @@ typedef struct {
     const char *module;
     const char *symbol;
 
-    bool row_reads_all;   /* else it gets only the members that tell a verdict and its causes */
     bool is_brief;        /* nothing of it needs more than hats_result_brief_json gives */
     bool has_single_form; /* one file that is named by itself gets its result alone */
 } hats_format;

@@ -27,28 +27,35 @@ void hats_reporter_close(hats_reporter *reporter) {
     json_decref(reporter->shared_notes);
 }
 
-void hats_prepared_start(hats_prepared *item, const char *input, const char *result) {
-    json_t *name = json_string(input);
-    hats_buffer_append_text(&item->line, "{\"input\":");
-    hats_json_append(&item->line, name, JSON_ENCODE_ANY | JSON_ENSURE_ASCII);
-    hats_buffer_append_byte(&item->line, ',');
+/* Takes over `value`. */
+static void append_member(hats_buffer *line, const char *start, json_t *value) {
+    hats_buffer_append_text(line, start);
+    hats_json_append(line, value, JSON_ENCODE_ANY | JSON_ENSURE_ASCII);
+    hats_buffer_append_byte(line, ',');
+    json_decref(value);
+}
+
+void hats_prepared_start(hats_prepared *item, const char *input, const char *log,
+                         const char *result) {
+    append_member(&item->line, "{\"input\":", json_string(input));
+    if (log != NULL) {
+        append_member(&item->line, "\"log\":", hats_tree_printf("%s", log));
+    }
     hats_buffer_append_text(&item->line, result != NULL ? result + 1 : "");
     hats_buffer_append_byte(&item->line, '\n');
     item->line.failed |= result == NULL;
-    json_decref(name);
 }
 
 /* Only what is needed is parsed, since that shows beside the time of a small bundle. */
 void hats_reporter_prepare(const hats_reporter *reporter, hats_prepared *item, bool is_first) {
-    static const char *const brief[] = {"input",    "status",      "exit_code",
-                                        "error",    "nodes_total", "failures",
-                                        "warnings", "not_checked", NULL};
+    static const char *const counted[] = {"input",    "status",      "exit_code", "nodes_total",
+                                          "failures", "not_checked", NULL};
     if (item->result != NULL) {
         hats_result_line(&item->line, item->result);
     } else if (!item->line.failed) {
         item->result = hats_tree_of_members(
             hats_buffer_bytes(&item->line),
-            reporter == NULL || reporter->format->row_reads_all ? NULL : brief);
+            reporter == NULL || reporter->format->row != NULL ? NULL : counted);
     }
     hats_sha256(hats_buffer_text(&item->line), item->line.size, item->line_hash);
     if (reporter != NULL && reporter->format->row != NULL && item->result != NULL) {
@@ -189,7 +196,7 @@ static bool store_problem(hats_store *results, const json_t *problem, int32_t ex
                    hats_member_text(problem, "error"));
     hats_result *result = hats_result_of_error(&cause);
     char *text = hats_result_json(result);
-    hats_prepared_start(&item, input, text);
+    hats_prepared_start(&item, input, NULL, text);
     const bool ok = item.line.failed
                         ? hats_out_of_memory(error)
                         : hats_store_add(results, input, 0, hats_buffer_bytes(&item.line), error);

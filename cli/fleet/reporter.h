@@ -51,8 +51,9 @@ int32_t hats_report_problems(const hats_arguments *arguments, const json_t *prob
 /* The `show_error` of a command that has hats_report_flags. */
 int32_t hats_report_error(const hats_arguments *arguments, const hats_error *error);
 
-/* Sets `line` from `result`, the JSON text of a result or NULL, with `input` as its first member.
- */
-void hats_prepared_start(hats_prepared *item, const char *input, const char *result);
+/* Sets `line` from `result`, the JSON text of a result or NULL, with `input` as its first member
+ * and then `log`, unless that is NULL. */
+void hats_prepared_start(hats_prepared *item, const char *input, const char *log,
+                         const char *result);
 
 #endif

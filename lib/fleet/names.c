@@ -53,8 +53,9 @@ static struct stat look_up(hats_buffer *log, size_t start, const char *directory
                            const char *suffix) {
     struct stat file;
     hats_buffer_truncate(log, start);
-    hats_buffer_printf(log, "%s/%.*s%s", directory, (int)name.size, (const char *)name.data,
-                       suffix);
+    const bool has_slash = directory[0] != '\0' && directory[strlen(directory) - 1] == '/';
+    hats_buffer_printf(log, "%s%s%.*s%s", directory, has_slash ? "" : "/", (int)name.size,
+                       (const char *)name.data, suffix);
     return !log->failed && stat(hats_buffer_text(log) + start, &file) == 0 ? file
                                                                            : (struct stat){0};
 }

@@ -61,6 +61,11 @@ void hats_report_row(hats_buffer *out, const json_t *result, bool in_colour) {
         hats_buffer_append_byte(out, '\n');
     }
     put_finding(out, "", failures, hats_first_cause(failures));
+    if (json_array_size(failures) > 0 && hats_member_text(result, "log")[0] != '\0') {
+        hats_buffer_printf(out, "%*sits log is ", STATUS_WIDTH, "");
+        put(out, hats_member_text(result, "log"));
+        hats_buffer_append_byte(out, '\n');
+    }
     put_finding(out, "warning ", json_object_get(result, "warnings"), 0);
 }
 

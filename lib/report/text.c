@@ -161,9 +161,13 @@ static void put_answers(const page *p, const json_t *result) {
 
 static void put_particulars(const page *p, const json_t *result) {
     static const char *const rows[][2] = {
-        {"Evidence", "evidence"},     {"Bundle", "bundle_id"},
-        {"Tenant", "tenant_id"},      {"Checked at", "logical_timestamp"},
-        {"Frame hash", "frame_hash"}, {"Content hash", "content_hash"},
+        {"Evidence", "evidence"},
+        {"Bundle", "bundle_id"},
+        {"Tenant", "tenant_id"},
+        {"Log", "log"},
+        {"Checked at", "logical_timestamp"},
+        {"Frame hash", "frame_hash"},
+        {"Content hash", "content_hash"},
     };
     end_line(p);
     for (size_t i = 0; i < HATS_COUNT(rows); i++) {

@@ -85,6 +85,12 @@ class Logs(FleetCase):
         results, _ = self.many("--payloads", "logs", "b", exit=1)
         self.assertEqual([r["status"] for r in results.values()], ["VERIFIED", "FAILED", "VERIFIED", "VERIFIED", "ERROR"])
         self.assertIn('its log "zz.log" is not in "logs"', results["b/zz.log.hats.json"]["error"])
+        self.assertEqual([r.get("log") for r in results.values()],
+                         ["logs/one/x.log", "logs/two/x.log", "logs/y.log", "logs/z.log.gz", None])
+        for format in ("text", "junit", "html"):
+            for bundles in ("b", "b/two/x.log.hats.json"):
+                self.assertIn("logs/two/x.log", self.run_many("--payloads", "logs/", bundles, format=format, exit=1).stdout)
+        self.assertNotIn("log", self.many("--payloads", "logs/y.log", "b/y.log.hats.json.gz")[0]["b/y.log.hats.json.gz"])
         for name in ("one", "two"):
             bundle = f"b/{name}/x.log.hats.json"
             self.assertEqual(self.verify("--key", ACME_KEY, "--payloads", "logs", bundle),

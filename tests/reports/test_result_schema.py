@@ -41,7 +41,7 @@ class ResultSchema(schemas.Case):
         yield self.verify("--key", "acme.pub.json", "--excerpt", "excerpt.json", salted, exit=0)
         yield self.verify("--key", "acme.pub.json", "--payloads", "log", "--rules",
                           SOURCE / "examples/rules/payments.yaml", salted)
-        yield from self.fits(self.verify("--key", "acme.pub.json", "--series", salted, exit=0), "series")["bundles"]
+        yield from self.fits(self.verify("--key", "acme.pub.json", "--series", "--payloads", ".", salted, exit=0), "series")["bundles"]
         self.hats("journal", "init", "audit", "--actor", "Audit", exit=0)
         for _ in range(2):
             yield self.verify("--journal", "audit", "--key", ACME_KEY, VALID, exit=0)

@@ -71,7 +71,7 @@ static void put_not_checked(hats_buffer *out, const json_t *summary, const json_
 static void put_particulars(hats_buffer *out, const json_t *result) {
     static const char *const stated[][2] = {
         {"Kind", "evidence"},      {"Bundle", "bundle_id"},   {"Tenant", "tenant_id"},
-        {"Session", "session_id"}, {"Created", "created_at"},
+        {"Session", "session_id"}, {"Created", "created_at"}, {"Log", "log"},
     };
     static const char *const hashes[][2] = {
         {"Input SHA-256", "input_sha256"},
@@ -168,6 +168,10 @@ void hats_html_problem(hats_buffer *out, const json_t *summary, const json_t *re
                        hats_html_signed(words->tone, words->status).text,
                        hats_html_member(result, "input").text, words->meaning);
     hats_html_cause(out, result);
+    if (json_is_string(json_object_get(result, "log"))) {
+        hats_buffer_printf(out, "<p class=\"note\">Its log is %s.</p>\n",
+                           hats_html_member(result, "log").text);
+    }
     if (hats_verdicts[verdict].is_judgement) {
         put_answers(out, result);
         if (words->tone == HATS_TONE_BAD) {
