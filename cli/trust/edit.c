@@ -262,7 +262,8 @@ static const char *write_revocation(const hats_trust_text *file, const hats_trus
         from = place_of(file, old);
         from += strcspn(from, ":");
         from += strspn(from, ": \t\r\n");
-        for (to = from + strcspn(from, map->is_flow ? "#,}\r\n" : "#\r\n"); to[-1] == ' ';) {
+        for (to = from + strcspn(from, map->is_flow ? "#,}\r\n" : "#\r\n");
+             to[-1] == ' ' || to[-1] == '\t';) {
             to--;
         }
     } else if (map->is_flow) {

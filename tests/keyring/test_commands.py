@@ -13,6 +13,7 @@ WHEN = "2026-01-01T00:00:00.000Z"
 LAYOUTS = [
     "# ours\nsigners:   # é\n- name: a # one\n  key_id: A\n  # more on a{~\n  revoked_at: WHEN~}{+\n- name: b\n  key_id: B+}\n\n# end\n",
     "signers:\n    -   key_id: A\n        tenants:\n          - x\n        name: a{~\n        revoked_at: WHEN~}{+\n    -   name: b\n        key_id: B+}",
+    "signers:\n  - {name: a, key_id: A{~, \"revoked_at\": \"WHEN\"~}\t} # c{+\n  - name: b\n    key_id: B+}\n",
     "signers:\n  - {name: 'a }''s', key_id: A{~, \"revoked_at\": \"WHEN\"~}} # c{+\n  - name: b\n    key_id: B+}\n...\n",
     '{"signers": [\n {"name": "é]\\"", "key_id": "A"{~, "revoked_at": "WHEN"~}}{+, {"name": "b", "key_id": "B"}+}\n]}\n',
 ]
