@@ -159,13 +159,13 @@ bool hats_redirect_begin(const hats_arguments *arguments, hats_redirect *redirec
     if (redirect->path == NULL) {
         return hats_out_of_memory(error);
     }
-    if (exists && unlink(redirect->path) != 0) {
-        return hats_fail(error, "%s: cannot replace: %s", name, strerror(errno));
-    }
     hats_new_file trial; /* so that a place which cannot be written is found before the work */
     int scratch = -1;
     const bool can_create = hats_new_file_open(&trial, redirect->path, redirect->mode, error);
     hats_new_file_close(&trial);
+    if (can_create && exists && unlink(redirect->path) != 0) {
+        return hats_fail(error, "%s: cannot replace: %s", name, strerror(errno));
+    }
     return can_create && hats_scratch_open(&scratch, error) && print_into(scratch, name, error);
 }
 

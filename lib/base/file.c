@@ -125,6 +125,11 @@ void hats_path_append_directory(hats_buffer *out, const char *path) {
 
 bool hats_new_file_open(hats_new_file *file, const char *path, uint32_t mode, hats_error *error) {
     *file = (hats_new_file){.fd = -1, .path = strdup(path)};
+    struct stat existing;
+    if (lstat(path, &existing) == 0 && !S_ISREG(existing.st_mode)) {
+        return hats_fail(
+            error, "%s: this is not a regular file, and will not be replaced; name one", path);
+    }
     for (uint32_t attempt = 0;; attempt++) {
         hats_buffer name = {0};
         hats_path_append_directory(&name, path);

@@ -38,7 +38,8 @@ typedef enum {
     HATS_REPLACE_EXISTING,
 } hats_overwrite;
 
-/* `mode` is reduced by the umask. Call hats_new_file_close afterwards, whatever this returns. */
+/* `mode` is reduced by the umask. A name that a link, device or directory has is refused, since
+ * committing would replace that itself. Call hats_new_file_close after, whatever this returns. */
 HATS_MUST_USE bool hats_new_file_open(hats_new_file *file, const char *path, uint32_t mode,
                                       hats_error *error);
 

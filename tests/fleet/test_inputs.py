@@ -5,6 +5,7 @@ import itertools
 import json
 import os
 import subprocess
+import tempfile
 
 from fleettest import FORGED, GOOD, KEYLESS, FleetCase
 from hatstest import ACME_KEY, AT, HATS, SANITIZED, SOURCE, VALID, main
@@ -259,6 +260,13 @@ class Output(FleetCase):
         self.run_many(VALID, "-o", "link", exit=0)
         self.assertIn("VERIFIED", (self.dir / "real").read_text())
         self.assertEqual((self.dir / "real").stat().st_mode & 0o777, 0o600)
+
+    def test_a_link_whose_file_has_no_name_is_not_replaced(self):
+        with tempfile.TemporaryFile() as unnamed:
+            for name, target in (("dangling", "absent"), ("descriptor", f"/proc/{os.getpid()}/fd/{unnamed.fileno()}")):
+                (self.dir / name).symlink_to(target)
+                self.assertIn("not a regular file", self.run_many(VALID, "-o", name, exit=2).stderr)
+                self.assertEqual(os.readlink(self.dir / name), target)
 
     def test_the_suffix_stands_for_a_format(self):
         for name, format in (("a.json", "json"), ("a.jsonl", "jsonl"), ("a.xml", "junit"), ("a.HTML", "html"), ("a.txt", "text")):
