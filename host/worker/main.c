@@ -12,7 +12,9 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
+#include <wchar.h>
 
 /* The JSON reader hashes names only to refuse repeated members, which a look-up does not ask of it.
  * Defining this keeps libcrypto, which would double the time to start, out of the worker. */
@@ -47,6 +49,20 @@ static void preload_runtimes(void) {
         }
     }
     munmap(file, size);
+}
+
+/* At their first use, some harmless functions make a system call that isolation forbids. A stream
+ * without a buffer asks the kernel what it is, perror copies the descriptor of a stream that is not
+ * yet narrow or wide, and gmtime and timegm read the machine's time zone. */
+static void prepare_c_library(void) {
+    static char buffers[2][BUFSIZ];
+    setvbuf(stdin, buffers[0], _IOFBF, BUFSIZ);
+    setvbuf(stdout, buffers[1], _IOFBF, BUFSIZ);
+    (void)fwide(stderr, -1);
+    if (setenv("TZ", "UTC0", 1) == 0) {
+        tzset();
+        unsetenv("TZ");
+    }
 }
 
 /* Its messages leave out the path, which the host puts in front. */
@@ -147,10 +163,7 @@ int main(int argc, char **argv) {
         return 2;
     }
     const uint32_t megabytes = (uint32_t)strtoul(argv[1], NULL, 10);
-    /* Without buffers of their own, the streams would first ask the kernel what they are. */
-    static char buffers[2][BUFSIZ];
-    setvbuf(stdin, buffers[0], _IOFBF, BUFSIZ);
-    setvbuf(stdout, buffers[1], _IOFBF, BUFSIZ);
+    prepare_c_library();
     preload_runtimes();
     hats_error error;
     if (!hats_confine_for_loading(megabytes, &error)) {

@@ -67,6 +67,10 @@ class Containment(StageCase):
         self.assertEqual(json.loads(done.stdout)["frame_hash"], FRAME_HASH)
         self.assertNotIn("NOISE", done.stdout + done.stderr)
 
+    def test_the_calendar_in_utc_and_perror_are_harmless(self):
+        (warning,) = self.assert_harmless(unruly("calendar"))["warnings"]
+        self.assertEqual(warning["actual"], "2026-03-01 14:00:00")
+
     def test_writing_over_records(self):
         def seen(*stages):
             warnings = self.assert_harmless(*stages, stage("mirror-parallel"))["warnings"]

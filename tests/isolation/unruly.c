@@ -10,6 +10,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/socket.h>
+#include <time.h>
 #include <unistd.h>
 
 enum {
@@ -123,6 +124,16 @@ static void hold_first(const unruly *self) {
 static void mind_overtaking(const unruly *self) {
     if (!has_released_first) {
         hats_give_up(self->stage, "a later batch came first");
+    }
+}
+
+static void use_calendar(const unruly *self) {
+    struct tm parts = {.tm_year = 126, .tm_mon = 1, .tm_mday = 29, .tm_hour = 14};
+    const time_t time = timegm(&parts);
+    char text[32] = "";
+    perror("by the way");
+    if (gmtime_r(&time, &parts) != NULL && strftime(text, sizeof text, "%F %T", &parts) > 0) {
+        warn(self, "DATE", text);
     }
 }
 
@@ -247,6 +258,7 @@ static hats_rc act(const unruly *self, const char *function) {
         {"give-up", give_up_by_record},
         {"hold-first", hold_first},
         {"mind-overtaking", mind_overtaking},
+        {"calendar", use_calendar},
         {"print", print},
         {"scribble", scribble},
         {"create", create_file},
