@@ -88,7 +88,12 @@ static bool find_predecessor(hats_producer *producer, uint8_t hash[HATS_HASH_SIZ
     if (fd < 0) {
         return hats_fail(error, "%s: cannot open the bundle to follow: %s", after, strerror(errno));
     }
-    const bool ok = audit_predecessor(producer, fd, hash, error);
+    const bool ok = lseek(fd, 0, SEEK_CUR) >= 0
+                        ? audit_predecessor(producer, fd, hash, error)
+                        : hats_fail(error,
+                                    "%s: the bundle to follow cannot come from a pipe; name a "
+                                    "file, or give its content_hash",
+                                    after);
     (void)close(fd);
     return ok;
 }

@@ -176,6 +176,7 @@ class Series(SealingCase):
         self.assert_refused(self.seal, "changed: the seal has a wrong signature", "--after", "changed", "log", exit=1)
         self.assert_refused(self.seal, "unsealed: the seal is missing", "--after", "unsealed", "log", exit=1)
         self.assert_refused(self.seal, "absent: cannot open", "--after", "absent", "log")
+        self.assertIn("cannot come from a pipe", self.seal("--after", "/dev/stdin", "-o", "next", "log", stdin=b"{}", exit=2).stderr)
         self.assert_refused(self.seal, "that the new one follows", "--after", "monday", "-o", "monday", "--force", "log")
 
 
