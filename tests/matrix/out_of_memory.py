@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import os
 import resource
 import subprocess
 
@@ -49,8 +50,8 @@ class OutOfMemory(Case):
                 self.assertIn(done.returncode, (0, 4), done.stderr)
 
     def test_a_store_that_gets_no_threads_spares_the_other_inputs(self):
-        if resource.getrlimit(resource.RLIMIT_STACK)[1] != resource.RLIM_INFINITY:
-            return  # the default stack cannot be made too large here
+        if os.geteuid() != 0 and resource.getrlimit(resource.RLIMIT_STACK)[1] != resource.RLIM_INFINITY:
+            self.skipTest("the default stack cannot be made too large here")
 
         def no_room_for_a_stack():
             resource.setrlimit(resource.RLIMIT_STACK, (2 << 30, resource.RLIM_INFINITY))
