@@ -48,9 +48,17 @@ const char *hats_action_doubt(const char *name, bool is_in_list) {
     if (name[0] == ' ' || name[strlen(name) - 1] == ' ') {
         return "the name of this action starts or ends with a space; remove it";
     }
-    if (!is_in_list && strpbrk(name, " ,;") != NULL) {
-        return "put several actions in brackets, as in [READ, WRITE], and one name with a space, "
-               "comma or semicolon in brackets and quotes";
+    if (strpbrk(name, ",;") != NULL || strstr(name, " - ") != NULL) {
+        return "this reads as one name; put several actions in brackets, as in [READ, WRITE], or "
+               "each after a dash on a line of its own, equally indented";
+    }
+    if (!is_in_list && name[0] == '-') {
+        return "put a space after the dash of a list's item, or a name that starts with a dash in "
+               "brackets";
+    }
+    if (!is_in_list && strchr(name, ' ') != NULL) {
+        return "put several actions in brackets, as in [READ, WRITE], and also one name with a "
+               "space";
     }
     if (!is_in_list &&
         (strcmp(name, "~") == 0 || hats_bytes_is_any_case(hats_bytes_of(name), "null"))) {

@@ -87,6 +87,11 @@ class Demands(Case):
         self.expect([("require: n < 2; for: B", actions("A", "B", "C", "B"), [BROKEN]),
                      ("count: 3; over: entries", span("a", "b", "c"), [])])
 
+    def test_an_entry_from_the_future_has_no_age(self):
+        self.expect([(f"{demand}: 1h; time_at: /t", span({"t": time}), expected)
+                     for demand in ("max_age", "max_last_age")
+                     for time, expected in (("2026-05-15T14:35:00Z", []), ("2026-05-15T14:35:00.001Z", [UNUSABLE]))])
+
     def test_comparisons(self):
         self.expect([(f"require: {test}", span('{"a": %s}' % value), expected) for test, value, expected in [
             ("a <= 50000", "5e4", []), ("a<=50000", "50000.00000000000000000001", [BROKEN]), ("a < 5", "5", [BROKEN]),
@@ -212,6 +217,8 @@ class Sources(Case):
             (4, "brackets", rule("forbid: A B")), (4, "brackets", rule("forbid: A;B")), (4, "pattern", rule("forbid: [A*]")),
             (4, "pattern", rule("forbid: A|B")), (4, "space", rule('forbid: ["A "]')), (4, "nothing", rule("forbid: ~")),
             (4, "nothing", rule("forbid: null")), (4, "brackets", rule("before: [A, 'B, C']")),
+            (5, "brackets", rule("forbid:;   - A, B")), (5, "indented", rule("forbid:;   - A;     - B")),
+            (4, "dash", rule("forbid:;   -A")), (4, "brackets", rule("forbid: [A;B]")),
             (4, "brackets", rule("forbid: A, B")), (4, "needs text", rule("first:")), (4, "two actions", rule("before: A")),
             (4, 'did you mean "max"', rule("count: {mx: 1}")), (4, "min", rule("count: {min: 2, max: 1}")),
             (4, "min", rule("count: {}")), (4, "whole number", rule("count: -1")), (4, "duration", rule("max_gap: 5")),
