@@ -30,6 +30,10 @@ static bool spool(hats_input *input, hats_error *error) {
     if (!hats_scratch_open(&scratch, error)) {
         return false;
     }
+#ifdef F_SETPIPE_SZ
+    /* In a pipe of the usual size, writer and reader mostly wait for each other. */
+    (void)fcntl(input->fd, F_SETPIPE_SZ, 1024 * 1024);
+#endif
     const bool ok = copy_to_end(input, scratch, error);
     close(input->fd);
     input->fd = scratch;
