@@ -86,7 +86,7 @@ def main() -> None:
     quick = start(__doc__)
     against_the_baseline(2 if quick else 2000, 1 if quick else 11, quick)
     start_up(1 if quick else 200)
-    scaling(2 if quick else 2000, 1 if quick else 3)
+    scaling(2 if quick else 2000, 1 if quick else 11)
 
 
 if __name__ == "__main__":
