@@ -51,6 +51,10 @@ static bool is_certificate(hats_bytes start) {
     return hats_bytes_start_with(start, "{\n  \"hats_certification\":");
 }
 
+static bool is_dump(hats_bytes start) {
+    return hats_bytes_start_with(start, "{\"k\":");
+}
+
 /* A frame has no mark of its own. It is told from keys, bundles and logs, packed or not. */
 static bool may_be_frame(hats_bytes start) {
     return memchr(start.data, 0, start.size) != NULL &&
@@ -58,7 +62,7 @@ static bool may_be_frame(hats_bytes start) {
            !hats_bytes_start_with(start, "\x28\xb5\x2f\xfd");
 }
 
-static bool check_is_of_kind(const char *path, hats_output_kind kind, hats_error *error) {
+bool hats_check_is_of_kind(const char *path, hats_output_kind kind, hats_error *error) {
     static const struct {
         const char *name;
         bool (*fits)(hats_bytes start);
@@ -66,6 +70,7 @@ static bool check_is_of_kind(const char *path, hats_output_kind kind, hats_error
         [HATS_OUTPUT_VENDOR_BUNDLE] = {"a vendor bundle", may_be_vendor_bundle},
         [HATS_OUTPUT_CERTIFICATE] = {"a certification report", is_certificate},
         [HATS_OUTPUT_FRAME] = {"a frame", may_be_frame},
+        [HATS_OUTPUT_DUMP] = {"a dump", is_dump},
     };
     uint8_t start[64];
     size_t got = 0;
@@ -84,7 +89,7 @@ bool hats_write_output_file(const hats_arguments *arguments, const char *path,
     struct stat file, link;
     const bool exists = stat(path, &file) == 0;
     if (!hats_check_is_no_input(arguments, path, error) ||
-        (exists && S_ISREG(file.st_mode) && !check_is_of_kind(path, kind, error))) {
+        (exists && S_ISREG(file.st_mode) && !hats_check_is_of_kind(path, kind, error))) {
         return false;
     }
     /* Renaming over a link, such as /dev/stdout, would replace the link itself. */

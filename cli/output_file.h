@@ -14,7 +14,12 @@ typedef enum {
     HATS_OUTPUT_VENDOR_BUNDLE,
     HATS_OUTPUT_CERTIFICATE,
     HATS_OUTPUT_FRAME,
+    HATS_OUTPUT_DUMP,
 } hats_output_kind;
+
+/* Fails unless the regular file at `path` is empty or looks like an earlier output of that kind. */
+HATS_MUST_USE bool hats_check_is_of_kind(const char *path, hats_output_kind kind,
+                                         hats_error *error);
 
 /* Saves a command's output under a name that the user gave. A regular file is replaced atomically,
  * if it is empty or looks like an earlier output of that kind, and the command line does not also

@@ -6,6 +6,7 @@
 #include "parse.h"
 
 #include "base/file.h"
+#include "report/verdict.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -68,11 +69,10 @@ static bool has(const file_ends *ends, const char *text) {
 }
 
 static bool starts_with_status(const char *text) {
-    static const char *const statuses[] = {"VERIFIED",    "PARTIAL", "FAILED",
-                                           "CHAIN_BREAK", "ERROR",   "EMPTY"};
     bool found = false;
-    for (size_t i = 0; i < HATS_COUNT(statuses); i++) {
-        found |= hats_bytes_start_with(hats_bytes_of(text), statuses[i]);
+    for (hats_verdict verdict = 0; verdict < HATS_VERDICT_COUNT; verdict++) {
+        found |= verdict != HATS_VERDICT_NONE &&
+                 hats_bytes_start_with(hats_bytes_of(text), hats_verdicts[verdict].status);
     }
     return found;
 }

@@ -2,9 +2,9 @@
 #include "matrix.h"
 
 #include "base/file.h"
+#include "output_file.h"
 #include "session.h"
 
-#include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -66,19 +66,6 @@ static bool spares_input(const hats_input *input, const char *out, hats_error *e
            (!harms || hats_fail(error, "--out %s would change the store; name another place", out));
 }
 
-/* An empty file is the dump of an empty store. */
-static bool starts_as_dump(const char *path) {
-    static const char expected[] = "{\"k\":";
-    char start[sizeof expected - 1];
-    const int fd = open(path, O_RDONLY | O_CLOEXEC);
-    if (fd < 0) {
-        return false;
-    }
-    const ssize_t got = read(fd, start, sizeof start);
-    close(fd);
-    return got == 0 || (got == sizeof start && memcmp(start, expected, sizeof start) == 0);
-}
-
 /* The dump is renamed into place, which would replace a link or a device itself, and with its name
  * forgotten, an archive. */
 static bool may_replace(const char *out, hats_error *error) {
@@ -87,11 +74,7 @@ static bool may_replace(const char *out, hats_error *error) {
     if (strcmp(out, "-") == 0 || (exists && !S_ISREG(file.st_mode))) {
         return hats_fail(error, "--out %s is not a regular file; name one", out);
     }
-    return !exists || starts_as_dump(out) ||
-           hats_fail(error,
-                     "%s: this file is not a dump, and will not be overwritten; choose another "
-                     "name, or remove it",
-                     out);
+    return !exists || hats_check_is_of_kind(out, HATS_OUTPUT_DUMP, error);
 }
 
 static bool is_snapshot(const hats_input *input) {
