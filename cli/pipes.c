@@ -20,6 +20,7 @@ bool hats_paths_are_one_pipe(const char *path, const char *other) {
            a.st_ino == b.st_ino;
 }
 
+/* To any stage, since two may declare one name and hats_pipeline_option gives only the first. */
 static bool is_path_option(const hats_pipeline *pipeline, const char *name) {
     const hats_stage_info *stage = NULL;
     for (size_t i = 0; pipeline != NULL && (stage = hats_pipeline_stage(pipeline, i)) != NULL;

@@ -1,5 +1,6 @@
 #include "session.h"
 
+#include "inquiry.h"
 #include "output.h"
 #include "parse.h"
 #include "pipes.h"
@@ -152,25 +153,12 @@ static const hats_pipeline *pipeline_of(const hats_session *session, const hats_
     return load_shared(session->state, name, error);
 }
 
-static bool takes_option(const hats_pipeline *pipeline, const char *name) {
-    const hats_stage_info *stage = NULL;
-    for (size_t i = 0; (stage = hats_pipeline_stage(pipeline, i)) != NULL; i++) {
-        for (const hats_parameter *option = stage->plugin->options;
-             option != NULL && option->name != NULL; option++) {
-            if (strcmp(option->name, name) == 0) {
-                return true;
-            }
-        }
-    }
-    return false;
-}
-
 /* The host would refuse it too, but as a slip of spelling, and by a pipeline that nobody named. */
 static bool check_options_apply(const hats_request *request, const hats_pipeline *pipeline,
                                 const hats_kind *kind, const char *input, hats_error *error) {
     for (size_t i = 0; i < request->argument_count; i++) {
         const char *name = request->arguments[i].name;
-        if (!takes_option(pipeline, name)) {
+        if (hats_pipeline_option(pipeline, name) == NULL) {
             return hats_fail(error,
                              "%s: this is %s, for which no stage takes --%s, so it would check "
                              "nothing; verify it without that option",

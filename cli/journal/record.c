@@ -1,5 +1,7 @@
 #include "record.h"
 
+#include "inquiry.h"
+
 #include "base/escape.h"
 #include "base/file.h"
 #include "base/hex.h"
@@ -121,16 +123,8 @@ static hats_shape_list list_codes(hats_run_record *record, const json_t *failure
 }
 
 static bool is_path_option(const hats_pipeline *pipeline, const char *name) {
-    const hats_stage_info *stage;
-    for (size_t i = 0; pipeline != NULL && (stage = hats_pipeline_stage(pipeline, i)); i++) {
-        for (const hats_parameter *option = stage->plugin->options; option && option->name;
-             option++) {
-            if (strcmp(option->name, name) == 0) {
-                return (option->flags & HATS_PARAMETER_PATH) != 0;
-            }
-        }
-    }
-    return false;
+    const hats_parameter *option = pipeline != NULL ? hats_pipeline_option(pipeline, name) : NULL;
+    return option != NULL && (option->flags & HATS_PARAMETER_PATH) != 0;
 }
 
 /* The file that the payload stage was given for an option, or NULL. A session finds the seed that
