@@ -4,6 +4,12 @@
 
 #include "base/bytes.h"
 
+/* How far after the logical timestamp evidence may be dated. The published walkthrough replays a
+ * valid bundle three seconds before its last node. */
+enum {
+    HATS_FUTURE_ALLOWANCE_MS = 300 * 1000
+};
+
 /* What a parser accepts besides a bundle's own spelling. */
 enum {
     /* ISO 8601's basic form (20260515T143000Z), offsets as +0200 or +02, a comma before the

@@ -10,7 +10,6 @@
 enum {
     NODE_BYTES = 42700,
     HUGE_BUNDLE = 100 * 1000 * 1000,
-    FUTURE_ALLOWANCE = 300 * 1000, /* a verifier's, in milliseconds */
 };
 
 void hats_producer_note(const hats_producer *producer, const char *format, ...) {
@@ -73,7 +72,7 @@ void hats_producer_note_outcome(const hats_producer *producer) {
                            "bundle (%" PRIu64 " of them)",
                            producer->dropped_members);
     }
-    if (producer->chain.last_time > hats_producer_now(producer) + FUTURE_ALLOWANCE) {
+    if (producer->chain.last_time > hats_producer_now(producer) + HATS_FUTURE_ALLOWANCE_MS) {
         hats_producer_note(producer,
                            "warning: the last node's time, %s, is in the future, and the bundle "
                            "will fail verification until then; check the clock and the time zone",

@@ -5,10 +5,6 @@
 
 #include <inttypes.h>
 
-enum {
-    CLOCK_ALLOWANCE_MS = 300 * 1000 /* as for a node */
-};
-
 /* Why an item cannot be judged. Starts as {0}, for none. */
 typedef struct {
     bool is_hidden;     /* its node does not tell its action or time */
@@ -258,7 +254,7 @@ static hats_rc judge_time(trial *t) {
     }
     /* Dated far enough ahead, an entry would stay fresh for ever. `temporal` sees only nodes. */
     if (rule->kind != HATS_RULE_MAX_GAP && rule->time.member != NULL &&
-        time > hats_logical_time(judge->stage) + CLOCK_ALLOWANCE_MS) {
+        time > hats_logical_time(judge->stage) + HATS_FUTURE_ALLOWANCE_MS) {
         return hats_judge_undecided(judge, "RULES_ENTRY_UNUSABLE", t->item->record,
                                     hats_phrase("line %" PRIu64
                                                 " of the log is dated more than 300 s after the "

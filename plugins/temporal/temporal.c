@@ -4,11 +4,6 @@
 
 #include <stdlib.h>
 
-/* The published walkthrough replays a valid bundle three seconds before its last node. */
-enum {
-    ALLOWANCE_MS = 300000
-};
-
 typedef struct {
     bool has_previous; /* the node before is well formed */
     int64_t previous;
@@ -34,10 +29,10 @@ static hats_rc check_node(hats_stage *stage, temporal *self, const hats_record *
         HATS_TRY(violation(stage, node, "TIMESTAMP_REGRESSION", self->previous, "later", time,
                            "The node is dated before the one that it follows."));
     }
-    if (time - ALLOWANCE_MS > now) {
-        HATS_TRY(
-            violation(stage, node, "TIMESTAMP_IN_FUTURE", now + ALLOWANCE_MS, "earlier", time,
-                      "The node is dated more than 300 s after the logical timestamp (--at)."));
+    if (time - HATS_FUTURE_ALLOWANCE_MS > now) {
+        HATS_TRY(violation(
+            stage, node, "TIMESTAMP_IN_FUTURE", now + HATS_FUTURE_ALLOWANCE_MS, "earlier", time,
+            "The node is dated more than 300 s after the logical timestamp (--at)."));
     }
     self->previous = time;
     return HATS_OK;
