@@ -46,10 +46,14 @@ class Past(Capped):
                 ("trust list --trust FILE", "1 MiB"),
                 ("trust add --trust t.yaml --name a FILE", "1 MiB"),
                 ("seal --signing-key FILE --tenant a app.log", "1 MiB"),
-                ("keygen --passphrase-file FILE k", "16 KiB"),
                 ("receipt verify --key FILE VALID", "64 KiB"),
                 ("plugin trust --vendor a --key FILE", "1 MiB"),
             ]))
+
+    def test_a_passphrase_file(self):
+        self.need_signing()
+        self.check(*((f"a passphrase file, of {source}", f"keygen --passphrase-file {source} k", HUGE, 2, "limit of 16 KiB")
+                     for source in ("FILE", "/dev/zero")))
 
     def test_yaml(self):
         for flag in ("--trust", "--rules", "--pipeline"):
