@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.20)
-project(hats VERSION 1.0.0 LANGUAGES C
+project(hats VERSION 1.1.0 LANGUAGES C
         DESCRIPTION "Offline, deterministic verifier for signed records of what a system did")
 
 option(HATS_WERROR "Treat compiler warnings as errors" OFF)

@@ -167,7 +167,7 @@ static const hats_parameter options[] = {
 const hats_plugin hats_plugin_entry = {
     HATS_PLUGIN_ABI,
     .id = "h33-checks",
-    .version = HATS_VERSION,
+    .version = "1.0.0",
     .description = "Runs the checks that H33 publishes for its evidence",
     .flags = HATS_ROLE_CHECK | HATS_ORDERED,
     .fields = declared_fields,

@@ -181,7 +181,7 @@ static hats_rc publish(hats_stage *stage, void *instance) {
 const hats_plugin hats_plugin_entry = {
     HATS_PLUGIN_ABI,
     .id = "h33-frame",
-    .version = HATS_VERSION,
+    .version = "1.0.0",
     .description = "Serialises and hashes the results of H33's checks",
     .flags = HATS_ROLE_FRAME | HATS_ORDERED,
     .fields = (const char *const[]){"profile", "document", "h33-checks.checks",

@@ -126,7 +126,7 @@ static void close_reader(void *instance) {
 const hats_plugin hats_plugin_entry = {
     HATS_PLUGIN_ABI,
     .id = "h33",
-    .version = HATS_VERSION,
+    .version = "1.0.0",
     .description = "Reads an H33 replay bundle, signed report or single receipt",
     .flags = HATS_ROLE_READER | HATS_ORDERED,
     .required_checks = (const char *const[]){"h33-checks", NULL},

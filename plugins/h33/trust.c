@@ -296,7 +296,7 @@ static const hats_parameter options[] = {
 const hats_plugin hats_plugin_entry = {
     HATS_PLUGIN_ABI,
     .id = "h33-trust",
-    .version = HATS_VERSION,
+    .version = "1.0.0",
     .description = "Judges who vouches for H33 evidence",
     .flags = HATS_ROLE_EXTENSION | HATS_ORDERED,
     .fields =

@@ -185,7 +185,7 @@ static void close_stage(void *instance) {
 const hats_plugin hats_plugin_entry = {
     HATS_PLUGIN_ABI,
     .id = "history",
-    .version = HATS_VERSION,
+    .version = "1.0.0",
     .description = "Checks that a bundle continues an earlier state of itself",
     .flags = HATS_ROLE_EXTENSION | HATS_ORDERED,
     .fields = (const char *const[]){"bundle_id", "session_id", "tenant_id", "created_at",

@@ -202,7 +202,7 @@ static void close_stage(void *instance) {
 const hats_plugin hats_plugin_entry = {
     HATS_PLUGIN_ABI,
     .id = "payload",
-    .version = HATS_VERSION,
+    .version = "1.0.0",
     .description = "Compares a log, or an excerpt of one, with the digests that were sealed",
     .flags = HATS_ROLE_EXTENSION | HATS_ORDERED,
     .fields = (const char *const[]){"bundle_id", "created_at", "attributes", "action_type",

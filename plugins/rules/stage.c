@@ -214,7 +214,7 @@ static const hats_parameter options[] = {
 const hats_plugin hats_plugin_entry = {
     HATS_PLUGIN_ABI,
     .id = "rules",
-    .version = HATS_VERSION,
+    .version = "1.0.0",
     .description = "Holds nodes and log entries against rules written in YAML",
     .flags = HATS_ROLE_EXTENSION | HATS_ORDERED,
     .fields = (const char *const[]){"attributes", "created_at", "action_type", "timestamp", "lines",

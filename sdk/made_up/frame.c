@@ -36,7 +36,7 @@ static void close_frame(void *instance) {
 const hats_plugin hats_plugin_entry = {
     HATS_PLUGIN_ABI,
     .id = "made-up-frame",
-    .version = HATS_VERSION,
+    .version = "1.0.0",
     .description = "Concludes a run on the made-up records of a test case",
     .flags = HATS_ROLE_FRAME | HATS_ORDERED,
     .open = open_frame,

@@ -144,7 +144,7 @@ static void close_reader(void *instance) {
 const hats_plugin hats_plugin_entry = {
     HATS_PLUGIN_ABI,
     .id = "schema", /* so that a stage under test finds the facts "schema.*" */
-    .version = HATS_VERSION,
+    .version = "1.0.0",
     .description = "Reads the made-up records of a test case",
     .flags = HATS_ROLE_READER | HATS_ORDERED,
     .open = open_reader,

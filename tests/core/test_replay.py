@@ -17,7 +17,7 @@ class Replay(Case):
         lines = self.replay("--iterations", 100, VALID, exit=0).splitlines()
         self.assertRegex(lines.pop(-3), r"^  Duration: \d+ms \(\d+\.\d\dms/iteration\)$")
         self.assertEqual(lines, [
-            "HATS Replay Engine v1.0.0", "Bundle: b8f3c2a1-4e5d-4a6b-9c8d-7e6f5a4b3c2d",
+            "HATS Replay Engine v1.1.0", "Bundle: b8f3c2a1-4e5d-4a6b-9c8d-7e6f5a4b3c2d",
             "Logical timestamp: 2026-05-15T14:30:00.000Z", "Running 100 iterations...",
             *(f"  Iteration {n}: frame_hash = {FRAME_HASH}" for n in (1, 2, 3)), "  ...", f"  Iteration 100: frame_hash = {FRAME_HASH}",
             "Result: DETERMINISTIC", "  Iterations: 100", "  Unique hashes: 1", "  Match rate: 100.0%", f"  Frame hash: {FRAME_HASH}",

@@ -373,7 +373,7 @@ static void close_checker(void *instance) {
 const hats_plugin hats_plugin_entry = {
     HATS_PLUGIN_ABI,
     .id = "matrix-cortex",
-    .version = HATS_VERSION,
+    .version = "1.0.0",
     .description = "Recomputes a Matrix store's roots, and checks its records against its journal",
     .flags = HATS_ROLE_CHECK | HATS_ORDERED,
     .fields = HATS_NAMES("subject", "roots_only", "key", "value", "matrix-ties.signed_root",

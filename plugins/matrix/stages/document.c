@@ -44,7 +44,7 @@ static hats_rc read_input(hats_stage *stage, void *instance) {
 const hats_plugin hats_plugin_entry = {
     HATS_PLUGIN_ABI,
     .id = "matrix-document",
-    .version = HATS_VERSION,
+    .version = "1.0.0",
     .description = "Reads a Matrix intent or plan",
     .flags = HATS_ROLE_READER | HATS_ORDERED,
     .options = HATS_PARAMETERS(

@@ -17,7 +17,7 @@ static hats_rc read_input(hats_stage *stage, void *instance) {
 const hats_plugin hats_plugin_entry = {
     HATS_PLUGIN_ABI,
     .id = "matrix-envelope",
-    .version = HATS_VERSION,
+    .version = "1.0.0",
     .description = "Reads one signed Matrix envelope",
     .flags = HATS_ROLE_READER | HATS_ORDERED,
     .required_checks = HATS_NAMES("matrix-signature"),

@@ -168,7 +168,7 @@ static void close_framer(void *instance) {
 const hats_plugin hats_plugin_entry = {
     HATS_PLUGIN_ABI,
     .id = "matrix-frame",
-    .version = HATS_VERSION,
+    .version = "1.0.0",
     .description = "Serialises and hashes the results of Matrix's checks",
     .flags = HATS_ROLE_FRAME | HATS_ORDERED,
     .fields = fields,

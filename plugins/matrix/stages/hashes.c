@@ -76,7 +76,7 @@ static void close_checker(void *instance) {
 const hats_plugin hats_plugin_entry = {
     HATS_PLUGIN_ABI,
     .id = "matrix-hashes",
-    .version = HATS_VERSION,
+    .version = "1.0.0",
     .description = "Checks the hash, seed and metadata of a Matrix skill, intent or plan",
     .flags = HATS_ROLE_CHECK | HATS_ORDERED,
     .fields = HATS_NAMES("value", "claimed"),

@@ -149,7 +149,7 @@ static hats_rc read_input(hats_stage *stage, void *instance) {
 const hats_plugin hats_plugin_entry = {
     HATS_PLUGIN_ABI,
     .id = "matrix-run",
-    .version = HATS_VERSION,
+    .version = "1.0.0",
     .description = "Reads the envelopes of a Matrix run, and the store that it ran on",
     .flags = HATS_ROLE_READER | HATS_ORDERED,
     .options = HATS_PARAMETERS(

@@ -221,7 +221,7 @@ static void close_checker(void *instance) {
 const hats_plugin hats_plugin_entry = {
     HATS_PLUGIN_ABI,
     .id = "matrix-signature",
-    .version = HATS_VERSION,
+    .version = "1.0.0",
     .description = "Checks the header and Ed25519 signature of each Matrix envelope",
     .flags = HATS_ROLE_CHECK | HATS_ORDERED,
     .fields = HATS_NAMES("subject", "value", "claimed"),

@@ -31,7 +31,7 @@ static hats_rc read_input(hats_stage *stage, void *instance) {
 const hats_plugin hats_plugin_entry = {
     HATS_PLUGIN_ABI,
     .id = "matrix-skill",
-    .version = HATS_VERSION,
+    .version = "1.0.0",
     .description = "Reads a Matrix .mtx file",
     .flags = HATS_ROLE_READER | HATS_ORDERED,
     .options = HATS_PARAMETERS(HATS_CANONICAL_OPTION),

@@ -15,7 +15,7 @@ static hats_rc read_input(hats_stage *stage, void *instance) {
 const hats_plugin hats_plugin_entry = {
     HATS_PLUGIN_ABI,
     .id = "matrix-snapshot",
-    .version = HATS_VERSION,
+    .version = "1.0.0",
     .description = "Reads the stores and runs in a Matrix snapshot archive",
     .flags = HATS_ROLE_READER | HATS_ORDERED,
     .settings = HATS_PARAMETERS(HATS_READ_SETTING),

@@ -19,7 +19,7 @@ static hats_rc read_input(hats_stage *stage, void *instance) {
 const hats_plugin hats_plugin_entry = {
     HATS_PLUGIN_ABI,
     .id = "matrix-store",
-    .version = HATS_VERSION,
+    .version = "1.0.0",
     .description = "Reads a Matrix memory store: a Pebble directory or a dump",
     .flags = HATS_ROLE_READER | HATS_ORDERED,
     .settings = HATS_PARAMETERS(HATS_READ_SETTING),

@@ -135,7 +135,7 @@ static void close_checker(void *instance) {
 const hats_plugin hats_plugin_entry = {
     HATS_PLUGIN_ABI,
     .id = "matrix-ties",
-    .version = HATS_VERSION,
+    .version = "1.0.0",
     .description = "Ties the messages of a Matrix run together",
     .flags = HATS_ROLE_CHECK | HATS_ORDERED,
     .fields = HATS_NAMES("subject", "key", "value"),

@@ -167,7 +167,7 @@ static hats_rc finish(hats_stage *stage, void *instance) {
 const hats_plugin hats_plugin_entry = {
     HATS_PLUGIN_ABI,
     .id = "matrix-trust",
-    .version = HATS_VERSION,
+    .version = "1.0.0",
     .description = "Decides whether a key or a recorded root vouches for Matrix evidence",
     .flags = HATS_ROLE_EXTENSION | HATS_ORDERED,
     .fields = HATS_NAMES("subject", "matrix-hashes.hash", "matrix-signature.signatures_total",
