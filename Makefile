@@ -28,7 +28,7 @@ test: everything
 
 test-slurm: all
 	@scripts/setup slurm
-	HATS_BUILD=$(abspath $(BUILD)) PYTHONPATH=tests/support python3 -B tests/slurm/test_job_array.py
+	HATS_BUILD=$(abspath $(BUILD)) PYTHONPATH=tests/support python3 -B tests/examples/slurm/test_job_array.py
 
 bench: everything
 	for area in bench/*/run.py; do HATS_BUILD=$(abspath $(BUILD)) python3 -B $$area || exit; done

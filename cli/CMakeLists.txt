@@ -1,28 +1,19 @@
-# What the programs and the command modules share.
-file(GLOB shared_sources CONFIGURE_DEPENDS *.c)
-add_library(hats_cli STATIC ${shared_sources})
-target_include_directories(hats_cli PUBLIC .)
-target_link_libraries(hats_cli PUBLIC hats_host hats_canon hats_fleet hats_kind hats_report ${CMAKE_DL_LIBS})
+# What the programs and the commands share.
+hats_library(cli
+  SOURCES companions.c dispatch.c flags.c help.c input.c inquiry.c output.c output_file.c parse.c
+          pipes.c progress.c redirect.c session.c stage_flags.c ../tools/report/command_show.c
+  LINK hats_host hats_canon hats_batch hats_kind hats_report ${CMAKE_DL_LIBS})
+hats_command_module(unpack SOURCES unpack_module.c LINK hats_unpack)
 
-# hats_command_module(NAME SOURCES ... [LINK ...]): commands whose libraries a plain verify must not load.
-function(hats_command_module name)
-  hats_module(command_${name} ${name} ${HATS_PRIVATE_DIR} ${ARGN})
-  target_link_libraries(command_${name} PRIVATE hats_cli)
-  install(TARGETS command_${name} LIBRARY DESTINATION ${HATS_PRIVATE_DIR})
-endfunction()
+# The commands that the features have added with hats_commands.
+get_property(commands GLOBAL PROPERTY HATS_COMMANDS)
+get_property(command_libraries GLOBAL PROPERTY HATS_COMMAND_LIBRARIES)
+list(SORT commands)
+list(TRANSFORM commands REPLACE "(.+)" "COMMAND(\\1)")
+list(JOIN commands "\n" commands)
+file(CONFIGURE OUTPUT commands.inc CONTENT "${commands}\n")
 
-# Every commands/NAME.c is a command, and commands/NAME.cmake adds what else it needs.
-file(GLOB command_sources CONFIGURE_DEPENDS commands/*.c)
-list(TRANSFORM command_sources REPLACE ".*/(.*)\\.c$" "COMMAND(\\1)" OUTPUT_VARIABLE command_list)
-list(JOIN command_list "\n" command_list)
-file(CONFIGURE OUTPUT commands.inc CONTENT "${command_list}\n")
-
-hats_program(hats ${HATS_BIN_DIR} SOURCES programs/hats.c ${command_sources} LINK hats_cli)
+hats_program(hats ${HATS_BIN_DIR} SOURCES hats.c LINK ${command_libraries})
 target_include_directories(hats PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
-hats_program(hats-host ${HATS_BIN_DIR} SOURCES programs/hats_host.c LINK hats_cli)
+hats_program(hats-host ${HATS_BIN_DIR} SOURCES hats_host.c LINK hats_cli)
 install(TARGETS hats hats-host RUNTIME DESTINATION ${HATS_BIN_DIR})
-
-file(GLOB command_extras CONFIGURE_DEPENDS commands/*.cmake)
-foreach(extra IN LISTS command_extras)
-  include("${extra}")
-endforeach()

@@ -4,7 +4,7 @@
 
 #include "output.h"
 
-#include "fleet/names.h"
+#include "tools/batch/names.h"
 
 #include <stdlib.h>
 #include <sys/stat.h>

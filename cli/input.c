@@ -4,8 +4,8 @@
 #include "output.h"
 
 #include "base/file.h"
-#include "fleet/names.h"
-#include "unpack/unpack.h"
+#include "compress/whole_file.h"
+#include "tools/batch/names.h"
 
 #include <sys/stat.h>
 #include <unistd.h>

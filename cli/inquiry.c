@@ -3,8 +3,8 @@
 #include "output.h"
 #include "session.h"
 
-json_t *hats_inquire(const hats_pipeline *pipeline, const hats_input *input,
-                     const hats_request *request, hats_error *error) {
+json_t *hats_run_for_json(const hats_pipeline *pipeline, const hats_input *input,
+                          const hats_request *request, hats_error *error) {
     hats_result *result = hats_run(pipeline, input, request);
     json_t *value = NULL;
     if (hats_result_problem(result) != NULL) {

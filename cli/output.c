@@ -1,7 +1,7 @@
 #include "output.h"
 
 #include "base/escape.h"
-#include "report/dump.h"
+#include "json/dump.h"
 
 #include <errno.h>
 #include <stdio.h>

@@ -6,7 +6,7 @@
 #include "parse.h"
 
 #include "base/file.h"
-#include "report/verdict.h"
+#include "tools/report/verdict.h"
 
 #include <errno.h>
 #include <fcntl.h>

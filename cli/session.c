@@ -9,9 +9,9 @@
 #include "base/hex.h"
 #include "base/parallel.h"
 #include "crypto/hash.h"
-#include "fleet/tree.h"
-#include "kind/kind.h"
-#include "report/build.h"
+#include "host/verify/kinds.h"
+#include "json/build.h"
+#include "json/tree.h"
 
 #include <pthread.h>
 #include <stdio.h>
@@ -273,7 +273,7 @@ int32_t hats_session_verify(const hats_session *session, const char *path) {
     const char *log = hats_session_chosen_log(session, result);
     /* The JSON result of one input holds no path. */
     if (log != NULL && !hats_flag_is(session->arguments, "format", "json")) {
-        value = hats_with_member(value, "log", hats_tree_printf("%s", log));
+        value = hats_with_member(value, "log", hats_json_tree_printf("%s", log));
     }
     hats_result_free(result);
     const int32_t exit_code = hats_show_result(session->arguments, value);

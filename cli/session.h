@@ -4,7 +4,7 @@
 
 #include "command.h"
 
-#include "kind/kind.h"
+#include "host/verify/kinds.h"
 
 #include <jansson.h>
 

@@ -12,12 +12,14 @@ function(hats_add_parts)
   endforeach()
 endfunction()
 
-# hats_library(NAME SOURCES ... [LINK ...]): the static library hats_NAME under lib/, whose headers
-# are included as "NAME/file.h".
+# A header of lib/ or formats/ is included as "json/reader.h", and any other by its name from its own
+# folder, or else by its path from the top of the tree.
+include_directories("${PROJECT_SOURCE_DIR}/lib" "${PROJECT_SOURCE_DIR}/formats" "${PROJECT_SOURCE_DIR}")
+
+# hats_library(NAME SOURCES ... [LINK ...]): the static library hats_NAME.
 function(hats_library name)
   cmake_parse_arguments(ARG "" "" "SOURCES;LINK" ${ARGN})
   add_library(hats_${name} STATIC ${ARG_SOURCES})
-  target_include_directories(hats_${name} PUBLIC "${PROJECT_SOURCE_DIR}/lib")
   target_link_libraries(hats_${name} PUBLIC ${ARG_LINK})
 endfunction()
 
@@ -43,4 +45,31 @@ function(hats_program name dir)
   add_executable(${name} ${ARG_SOURCES})
   target_link_libraries(${name} PRIVATE ${ARG_LINK})
   hats_place(${name} ${dir})
+endfunction()
+
+# hats_commands(NAME... SOURCES ... [LINK ...]): adds commands to the program hats. The sources define
+# `const hats_command hats_command_NAME` for each NAME.
+function(hats_commands)
+  cmake_parse_arguments(ARG "" "" "SOURCES;LINK" ${ARGN})
+  list(GET ARG_UNPARSED_ARGUMENTS 0 first)
+  hats_library(${first}_command SOURCES ${ARG_SOURCES} LINK hats_cli ${ARG_LINK})
+  set_property(GLOBAL APPEND PROPERTY HATS_COMMANDS ${ARG_UNPARSED_ARGUMENTS})
+  set_property(GLOBAL APPEND PROPERTY HATS_COMMAND_LIBRARIES hats_${first}_command)
+endfunction()
+
+# hats_command_module(NAME SOURCES ... [LINK ...]): NAME.so in the private directory, for the parts
+# of commands whose libraries a plain verify must not load.
+function(hats_command_module name)
+  hats_module(command_${name} ${name} ${HATS_PRIVATE_DIR} ${ARGN})
+  target_link_libraries(command_${name} PRIVATE hats_cli)
+  install(TARGETS command_${name} LIBRARY DESTINATION ${HATS_PRIVATE_DIR})
+endfunction()
+
+# hats_embed_file(TARGET FILE NAME): lets TARGET include NAME, which lists the bytes of FILE.
+function(hats_embed_file target file name)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${file}")
+  file(READ "${file}" bytes HEX)
+  string(REGEX REPLACE "(..)" "0x\\1," bytes "${bytes}")
+  file(CONFIGURE OUTPUT "${name}" CONTENT "${bytes}\n")
+  target_include_directories(${target} PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 endfunction()

@@ -1,4 +1,2 @@
-file(GLOB pipelines CONFIGURE_DEPENDS *.yaml)
-file(GLOB kinds CONFIGURE_DEPENDS kinds/*.yaml)
-hats_ship_files(${HATS_CONF_DIR} ${pipelines})
-hats_ship_files(${HATS_CONF_DIR}/kinds ${kinds})
+hats_ship_files(${HATS_CONF_DIR} default.yaml)
+hats_ship_files(${HATS_CONF_DIR}/kinds kinds/hats.yaml)

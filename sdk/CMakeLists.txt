@@ -31,13 +31,3 @@ hats_ship_files(${HATS_DATA_DIR}/template/tests
 # Gives the template's source a line in compile_commands.json, and the project's warnings.
 add_library(hats_template OBJECT template/stage.c)
 target_link_libraries(hats_template PRIVATE hats_sdk)
-
-# The core that `hats pipeline test` puts in place of a pipeline's own. It lies outside the plugin
-# directory, so the host treats it as a stranger's.
-add_library(hats_case STATIC made_up/case.c)
-target_include_directories(hats_case PUBLIC .)
-target_link_libraries(hats_case PUBLIC hats_canon hats_yamldoc)
-hats_module(made_up_reader made-up-reader ${HATS_PRIVATE_DIR}
-  SOURCES made_up/reader.c LINK hats_sdk hats_case hats_log)
-hats_module(made_up_frame made-up-frame ${HATS_PRIVATE_DIR} SOURCES made_up/frame.c LINK hats_sdk)
-install(TARGETS made_up_reader made_up_frame LIBRARY DESTINATION ${HATS_PRIVATE_DIR})

@@ -2,10 +2,10 @@
  * that this machine can run and on OpenSSL. docs/cryptography.md says what each line measures.
  *
  * usage: crypto_parts [--quick] [TEXT]    with TEXT, only the lines whose name contains it */
+#include "crypto/falcon_signer/signer.h"
 #include "crypto/openssl.h"
 #include "crypto/wots.h"
-#include "falcon/signer.h"
-#include "samples.h"
+#include "tests/lib/crypto/samples.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -133,7 +133,7 @@ static double run_floor(const subject *s, uint32_t unused) {
     static hats_wots wots[HATS_GROUP_MAX];
     uint16_t chains[HATS_GROUP_MAX * SLH_LEN];
     for (size_t i = 0; i < HATS_COUNT(chains); i++) {
-        chains[i] = hats_chain(i / SLH_LEN, i % SLH_LEN, 0);
+        chains[i] = hats_wots_chain(i / SLH_LEN, i % SLH_LEN, 0);
     }
     const size_t blocks = HATS_COUNT(chains) * (SLH_W - 1);
     if (s->backend.sha256.width > 0) {

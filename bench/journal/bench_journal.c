@@ -5,8 +5,8 @@
 #include "base/hex.h"
 #include "base/parallel.h"
 #include "canon/uuid.h"
-#include "journal/envelope.h"
-#include "journal/internal.h"
+#include "tools/journal/envelope.h"
+#include "tools/journal/internal.h"
 
 #include <openssl/evp.h>
 #include <stdatomic.h>
@@ -21,7 +21,7 @@ enum {
 
 /* Each copy is of a new bundle and session, which makes the trees and indexes as large as they get.
  */
-static bool add_copy(hats_journal *journal, hats_entry entry, hats_buffer *frames,
+static bool add_copy(hats_journal *journal, hats_journal_entry entry, hats_buffer *frames,
                      hats_error *error) {
     hats_journal_roots before = journal->state.roots;
     const hats_uuid_text bundle = hats_uuid_format(before.overall);
@@ -42,12 +42,12 @@ static bool fill(const char *directory, uint64_t entries, hats_error *error) {
     hats_journal *journal =
         hats_journal_open(directory, HATS_JOURNAL_APPEND, &(hats_journal_options){0}, error);
     hats_buffer envelope = {0}, frames = {0};
-    hats_entry last;
-    bool ok =
-        journal != NULL &&
-        hats_journal_entry(journal, journal->state.roots.entries - 1, &envelope, &last, error) &&
-        (last.kind == HATS_ENTRY_RUN || hats_fail(error, "the last entry is no run")) &&
-        hats_db_execute(&journal->state.db, "PRAGMA cache_size = -100000; BEGIN", error);
+    hats_journal_entry last;
+    bool ok = journal != NULL &&
+              hats_journal_get_entry(journal, journal->state.roots.entries - 1, &envelope, &last,
+                                     error) &&
+              (last.kind == HATS_ENTRY_RUN || hats_fail(error, "the last entry is no run")) &&
+              hats_db_execute(&journal->state.db, "PRAGMA cache_size = -100000; BEGIN", error);
     while (ok && journal->state.roots.entries < entries) {
         ok = add_copy(journal, last, &frames, error);
     }
@@ -61,19 +61,19 @@ static bool fill(const char *directory, uint64_t entries, hats_error *error) {
 
 typedef struct {
     EVP_PKEY *key;
-    hats_buffer envelopes; /* an array of hats_envelope */
+    hats_buffer envelopes; /* an array of hats_journal_envelope */
     atomic_size_t valid;
 } checks;
 
 static void check_stretch(void *context, size_t stretch) {
     checks *work = context;
-    const hats_envelope *envelopes = (const void *)work->envelopes.data;
+    const hats_journal_envelope *envelopes = (const void *)work->envelopes.data;
     const size_t count = work->envelopes.size / sizeof *envelopes;
     EVP_MD_CTX *verifier = EVP_MD_CTX_new();
     hats_buffer message = {0};
     for (size_t i = stretch * STRETCH; i < (stretch + 1) * STRETCH && i < count; i++) {
         hats_buffer_truncate(&message, 0);
-        hats_envelope_message(envelopes[i].payload, &message);
+        hats_journal_envelope_message(envelopes[i].payload, &message);
         if (EVP_DigestVerifyInit(verifier, NULL, NULL, NULL, work->key) == 1 &&
             EVP_DigestVerify(verifier, envelopes[i].signature, HATS_ED25519_SIGNATURE_SIZE,
                              message.data, message.size) == 1) {
@@ -88,9 +88,9 @@ static bool list_envelopes(hats_bytes rest, hats_buffer *envelopes, hats_error *
     hats_bytes head, body;
     bool ok = hats_take(&rest, HATS_JOURNAL_HEADER_SIZE, &head);
     while (ok && hats_take(&rest, HATS_FRAME_HEAD_SIZE, &head)) {
-        hats_envelope envelope;
+        hats_journal_envelope envelope;
         ok = hats_take(&rest, (size_t)hats_load_be(head.data, 4), &body) &&
-             hats_envelope_read(body, &envelope, error);
+             hats_journal_envelope_read(body, &envelope, error);
         hats_buffer_append(envelopes, &envelope, ok ? sizeof envelope : 0);
     }
     return (ok && !envelopes->failed) || hats_fail(error, "the journal is not whole");
@@ -104,7 +104,7 @@ static bool check_signatures(const char *directory, hats_error *error) {
               hats_file_read(journal->file.path, SIZE_MAX, &file, error) &&
               list_envelopes(hats_buffer_bytes(&file), &work.envelopes, error);
     if (ok) {
-        const size_t count = work.envelopes.size / sizeof(hats_envelope);
+        const size_t count = work.envelopes.size / sizeof(hats_journal_envelope);
         work.key = journal->key.handle;
         hats_parallel_for(hats_usable_cores(), count / STRETCH + 1, check_stretch, &work);
         ok = work.valid == count || hats_fail(error, "a signature is wrong");

@@ -3,8 +3,8 @@
 #include "write_pebble.h"
 
 #include "base/cores.h"
-#include "matrix/dump.h"
-#include "matrix/rebuild.h"
+#include "extensions/matrix/store/dump.h"
+#include "extensions/matrix/store/rebuild.h"
 
 #include <fcntl.h>
 #include <inttypes.h>

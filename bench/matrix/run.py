@@ -7,7 +7,7 @@ import tempfile
 from pathlib import Path
 
 sys.dont_write_bytecode = True
-sys.path[:0] = [str(Path(__file__).resolve().parents[2] / part) for part in ("bench", "tests/matrix")]
+sys.path[:0] = [str(Path(__file__).resolve().parents[2] / part) for part in ("bench", "tests/extensions/matrix")]
 
 from fixtures import cbor, dump, sha, u64
 from measure import BUILD, HATS, Command, interleave, output_of, print_ratio, start

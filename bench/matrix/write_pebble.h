@@ -3,7 +3,7 @@
 #ifndef HATS_BENCH_WRITE_PEBBLE_H
 #define HATS_BENCH_WRITE_PEBBLE_H
 
-#include "matrix/pebble_log.h"
+#include "extensions/matrix/store/pebble_log.h"
 
 #include <rocksdb/c.h>
 

@@ -2,7 +2,7 @@
 #ifndef HATS_HOST_PROCESS_H
 #define HATS_HOST_PROCESS_H
 
-#include "../loader.h"
+#include "host/pipeline/loader.h"
 #include "stopwatch.h"
 #include "wire.h"
 

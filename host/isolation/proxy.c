@@ -1,8 +1,8 @@
 #include "proxy.h"
 
-#include "../descriptor.h"
-#include "../run.h"
 #include "description.h"
+#include "host/pipeline/descriptor.h"
+#include "host/run/run.h"
 #include "process.h"
 #include "requests.h"
 

@@ -3,7 +3,7 @@
 #ifndef HATS_HOST_PROXY_H
 #define HATS_HOST_PROXY_H
 
-#include "../loader.h"
+#include "host/pipeline/loader.h"
 
 /* Has a worker load the module's sealed copy, and sets `plugin` and `description` from its answer.
  */

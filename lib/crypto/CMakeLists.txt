@@ -17,3 +17,5 @@ if(HATS_IS_X86_64)
   set_source_files_properties(sha256_sha_ni.c PROPERTIES
     COMPILE_OPTIONS "-msha;-mavx;-mprefer-vector-width=128")
 endif()
+
+add_subdirectory(falcon_signer)

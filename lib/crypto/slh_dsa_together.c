@@ -118,7 +118,7 @@ static size_t sort_chains(const group *g, uint16_t sorted[HATS_GROUP_MAX * SLH_L
         hats_slh_wots_digits(g->hypertree[i].node, digits);
         for (size_t index = 0; index < SLH_LEN; index++) {
             const uint8_t digit = digits[index];
-            by_digit[digit][counts[digit]++] = hats_chain(i, index, digit);
+            by_digit[digit][counts[digit]++] = hats_wots_chain(i, index, digit);
         }
     }
     size_t total = 0;

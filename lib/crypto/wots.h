@@ -24,7 +24,7 @@ typedef struct hats_wots {
 } hats_wots;
 
 /* Names a chain of one of up to 16 signatures, and the step at which it starts. */
-static inline uint16_t hats_chain(size_t signature, size_t index, uint32_t first_step) {
+static inline uint16_t hats_wots_chain(size_t signature, size_t index, uint32_t first_step) {
     return (uint16_t)(signature << 12 | index << 4 | first_step);
 }
 

@@ -16,15 +16,13 @@ else()
 
   # A writer is the program itself, with its call of hats_main turned to hats_write_manual.
   foreach(program hats hats-host)
-    string(REPLACE "-" "_" source "programs/${program}.c")
+    string(REPLACE "-" "_" source "${program}.c")
     hats_program(write-${program}-manual tools
       SOURCES "${PROJECT_SOURCE_DIR}/cli/${source}"
-              "$<FILTER:$<TARGET_OBJECTS:${program}>,EXCLUDE,/${source}\\.o>"
       LINK hats_manual "$<TARGET_PROPERTY:${program},LINK_LIBRARIES>")
     target_include_directories(write-${program}-manual PRIVATE
       "$<TARGET_PROPERTY:${program},INCLUDE_DIRECTORIES>")
     target_compile_definitions(write-${program}-manual PRIVATE hats_main=hats_write_manual)
-    add_dependencies(write-${program}-manual ${program})
   endforeach()
 
   # The directories start empty, so that a command which is gone leaves no page.

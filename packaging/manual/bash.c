@@ -1,7 +1,7 @@
 /* Completion for bash 3.2 and later. It needs nothing from the bash-completion package. */
 #include "manual.h"
 
-#include "parse.h"
+#include "cli/parse.h"
 
 /* It calls _NAME_table, and leaves file names to bash. */
 static const char driver[] =

@@ -1,8 +1,8 @@
 /* Manual pages, in the man macros. They hold no date, so that builds can be reproduced. */
 #include "manual.h"
 
-#include "help.h"
-#include "parse.h"
+#include "cli/help.h"
+#include "cli/parse.h"
 
 static void put_escaped(hats_buffer *out, const char *text) {
     static const struct {

@@ -2,7 +2,7 @@
 #ifndef HATS_PACKAGING_MANUAL_H
 #define HATS_PACKAGING_MANUAL_H
 
-#include "command.h"
+#include "cli/command.h"
 
 #include "base/buffer.h"
 

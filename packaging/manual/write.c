@@ -1,6 +1,6 @@
 #include "manual.h"
 
-#include "output.h"
+#include "cli/output.h"
 
 #include "base/file.h"
 

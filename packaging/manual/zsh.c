@@ -1,7 +1,7 @@
 /* Completion for zsh: a function for each command, which calls _arguments or _describe. */
 #include "manual.h"
 
-#include "parse.h"
+#include "cli/parse.h"
 
 /* For within single quotes; `special` are the characters that the specification reserves. */
 static void put_escaped(hats_buffer *out, const char *text, const char *special) {

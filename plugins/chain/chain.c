@@ -1,7 +1,7 @@
 /* Each node stands in its place, follows the one before, and has the hash that it states. */
 #include "base/hex.h"
 #include "bundle/bundle.h"
-#include "support/bridge.h"
+#include "plugins/support/bridge.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

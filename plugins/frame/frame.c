@@ -1,9 +1,9 @@
 /* Turns the core's findings into a status for each node and an overall result, and hashes them. */
-#include "support/frame.h"
+#include "plugins/support/frame.h"
 #include "base/buffer.h"
 #include "crypto/hash.h"
 #include "crypto/verify.h"
-#include "support/bridge.h"
+#include "plugins/support/bridge.h"
 #include "timeline.h"
 
 #include <inttypes.h>

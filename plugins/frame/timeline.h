@@ -3,7 +3,7 @@
 #ifndef HATS_FRAME_TIMELINE_H
 #define HATS_FRAME_TIMELINE_H
 
-#include "support/bridge.h"
+#include "plugins/support/bridge.h"
 
 enum {
     HATS_TIMELINE_PARTS = 64

@@ -1,7 +1,7 @@
 /* The reader of HATS bundles: a header, a record for each node, and one for the seal. */
 #include "base/arena.h"
 #include "bundle/read.h"
-#include "support/bridge.h"
+#include "plugins/support/bridge.h"
 
 #include <stdlib.h>
 

@@ -2,7 +2,7 @@
  * Annotates `key_id`, the key that a record names or defaults to, and `valid`, how many held. */
 #include "base/buffer.h"
 #include "base/hex.h"
-#include "support/key_option.h"
+#include "plugins/support/key_option.h"
 
 #include <stdlib.h>
 

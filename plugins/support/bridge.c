@@ -1,4 +1,4 @@
-#include "support/bridge.h"
+#include "bridge.h"
 
 #include <stdarg.h>
 #include <stdio.h>

@@ -1,8 +1,8 @@
-#include "support/frame.h"
+#include "frame.h"
 
 #include "base/buffer.h"
+#include "bridge.h"
 #include "crypto/hash.h"
-#include "support/bridge.h"
 
 hats_rc hats_publish_frame(hats_stage *stage, const uint8_t id[16], hats_bytes session,
                            hats_bytes statuses, uint32_t overall) {

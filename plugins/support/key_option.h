@@ -2,8 +2,8 @@
 #ifndef HATS_SUPPORT_KEY_OPTION_H
 #define HATS_SUPPORT_KEY_OPTION_H
 
+#include "bridge.h"
 #include "bundle/read.h"
-#include "support/bridge.h"
 
 /* `path` is an item of the option's list. */
 HATS_MUST_USE static inline hats_rc hats_read_key_option(hats_stage *stage, const hats_value *path,

@@ -1,6 +1,6 @@
 /* Time runs forward along the chain, and not past the logical timestamp. */
 #include "canon/time.h"
-#include "support/bridge.h"
+#include "plugins/support/bridge.h"
 
 #include <stdlib.h>
 

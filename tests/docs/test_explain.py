@@ -9,7 +9,7 @@ class Explain(Case):
     def test_every_reported_code_is_explained_once(self):
         known = self.hats("explain", exit=0).stdout.split()
         self.assertEqual(len(known), len(set(known)))
-        sources = "".join(path.read_text() for part in ("plugins", "host") for path in (SOURCE / part).rglob("*.[ch]"))
+        sources = "".join(path.read_text() for part in ("plugins", "extensions", "host") for path in (SOURCE / part).rglob("*.[ch]"))
         reported = set(re.findall(r'\.code = "([A-Z0-9_]+)"', sources))
         self.assertGreater(len(reported), 10)
         self.assertEqual(reported - set(known), set())

@@ -15,7 +15,7 @@ class Tooling(Case):
 
     def test_a_wrong_include_is_caught(self):
         check = [sys.executable, SOURCE / "scripts" / "check-includes", self.dir]
-        self.write("host/run.h", "")
+        self.write("host/run/run.h", "")
         self.write("plugins/a/a.h", "")
         self.write("plugins/a/a.c", '#include "a.h"\n')
         self.run_program(*check, exit=0)

@@ -9,8 +9,8 @@ import tarfile
 from capped import GIB, KIB, sparse
 from hatstest import SOURCE, VALID
 
-H33_BUNDLE = runpy.run_path(SOURCE / "tests" / "h33" / "fixtures.py")["bundle"]()
-PEBBLE = runpy.run_path(SOURCE / "tests" / "matrix" / "fixtures.py")["pebble"]([{b"k": b"v"}])
+H33_BUNDLE = runpy.run_path(SOURCE / "tests" / "extensions" / "h33" / "fixtures.py")["bundle"]()
+PEBBLE = runpy.run_path(SOURCE / "tests" / "extensions" / "matrix" / "fixtures.py")["pebble"]([{b"k": b"v"}])
 BUNDLE = json.loads(VALID.read_text())
 HEADER = json.dumps({name: value for name, value in BUNDLE.items() if name not in ("nodes", "seal", "keys")})[:-1]
 NODES = HEADER + ', "nodes": ['

@@ -1,1 +1,0 @@
-target_sources(hats PRIVATE conformance/case.c conformance/verifier.c)

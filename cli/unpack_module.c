@@ -1,0 +1,11 @@
+/* A module, so that a bundle that is not packed costs no start-up for zlib and libzstd. */
+#include "command.h"
+
+#include "compress/whole_file.h"
+
+HATS_MODULE_EXPORT hats_unpack_function hats_module_unpack;
+
+bool hats_module_unpack(int fd, const char *name, uint64_t limit, int *unpacked,
+                        hats_error *error) {
+    return hats_unpack(fd, name, limit, unpacked, error);
+}

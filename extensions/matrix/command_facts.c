@@ -1,0 +1,31 @@
+#include "command.h"
+
+#include "cli/inquiry.h"
+
+json_t *hats_matrix_run_pipeline(const char *pipeline_name, const hats_input *input,
+                                 hats_request request, hats_error *error) {
+    hats_problem problem;
+    hats_pipeline *pipeline = hats_pipeline_load(pipeline_name, &problem);
+    if (pipeline == NULL) {
+        hats_error_of_problem(error, &problem);
+        return NULL;
+    }
+    request.size = sizeof request;
+    request.flags = HATS_RUN_TRUST_OPTIONAL;
+    json_t *value = hats_run_for_json(pipeline, input, &request, error);
+    hats_pipeline_free(pipeline);
+    return value;
+}
+
+void hats_matrix_show_findings(const char *path, const char *prefix, const json_t *findings) {
+    for (size_t i = 0; i < json_array_size(findings); i++) {
+        const json_t *finding = json_array_get(findings, i);
+        const json_int_t line = json_integer_value(json_object_get(finding, "line"));
+        const char *message = json_string_value(json_object_get(finding, "message"));
+        if (line > 0) {
+            hats_note("%s:%" JSON_INTEGER_FORMAT ": %s%s", path, line, prefix, message);
+        } else {
+            hats_note("%s: %s%s", path, prefix, message);
+        }
+    }
+}

@@ -1,0 +1,65 @@
+/* Finds a plugin, and loads it into this process or behind a proxy. */
+#ifndef HATS_HOST_PIPELINE_LOADER_H
+#define HATS_HOST_PIPELINE_LOADER_H
+
+#include "host/os/sealed_copy.h"
+
+#include "base/arena.h"
+#include "crypto/hash.h"
+#include "vendor_module.h"
+
+#include <hats/hats.h>
+
+enum {
+    HATS_PLUGIN_MAX_SIZE = 256 * 1024 * 1024,
+    HATS_DEFAULT_SECONDS = 10,
+    HATS_DEFAULT_MEGABYTES = 512,
+};
+
+typedef struct {
+    uint32_t seconds;
+    uint32_t megabytes;
+} hats_limits;
+
+/* Starts as {0}. Find it, change `is_isolated` and `limits` if need be, then load it. Call
+ * hats_module_unload afterwards, whatever those return. */
+typedef struct {
+    hats_arena arena;
+    const char *path;
+    bool is_shipped;
+    bool is_isolated;
+    hats_limits limits;
+    hats_vendor_stage *vendor; /* NULL unless it comes from a vendor's bundle */
+    const char *certifiers[HATS_VENDOR_MAX_CERTIFIERS + 1];
+
+    const hats_plugin *plugin;
+    uint8_t sha256[HATS_HASH_SIZE]; /* of a plugin that is not shipped; see hats_module_sha256 */
+    void *handle;                   /* if it is loaded into this process */
+    bool has_copy;
+    hats_sealed_copy copy;
+    hats_bytes description; /* if it is isolated: its descriptor, as the worker sent it */
+    struct hats_spare_worker *spare;
+} hats_module;
+
+/* A stage's name is a path if it has a slash or ends with ".so". */
+bool hats_names_a_file(const char *name);
+
+/* "vendor/stage@version", as opposed to a path that happens to have an @. */
+bool hats_names_a_vendor_stage(const char *name);
+
+/* None of these runs any of the plugin's code. `certifier` may be NULL. */
+HATS_MUST_USE bool hats_module_find_file(hats_module *module, const char *path, hats_error *error);
+HATS_MUST_USE bool hats_module_find_shipped(hats_module *module, const char *name,
+                                            hats_error *error);
+HATS_MUST_USE bool hats_module_find_vendor(hats_module *module, const char *name,
+                                           const char *certifier, hats_error *error);
+
+/* `pin`, unless NULL, is the SHA-256 that the file must have; it is checked before any of the
+ * plugin's code runs. */
+HATS_MUST_USE bool hats_module_load(hats_module *module, const uint8_t *pin, hats_error *error);
+void hats_module_unload(hats_module *module);
+
+HATS_MUST_USE bool hats_module_sha256(const hats_module *module, uint8_t sha256[HATS_HASH_SIZE],
+                                      hats_error *error);
+
+#endif

@@ -1,0 +1,44 @@
+/* Finds an installed vendor stage. This is all that the host knows of vendor bundles: the function
+ * lives in a module of the private directory, so that a run without such a stage loads neither
+ * libxml2 nor libarchive. */
+#ifndef HATS_HOST_PIPELINE_VENDOR_MODULE_H
+#define HATS_HOST_PIPELINE_VENDOR_MODULE_H
+
+#include "base/buffer.h"
+#include "base/error.h"
+
+#define HATS_VENDOR_MODULE "vendor.so"
+#define HATS_VENDOR_RESOLVE_SYMBOL "hats_vendor_resolve"
+
+enum {
+    HATS_VENDOR_NAME_SIZE = 65, /* a vendor, certifier, stage id or version, with its NUL */
+    HATS_VENDOR_PATH_SIZE = 4096,
+    HATS_VENDOR_MAX_CERTIFIERS = 8
+};
+
+typedef struct {
+    /* The bytes whose hash was checked. Load these: the file may have changed since. */
+    hats_buffer binary;
+    char path[HATS_VENDOR_PATH_SIZE];
+    /* What the manifest promises; refuse a binary whose descriptor says otherwise. */
+    char id[HATS_VENDOR_NAME_SIZE];
+    char version[HATS_VENDOR_NAME_SIZE];
+    char vendor[HATS_VENDOR_NAME_SIZE];
+    /* The trusted certifiers whose countersignatures hold, sorted by name. */
+    char certifiers[HATS_VENDOR_MAX_CERTIFIERS][HATS_VENDOR_NAME_SIZE];
+    size_t certifier_count;
+} hats_vendor_stage;
+
+/* Resolves `name`, which is "vendor/stage@version", under $HATS_HOME. Each call checks the
+ * signatures, the revocations and the hash of every file of the bundle, and runs none of its code.
+ * `certifier` is NULL, or the name of a certifier who must have countersigned.
+ * Ownership: on success the caller frees stage->binary; on failure there is nothing to free.
+ * Threads:   one call at a time. */
+HATS_MUST_USE __attribute__((visibility("default"))) bool
+hats_vendor_resolve(const char *name, const char *certifier, hats_vendor_stage *stage,
+                    hats_error *error);
+
+typedef bool (*hats_vendor_resolve_function)(const char *name, const char *certifier,
+                                             hats_vendor_stage *stage, hats_error *error);
+
+#endif

@@ -1,0 +1,120 @@
+/* Files that stages read whole, directories that they list, and hashes that they bind. */
+#include "paths.h"
+#include "services.h"
+
+#include "host/os/confine.h"
+#include "value.h"
+
+#include "base/file.h"
+
+typedef struct hats_whole_file {
+    const char *path;
+    hats_value contents;
+    uint8_t sha256[HATS_HASH_SIZE];
+    struct hats_whole_file *next;
+} whole_file;
+
+/* With the run's lock held. Reading a file once keeps two stages from seeing two versions of it,
+ * and lets it be a pipe. */
+static const whole_file *read_once(hats_running *run, const char *path, size_t limit,
+                                   hats_error *error) {
+    whole_file *file = run->whole_files;
+    while (file != NULL && strcmp(file->path, path) != 0) {
+        file = file->next;
+    }
+    if (file != NULL) {
+        return file;
+    }
+    hats_arena *arena = &run->result->arena;
+    hats_buffer contents = {0};
+    if (hats_file_read(path, limit, &contents, error)) {
+        const void *kept = hats_arena_copy(arena, contents.data, contents.size);
+        const char *kept_path = hats_arena_text(arena, path);
+        file = kept != NULL && kept_path != NULL ? hats_arena_alloc(arena, sizeof *file) : NULL;
+        if (file != NULL) {
+            *file = (whole_file){
+                kept_path, hats_make_bytes(kept, contents.size), {0}, run->whole_files};
+            hats_sha256(kept, contents.size, file->sha256);
+            run->whole_files = file;
+        } else {
+            (void)hats_out_of_memory(error);
+        }
+    }
+    hats_buffer_free(&contents);
+    return file;
+}
+
+hats_rc hats_serve_read_file(hats_stage *stage, const hats_value *path, size_t limit,
+                             hats_value *contents) {
+    hats_instance *instance = hats_instance_of(stage);
+    hats_running *run = instance->run;
+    *contents = hats_make_bytes(NULL, 0);
+    if (!hats_instance_may_keep(instance, "read_file")) {
+        return instance->failure;
+    }
+    if (path == NULL) {
+        return hats_read_whole_input(instance, limit, contents);
+    }
+    hats_file_info file = {0};
+    HATS_TRY(hats_resolve_path(
+        instance, path, NULL,
+        instance->is_twin ? &instance->batch->arena : &hats_outcome_of(instance)->arena, &file));
+    hats_error error;
+    pthread_mutex_lock(&run->lock);
+    const whole_file *whole = read_once(run, file.path, limit, &error);
+    pthread_mutex_unlock(&run->lock);
+    if (whole == NULL) {
+        return hats_instance_fail(instance, &error);
+    }
+    if (whole->contents.size > limit) {
+        return hats_fail_too_large(instance, file.path, limit);
+    }
+    *contents = file.contents = whole->contents;
+    memcpy(file.sha256, whole->sha256, sizeof file.sha256);
+    return instance->is_twin || hats_note_file(instance, &file) != NULL ? HATS_OK
+                                                                        : instance->failure;
+}
+
+hats_rc hats_serve_list_directory(hats_stage *stage, const hats_value *path, const char *inside,
+                                  hats_value *names) {
+    hats_instance *instance = hats_instance_of(stage);
+    hats_arena *arena = &hats_outcome_of(instance)->arena;
+    hats_file_info file = {0};
+    hats_error error;
+    int fd = -1;
+    *names = hats_make_list(NULL, 0);
+    if (!hats_may_stream(instance, "list_directory")) {
+        return instance->failure;
+    }
+    HATS_TRY(hats_resolve_path(instance, path, inside, arena, &file));
+    if (!hats_open_inside(file.path, file.inside, true, &fd, &error) ||
+        (fd >= 0 && !hats_list_names(fd, arena, names, &error))) {
+        return hats_instance_fail(instance, &error);
+    }
+    if (fd < 0) {
+        return HATS_UNAVAILABLE;
+    }
+    hats_sha256_state hash;
+    hats_sha256_init(&hash);
+    for (size_t i = 0; i < names->size; i++) {
+        hats_sha256_update(&hash, names->as.items[i].as.text, names->as.items[i].size + 1);
+    }
+    hats_sha256_final(&hash, file.sha256);
+    return hats_note_file(instance, &file) != NULL ? HATS_OK : instance->failure;
+}
+
+hats_rc hats_serve_bind_file(hats_stage *stage, const char *name, const uint8_t sha256[32]) {
+    hats_instance *instance = hats_instance_of(stage);
+    if (!hats_may_stream(instance, "bind_file") || name == NULL || sha256 == NULL) {
+        return hats_instance_fault(instance, "it bound a file without a name or a hash");
+    }
+    hats_file_info file = {.size = sizeof file,
+                           .stage = hats_slot_id(hats_slot_of(instance)),
+                           .parameter = "",
+                           .path = "",
+                           .inside = hats_arena_text(&hats_outcome_of(instance)->arena, name)};
+    memcpy(file.sha256, sha256, sizeof file.sha256);
+    return file.inside != NULL && hats_note_file(instance, &file) != NULL
+               ? HATS_OK
+               : hats_instance_fault(instance, "out of memory");
+}

@@ -1,0 +1,126 @@
+#include "pointer_lookup.h"
+
+/* Past any count of digits or decimals, so that an exponent may be held there. */
+#define HUGE_EXPONENT INT64_C(1000000000000)
+
+/* A number's size is digits * 10^exponent, with no factor of ten left in `digits`. */
+typedef struct {
+    uint64_t digits;
+    int64_t exponent;
+} magnitude;
+
+static bool shift_left(uint64_t *digits, int64_t places) {
+    for (; places > 0 && *digits != 0; places--) {
+        if (__builtin_mul_overflow(*digits, 10, digits)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* False if there are more significant digits than any result could hold. */
+static bool take_significand(hats_bytes *text, magnitude *size) {
+    int64_t zeros = 0;
+    bool is_fraction = false;
+    for (uint8_t c; (c = hats_take_one_of(text, "0123456789.")) != 0;) {
+        size->exponent -= is_fraction;
+        is_fraction = is_fraction || c == '.';
+        zeros += c != '.';
+        if (c != '.' && c != '0') {
+            if (!shift_left(&size->digits, zeros) ||
+                __builtin_add_overflow(size->digits, c - '0', &size->digits)) {
+                return false;
+            }
+            zeros = 0;
+        }
+    }
+    size->exponent += zeros;
+    return true;
+}
+
+static int64_t take_exponent(hats_bytes *text) {
+    const bool is_negative =
+        hats_take_one_of(text, "eE") != 0 && hats_take_one_of(text, "+-") == '-';
+    int64_t exponent = 0;
+    for (uint8_t c; (c = hats_take_one_of(text, "0123456789")) != 0;) {
+        exponent = exponent < HUGE_EXPONENT ? exponent * 10 + (c - '0') : exponent;
+    }
+    return is_negative ? -exponent : exponent;
+}
+
+hats_rc hats_lookup_scale(const hats_found *number, uint32_t decimals, int64_t *units) {
+    hats_bytes text = {(const uint8_t *)number->text, number->size};
+    magnitude size = {0, decimals};
+    const bool is_negative = hats_take_one_of(&text, "-") != 0;
+    if ((number->type != HATS_FOUND_INTEGER && number->type != HATS_FOUND_NUMBER) ||
+        !take_significand(&text, &size)) {
+        return HATS_UNAVAILABLE;
+    }
+    size.exponent += take_exponent(&text);
+    if ((size.exponent < 0 && size.digits != 0) || !shift_left(&size.digits, size.exponent) ||
+        size.digits > (uint64_t)INT64_MAX + is_negative) {
+        return HATS_UNAVAILABLE;
+    }
+    *units = (int64_t)(is_negative ? 0 - size.digits : size.digits);
+    return HATS_OK;
+}
+
+static uint32_t type_of(const hats_pointer_value *value) {
+    static const uint32_t of_outcome[] = {[HATS_POINTER_MISSING] = HATS_FOUND_NOTHING,
+                                          [HATS_POINTER_AMBIGUOUS] = HATS_FOUND_AMBIGUOUS,
+                                          [HATS_POINTER_NOT_JSON] = HATS_FOUND_NOT_JSON};
+    static const uint32_t of_token[] = {
+        [HATS_JSON_OBJECT] = HATS_FOUND_OBJECT, [HATS_JSON_ARRAY] = HATS_FOUND_ARRAY,
+        [HATS_JSON_STRING] = HATS_FOUND_STRING, [HATS_JSON_NUMBER] = HATS_FOUND_NUMBER,
+        [HATS_JSON_TRUE] = HATS_FOUND_BOOL,     [HATS_JSON_FALSE] = HATS_FOUND_BOOL,
+        [HATS_JSON_NULL] = HATS_FOUND_NULL};
+    return value->outcome == HATS_POINTER_FOUND ? of_token[value->type]
+                                                : of_outcome[value->outcome];
+}
+
+static bool aim(hats_lookup *lookup, const char *pointer, hats_error *error) {
+    if (pointer == NULL) {
+        return hats_fault(error, "it looked for a value without giving a JSON Pointer");
+    }
+    hats_arena_reset(&lookup->steps);
+    if (!hats_pointer_parse(hats_bytes_of(pointer), &lookup->steps, &lookup->pointer, error)) {
+        error->is_fault = true;
+        return false;
+    }
+    if (lookup->finder == NULL) {
+        lookup->finder = hats_pointer_finder_new(&lookup->pointer, 1);
+    }
+    return lookup->finder != NULL || hats_out_of_memory(error);
+}
+
+bool hats_lookup_find(hats_lookup *lookup, hats_bytes json, const char *pointer, hats_found *found,
+                      hats_error *error) {
+    *found = (hats_found){.text = ""};
+    const hats_pointer_value *value =
+        aim(lookup, pointer, error) ? hats_pointer_find(lookup->finder, json, error) : NULL;
+    if (value == NULL) {
+        return false;
+    }
+    const char *text = hats_arena_copy(&lookup->texts, value->text.data, value->text.size);
+    if (text == NULL) {
+        return hats_out_of_memory(error);
+    }
+    *found = (hats_found){.type = type_of(value), .text = text, .size = value->text.size};
+    if (found->type == HATS_FOUND_BOOL) {
+        found->integer = value->type == HATS_JSON_TRUE;
+    } else if (hats_lookup_scale(found, 0, &found->integer) == HATS_OK) {
+        found->type = HATS_FOUND_INTEGER;
+    }
+    return true;
+}
+
+void hats_lookup_forget(hats_lookup *lookup) {
+    hats_arena_reset(&lookup->texts);
+}
+
+void hats_lookup_free(hats_lookup *lookup) {
+    hats_pointer_finder_free(lookup->finder);
+    hats_arena_free(&lookup->steps);
+    hats_arena_free(&lookup->texts);
+    *lookup = (hats_lookup){0};
+}

@@ -1,0 +1,197 @@
+/* The input and other files as streams, each hashed to its end for the run digest. */
+#include "services.h"
+
+#include "host/os/confine.h"
+#include "host/result/digest.h"
+#include "paths.h"
+#include "value.h"
+
+#include "base/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+struct hats_stream {
+    hats_instance *owner;
+    hats_file_info *file; /* NULL for the input itself */
+    int fd;
+    uint64_t offset;
+    bool has_ended;
+    hats_sha256_state hash;
+    hats_stream *next;
+};
+
+static hats_rc open_file(hats_instance *instance, const hats_file_info *file, bool is_inside,
+                         int *fd) {
+    hats_error error;
+    if (is_inside) {
+        if (!hats_open_inside(file->path, file->inside, false, fd, &error)) {
+            return hats_instance_fail(instance, &error);
+        }
+        return *fd >= 0 ? HATS_OK : HATS_UNAVAILABLE;
+    }
+    *fd = strcmp(file->path, "-") == 0 ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 3)
+                                       : open(file->path, O_RDONLY | O_CLOEXEC);
+    if (*fd < 0) {
+        (void)hats_fail(&error, "%s: cannot open: %s", file->path, strerror(errno));
+        return hats_instance_fail(instance, &error);
+    }
+    return HATS_OK;
+}
+
+hats_rc hats_serve_open_stream(hats_stage *stage, const hats_value *path, const char *inside,
+                               hats_stream **stream) {
+    hats_instance *instance = hats_instance_of(stage);
+    hats_running *run = instance->run;
+    hats_stream opened = {.owner = instance, .fd = -1};
+    hats_file_info file = {0};
+    *stream = NULL;
+    if (!hats_may_stream(instance, "open_stream")) {
+        return instance->failure;
+    }
+    HATS_TRY(hats_resolve_path(instance, path, inside, &hats_outcome_of(instance)->arena, &file));
+    if (path != NULL || inside != NULL) {
+        HATS_TRY(open_file(instance, &file, inside != NULL, &opened.fd));
+        opened.file = hats_note_file(instance, &file);
+    }
+    *stream = instance->failure == HATS_OK ? malloc(sizeof **stream) : NULL;
+    if (*stream == NULL) {
+        if (opened.fd >= 0) {
+            close(opened.fd);
+        }
+        return hats_instance_fault(instance, "out of memory");
+    }
+    hats_sha256_init(&opened.hash);
+    pthread_mutex_lock(&run->lock);
+    opened.next = run->streams;
+    **stream = opened;
+    run->streams = *stream;
+    pthread_mutex_unlock(&run->lock);
+    return HATS_OK;
+}
+
+static hats_rc read_and_hash(hats_stream *stream, void *out, size_t size, size_t *got) {
+    const hats_running *run = stream->owner->run;
+    const hats_input *input = run->input;
+    hats_error error;
+    *got = 0;
+    if (!stream->has_ended &&
+        !(stream->file != NULL
+              ? hats_fd_read(stream->fd, stream->file->path, out, size, got, &error)
+              : hats_fd_read_at(input->fd, input->name, stream->offset, out, size, got, &error))) {
+        return hats_instance_fail(stream->owner, &error);
+    }
+    hats_sha256_update(&stream->hash, out, *got);
+    stream->offset += *got;
+    stream->has_ended = stream->has_ended || *got < size;
+    if (stream->file == NULL && run->request.progress != NULL) {
+        run->request.progress(run->request.progress_context, stream->offset, input->size);
+    }
+    return HATS_OK;
+}
+
+/* Finds a stream of this instance, and takes it off the list if asked. */
+static bool owns_stream(hats_instance *instance, const hats_stream *stream, bool takes_it_off) {
+    hats_running *run = instance->run;
+    pthread_mutex_lock(&run->lock);
+    hats_stream **link = &run->streams;
+    while (*link != NULL && *link != stream) {
+        link = &(*link)->next;
+    }
+    const bool is_owned = *link != NULL && (*link)->owner == instance;
+    if (is_owned && takes_it_off) {
+        *link = (*link)->next;
+    }
+    pthread_mutex_unlock(&run->lock);
+    if (!is_owned) {
+        hats_instance_fault(instance, "it used a stream that it does not have open");
+    }
+    return is_owned;
+}
+
+hats_rc hats_serve_read_stream(hats_stage *stage, hats_stream *stream, void *out, size_t size,
+                               size_t *got) {
+    hats_instance *instance = hats_instance_of(stage);
+    *got = 0;
+    return owns_stream(instance, stream, false) ? read_and_hash(stream, out, size, got)
+                                                : instance->failure;
+}
+
+static void complete_hash(hats_stream *stream) {
+    hats_result *result = stream->owner->run->result;
+    uint8_t block[32 * 1024], sha256[HATS_HASH_SIZE];
+    for (size_t got = 0; !stream->has_ended;) {
+        if (read_and_hash(stream, block, sizeof block, &got) != HATS_OK) {
+            return;
+        }
+    }
+    hats_sha256_final(&stream->hash, sha256);
+    if (stream->file != NULL) {
+        memcpy(stream->file->sha256, sha256, sizeof sha256);
+    } else if (!result->has_input_sha256) {
+        memcpy(result->input_sha256, sha256, sizeof sha256);
+        result->has_input_sha256 = true;
+    } else if (memcmp(result->input_sha256, sha256, sizeof sha256) != 0) {
+        (void)hats_host_table.refuse(
+            &stream->owner->stage, NULL, 0, 0,
+            "the file changed while it was being read; try again on a copy");
+    }
+}
+
+static hats_rc end_stream(hats_stream *stream) {
+    hats_instance *owner = stream->owner;
+    if (!hats_has_failed(owner->run)) {
+        complete_hash(stream);
+    }
+    if (stream->fd >= 0) {
+        close(stream->fd);
+    }
+    free(stream);
+    return owner->failure;
+}
+
+hats_rc hats_serve_close_stream(hats_stage *stage, hats_stream *stream) {
+    hats_instance *instance = hats_instance_of(stage);
+    return owns_stream(instance, stream, true) ? end_stream(stream) : instance->failure;
+}
+
+void hats_finish_files(hats_running *run) {
+    hats_instance *reader = hats_instance_at(run, 0, 0);
+    while (run->streams != NULL) {
+        hats_stream *stream = run->streams;
+        run->streams = stream->next;
+        end_stream(stream);
+    }
+    if (hats_has_failed(run) || run->result->has_input_sha256) {
+        return;
+    }
+    hats_error error;
+    hats_stream unread = {.owner = reader, .fd = -1};
+    if (!run->input->info.is_directory) {
+        hats_sha256_init(&unread.hash);
+        complete_hash(&unread);
+    } else if (!hats_digest_directory(run->result, &error)) {
+        hats_instance_fail(reader, &error);
+    }
+}
+
+hats_rc hats_read_whole_input(hats_instance *reader, size_t limit, hats_value *contents) {
+    const hats_input *input = reader->run->input;
+    if (input->size > limit && !input->info.is_directory) {
+        return hats_fail_too_large(reader, input->name, limit);
+    }
+    hats_stream *stream = NULL;
+    HATS_TRY(hats_serve_open_stream(&reader->stage, NULL, NULL, &stream));
+    uint8_t *room = hats_arena_alloc(&hats_outcome_of(reader)->arena, (size_t)input->size + 1);
+    size_t got = 0;
+    if (room == NULL || stream == NULL) {
+        return hats_instance_fault(reader, "out of memory");
+    }
+    HATS_TRY(read_and_hash(stream, room, (size_t)input->size, &got));
+    room[got] = 0;
+    stream->has_ended = true; /* what the file has gained since it was opened is not the input */
+    *contents = hats_make_bytes(room, got);
+    return hats_serve_close_stream(&reader->stage, stream);
+}

@@ -1,0 +1,113 @@
+/* Reads the descriptions. */
+#include "kinds.h"
+
+#include "base/file.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+static bool expect_words(const hats_yaml *list, hats_error *error) {
+    bool ok = list == NULL || (hats_yaml_expect(list, HATS_YAML_LIST, list->key, error) &&
+                               (list->count <= HATS_KIND_MAX_MEMBERS ||
+                                hats_yaml_fail(error, list, "the list is too long")));
+    for (size_t i = 0; ok && list != NULL && i < list->count; i++) {
+        ok = hats_yaml_expect(&list->children[i], HATS_YAML_SCALAR, "an item", error);
+    }
+    return ok;
+}
+
+static bool expect_word(const hats_yaml *word, hats_error *error) {
+    return word == NULL || hats_yaml_expect(word, HATS_YAML_SCALAR, word->key, error);
+}
+
+static bool is_true(const hats_yaml *word) {
+    return word != NULL && strcmp(word->text, "true") == 0;
+}
+
+static bool add_kind(hats_kinds *kinds, const hats_yaml *entry, hats_error *error) {
+    static const char *const keys[] = {
+        "name",          "pipeline", "members",   "starts_with",  "suffix",
+        "directory_has", "parts",    "is_bundle", "only_advises", NULL};
+    if (!hats_yaml_expect_keys(entry, keys, "a kind", error)) {
+        return false;
+    }
+    const hats_yaml *name = hats_yaml_require(entry, "name", HATS_YAML_SCALAR, "a kind", error);
+    const hats_yaml *pipeline =
+        hats_yaml_require(entry, "pipeline", HATS_YAML_SCALAR, "a kind", error);
+    if (name == NULL || pipeline == NULL) {
+        return false;
+    }
+    const hats_yaml *is_bundle = hats_yaml_get(entry, "is_bundle");
+    const hats_yaml *only_advises = hats_yaml_get(entry, "only_advises");
+    if (!expect_word(is_bundle, error) || !expect_word(only_advises, error)) {
+        return false;
+    }
+    const hats_kind kind = {name->text,
+                            pipeline->text,
+                            hats_yaml_get(entry, "members"),
+                            hats_yaml_get(entry, "starts_with"),
+                            hats_yaml_get(entry, "suffix"),
+                            hats_yaml_get(entry, "directory_has"),
+                            hats_yaml_get(entry, "parts"),
+                            is_true(is_bundle),
+                            is_true(only_advises)};
+    hats_buffer_append(&kinds->list, &kind, sizeof kind);
+    return expect_words(kind.members, error) && expect_words(kind.starts_with, error) &&
+           expect_words(kind.parts, error) && expect_word(kind.suffix, error) &&
+           expect_word(kind.directory_has, error) &&
+           (!kinds->list.failed || hats_out_of_memory(error));
+}
+
+static bool add_kinds(hats_kinds *kinds, hats_bytes text, hats_error *error) {
+    const hats_yaml *root = hats_yaml_parse(text, &kinds->arena, error);
+    const hats_yaml *list =
+        root != NULL ? hats_yaml_require(root, "kinds", HATS_YAML_LIST, "the file", error) : NULL;
+    bool ok = list != NULL;
+    for (size_t i = 0; ok && i < list->count; i++) {
+        ok = add_kind(kinds, &list->children[i], error);
+    }
+    return ok;
+}
+
+static bool load_file(hats_kinds *kinds, const char *directory, const char *name,
+                      hats_error *error) {
+    char path[8192];
+    hats_buffer text = {0};
+    snprintf(path, sizeof path, "%s/%s", directory, name);
+    bool ok = hats_file_read(path, HATS_YAML_MAX_SIZE, &text, error);
+    if (ok && !add_kinds(kinds, hats_buffer_bytes(&text), error)) {
+        hats_error_in_file(error, path);
+        ok = false;
+    }
+    hats_buffer_free(&text);
+    return ok;
+}
+
+static int is_yaml(const struct dirent *entry) {
+    const char *dot = strrchr(entry->d_name, '.');
+    return dot != NULL && entry->d_name[0] != '.' && strcmp(dot, ".yaml") == 0;
+}
+
+static int compare_names(const struct dirent **a, const struct dirent **b) {
+    return strcmp((*a)->d_name, (*b)->d_name);
+}
+
+bool hats_kinds_load(hats_kinds *kinds, const char *directory, hats_error *error) {
+    struct dirent **entries = NULL;
+    const int count = scandir(directory, &entries, is_yaml, compare_names);
+    bool ok = count >= 0 || hats_fail(error, "%s: cannot list: %s; is hats installed whole?",
+                                      directory, strerror(errno));
+    for (int i = 0; i < count; i++) {
+        ok = ok && load_file(kinds, directory, entries[i]->d_name, error);
+        free(entries[i]);
+    }
+    free(entries);
+    return ok;
+}
+
+void hats_kinds_free(hats_kinds *kinds) {
+    hats_arena_free(&kinds->arena);
+    hats_buffer_free(&kinds->list);
+}

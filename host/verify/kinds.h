@@ -1,0 +1,46 @@
+/* Tells what kind of evidence an input is, by the descriptions in a directory of YAML files. */
+#ifndef HATS_HOST_VERIFY_KINDS_H
+#define HATS_HOST_VERIFY_KINDS_H
+
+#include "base/buffer.h"
+#include "yaml/document.h"
+
+enum {
+    HATS_KIND_MAX_MEMBERS = 16,
+    HATS_KIND_MAX_START = 64
+};
+
+/* Every condition that is not NULL must hold. */
+typedef struct {
+    const char *name;
+    const char *pipeline;
+    const hats_yaml *members;       /* the first JSON value is an object with all of these */
+    const hats_yaml *starts_with;   /* the file starts with any of these, given in hex */
+    const hats_yaml *suffix;        /* of its name, in any case */
+    const hats_yaml *directory_has; /* it is a directory in which this pattern matches something */
+
+    /* These are no conditions. */
+    const hats_yaml
+        *parts;        /* patterns for the JSON files in such a directory that its reader reads */
+    bool is_bundle;    /* such a file stands alone, whatever directory it lies in */
+    bool only_advises; /* its reader refuses it, and says what to give instead */
+} hats_kind;
+
+/* Starts as {0}. */
+typedef struct {
+    hats_arena arena;
+    hats_buffer list; /* hats_kind */
+} hats_kinds;
+
+HATS_MUST_USE bool hats_kinds_load(hats_kinds *kinds, const char *directory, hats_error *error);
+void hats_kinds_free(hats_kinds *kinds);
+
+/* `fd` is a directory or a seekable file, called `name`. `*kind` is NULL if none fits, or fits but
+ * for one member. It is an error if two of different names fit: whoever made such a file could pick
+ * the verifier's view of it.
+ * Members are looked for in the first `reach` bytes, and never past 256 MiB; with less than
+ * that and less than all, it is only a guess. */
+HATS_MUST_USE bool hats_kinds_recognise(const hats_kinds *kinds, int fd, const char *name,
+                                        uint64_t reach, const hats_kind **kind, hats_error *error);
+
+#endif

@@ -1,1 +1,0 @@
-hats_library(elf SOURCES elf.c LINK hats_base)

@@ -1,1 +1,0 @@
-hats_library(kind SOURCES kinds.c recognise.c LINK hats_json hats_yamldoc)

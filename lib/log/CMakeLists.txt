@@ -1,5 +1,0 @@
-find_package(ZLIB REQUIRED)
-hats_library(log
-  SOURCES anchor.c derive.c diff.c digest.c excerpt_read.c excerpt_write.c reader.c seed.c sides.c
-          spool.c unpack.c
-  LINK hats_canon hats_crypto hats_pointer ZLIB::ZLIB)

@@ -1,1 +1,0 @@
-hats_library(pointer SOURCES pointer.c LINK hats_json)

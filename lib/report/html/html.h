@@ -1,9 +1,0 @@
-/* Results as one HTML file that needs no script and no other file. See docs/html-report.md. */
-#ifndef HATS_REPORT_HTML_H
-#define HATS_REPORT_HTML_H
-
-#include "report/results.h"
-
-hats_report_writer hats_report_html;
-
-#endif

@@ -1,1 +1,0 @@
-hats_library(trust SOURCES trust.c LINK hats_canon hats_yamldoc)

@@ -1,6 +1,0 @@
-hats_test_plugin(probe SOURCES probe.c)
-hats_script_tests(core)
-hats_unit_test(library SOURCES test_library.c LINK hats_host)
-hats_unit_test(changing_file SOURCES test_changing_file.c LINK hats_bundle)
-hats_fuzz_target(bundle SEEDS seeds/bundle SOURCES fuzz_bundle.c LINK hats_bundle)
-hats_fuzz_target(settings SEEDS seeds/settings SOURCES fuzz_settings.c LINK hats_trust)

@@ -1,1 +1,0 @@
-hats_script_tests(keyring)

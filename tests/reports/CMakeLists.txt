@@ -1,2 +1,0 @@
-hats_unit_test(junit_writer SOURCES test_junit_writer.c LINK hats_report_junit)
-hats_script_tests(reports)

@@ -1,0 +1,204 @@
+/* The public interface, and what it does when each allocation fails in turn. */
+#include "harness.h"
+
+#include "base/file.h"
+
+#include <hats/producer.h>
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+static const char log_text[] = "\xef\xbb\xbf{\"action_type\":\"A\",\"timestamp\":1778853600}\r\n"
+                               "\n"
+                               "nul\0nul\n"
+                               "last\n";
+static hats_producer_error error;
+static hats_secret_key *key;
+static char directory[] = "/tmp/hats-test-XXXXXX";
+
+/* The link wraps these for the project's own code. Allocation number `failing` fails. */
+static size_t allocations;
+static size_t failing;
+
+#define WRAP(name, parameters, arguments)                                                \
+    void *__real_##name parameters;                                                      \
+    void *__wrap_##name parameters;                                                      \
+    void *__wrap_##name parameters {                                                     \
+        return failing > 0 && ++allocations == failing ? NULL : __real_##name arguments; \
+    }
+WRAP(malloc, (size_t size), (size))
+WRAP(calloc, (size_t count, size_t size), (count, size))
+WRAP(realloc, (void *old, size_t size), (old, size))
+WRAP(strdup, (const char *text), (text))
+
+/* Removes every file, and says how many there were. */
+static size_t clear_directory(void) {
+    DIR *listing = opendir(".");
+    REQUIRE(listing != NULL);
+    size_t count = 0;
+    for (const struct dirent *entry; (entry = readdir(listing)) != NULL;) {
+        count += unlink(entry->d_name) == 0;
+    }
+    closedir(listing);
+    return count;
+}
+
+static void clean_up(void) {
+    hats_producer_key_close(key);
+    (void)rmdir(directory);
+}
+
+static bool set_up(void) {
+    if (key == NULL) {
+        key = hats_producer_key_open(hats_test_source("tests/tools/seal/data/encrypted.key"),
+                                     "caf\xc3\xa9 au lait", &error);
+        if (key == NULL) {
+            REQUIRE(strstr(error.message, "needs OpenSSL 3.5") != NULL);
+            hats_test_skip(error.message);
+            return false;
+        }
+        REQUIRE(mkdtemp(directory) != NULL && chdir(directory) == 0 && atexit(clean_up) == 0);
+    }
+    return true;
+}
+
+static void write_log(size_t size) {
+    hats_error cause;
+    REQUIRE(hats_file_write("log", (hats_bytes){(const uint8_t *)log_text, size}, 0600,
+                            HATS_REPLACE_EXISTING, &cause));
+}
+
+static hats_producer_options options_with(uint32_t flags) {
+    return (hats_producer_options){.size = sizeof(hats_producer_options),
+                                   .flags = flags,
+                                   .key = key,
+                                   .jobs = 1,
+                                   .tenant = (flags & HATS_PRODUCER_APPEND) != 0 ? NULL : "acme"};
+}
+
+static bool seal_log(uint32_t flags, hats_producer_summary *summary) {
+    const hats_producer_options options = options_with(flags);
+    const int fd = open("log", O_RDONLY);
+    hats_producer *producer = hats_producer_open("bundle", &options, &error);
+    const bool ok = producer != NULL && hats_producer_add_log(producer, fd, "log", false, &error) &&
+                    hats_producer_seal(producer, summary, &error);
+    hats_producer_close(producer);
+    close(fd);
+    return ok;
+}
+
+static void add_and_seal(uint32_t flags, size_t start, size_t end) {
+    const hats_producer_options options = options_with(flags);
+    hats_producer *producer = hats_producer_open("bundle", &options, &error);
+    REQUIRE(producer != NULL);
+    CU_ASSERT(hats_producer_add(producer, NULL, 0, &error));
+    CU_ASSERT(hats_producer_add(producer, log_text + start, end - start, &error));
+    CU_ASSERT(hats_producer_seal(producer, NULL, &error));
+    hats_producer_close(producer);
+}
+
+static void added_lines_are_hashed_as_a_logs_are(void) {
+    static const uint32_t kinds[] = {0, HATS_PRODUCER_SALTED,
+                                     HATS_PRODUCER_SALTED | HATS_PRODUCER_PER_LINE};
+    for (size_t i = 0; i < HATS_COUNT(kinds) && set_up(); i++) {
+        const size_t last = sizeof log_text - sizeof "last\n";
+        add_and_seal(kinds[i], 0, last);
+        add_and_seal(HATS_PRODUCER_APPEND, last, last + strlen("last"));
+        write_log(sizeof log_text - 1);
+        hats_producer_summary summary = {.size = sizeof summary};
+        CU_ASSERT(seal_log(HATS_PRODUCER_APPEND, &summary));
+        CU_ASSERT(summary.entries == 3 && summary.entries_added == 0 && !summary.is_written);
+        clear_directory();
+    }
+}
+
+static bool is_refused(hats_producer_options options, const char *words) {
+    hats_producer *producer = hats_producer_open("bundle", &options, &error);
+    hats_producer_close(producer);
+    return producer == NULL && error.kind == HATS_PRODUCER_ERROR &&
+           strstr(error.message, words) != NULL;
+}
+
+static void misuse_is_refused(void) {
+    if (!set_up()) {
+        return;
+    }
+    hats_producer_options options = options_with(0);
+    options.size = 0;
+    CU_ASSERT(is_refused(options, "`size`"));
+    CU_ASSERT(is_refused(options_with(1 << 20), "upgrade"));
+    CU_ASSERT(is_refused((hats_producer_options){.size = sizeof options}, "no key"));
+    CU_ASSERT(is_refused((hats_producer_options){.size = sizeof options, .key = key}, "tenant"));
+    CU_ASSERT(is_refused(options_with(HATS_PRODUCER_APPEND | HATS_PRODUCER_SALTED), "header"));
+
+    options = options_with(HATS_PRODUCER_SALTED);
+    hats_producer *producer = hats_producer_open("bundle", &options, &error);
+    REQUIRE(producer != NULL);
+    CU_ASSERT(hats_producer_add(producer, "a", 1, &error));
+    CU_ASSERT_FALSE(hats_producer_add_log(producer, -1, "log", false, &error));
+    CU_ASSERT_FALSE(hats_producer_seal(producer, NULL, &error));
+    CU_ASSERT_PTR_NOT_NULL(strstr(error.message, "can only be closed"));
+    hats_producer_close(producer);
+    CU_ASSERT_EQUAL(clear_directory(), 0);
+}
+
+static void a_name_taken_meanwhile_is_not_overwritten(void) {
+    if (!set_up()) {
+        return;
+    }
+    const hats_producer_options options = options_with(HATS_PRODUCER_SALTED);
+    hats_producer *producer = hats_producer_open("bundle", &options, &error);
+    REQUIRE(producer != NULL);
+    add_and_seal(0, 0, 1);
+    CU_ASSERT_FALSE(hats_producer_seal(producer, NULL, &error));
+    CU_ASSERT_PTR_NOT_NULL(strstr(error.message, "already exists"));
+    hats_producer_close(producer);
+    CU_ASSERT_EQUAL(clear_directory(), 1);
+}
+
+/* Runs until no allocation is left to fail. Each failure must be a fault that changes nothing. */
+static void fail_each_allocation(uint32_t flags, uint64_t entries) {
+    hats_buffer before = {0};
+    hats_error cause;
+    const bool exists = hats_file_read("bundle", SIZE_MAX, &before, &cause);
+    hats_producer_summary summary = {.size = sizeof summary};
+    size_t turn = 1;
+    for (;; turn++) {
+        allocations = 0;
+        failing = turn;
+        const bool ok = seal_log(flags, &summary);
+        failing = 0;
+        if (ok || strstr(error.message, "whole and in place") != NULL) {
+            REQUIRE(ok ? allocations < turn && summary.entries == entries : allocations == turn);
+            break;
+        }
+        if (error.kind != HATS_PRODUCER_FAULT || strstr(error.message, "memory") == NULL) {
+            hats_test_stop(__FILE__, __LINE__, error.message);
+        }
+        REQUIRE(allocations >= turn);
+        hats_buffer after = {0};
+        REQUIRE(hats_file_read("bundle", SIZE_MAX, &after, &cause) == exists);
+        CU_ASSERT(hats_bytes_equal(hats_buffer_bytes(&before), hats_buffer_bytes(&after)));
+        hats_buffer_free(&after);
+    }
+    CU_ASSERT(turn > 20);
+    hats_buffer_free(&before);
+}
+
+static void every_allocation_may_fail(void) {
+    if (!set_up()) {
+        return;
+    }
+    const size_t last = sizeof log_text - sizeof "last\n";
+    write_log(last - sizeof "nul\0nul");
+    fail_each_allocation(HATS_PRODUCER_SALTED | HATS_PRODUCER_PER_LINE, 1);
+    write_log(last);
+    fail_each_allocation(HATS_PRODUCER_APPEND, 2);
+    fail_each_allocation(HATS_PRODUCER_REPLACE | HATS_PRODUCER_SALTED, 2);
+    CU_ASSERT_EQUAL(clear_directory(), 3);
+}
+
+TEST_MAIN(TEST(added_lines_are_hashed_as_a_logs_are), TEST(misuse_is_refused),
+          TEST(a_name_taken_meanwhile_is_not_overwritten), TEST(every_allocation_may_fail))

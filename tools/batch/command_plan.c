@@ -1,0 +1,158 @@
+#include "command_plan.h"
+
+#include "cli/output.h"
+#include "cli/parse.h"
+
+#include "base/file.h"
+
+#include <errno.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+const hats_flag hats_plan_flags[] = {
+    {.name = "files-from",
+     .value_name = "FILE",
+     .help = "also verify the files and directories listed here, one to a line; - reads the list "
+             "from standard input"},
+    {.name = "shard",
+     .value_name = "K/N",
+     .help = "verify only share K of N, from 1/N to N/N; hats report merges the shares"},
+    {0},
+};
+
+static bool take_number(hats_bytes *text, uint64_t *number) {
+    const size_t size = text->size;
+    for (uint8_t digit;
+         *number <= HATS_MAX_SHARDS && (digit = hats_take_one_of(text, "0123456789")) != 0;) {
+        *number = *number * 10 + (uint64_t)(digit - '0');
+    }
+    return text->size < size;
+}
+
+static bool read_shard(hats_plan *plan, const hats_arguments *arguments, hats_error *error) {
+    const char *given = hats_flag_value(arguments, "shard");
+    hats_bytes text = hats_bytes_of(given != NULL ? given : "");
+    if (given == NULL) {
+        return true;
+    }
+    if (hats_flag_given(arguments, "series")) {
+        return hats_fail(error, "a series is checked as a whole; give --series or --shard");
+    }
+    const bool is_read = take_number(&text, &plan->shard_index) && hats_take_one_of(&text, "/") &&
+                         take_number(&text, &plan->shard_count) && text.size == 0;
+    if (!is_read || plan->shard_index < 1 || plan->shard_index > plan->shard_count ||
+        plan->shard_count > HATS_MAX_SHARDS) {
+        return hats_fail(error,
+                         "--shard takes K/N, where K counts from 1 to N and N is at most %d, such "
+                         "as 2/8; not \"%s\"",
+                         HATS_MAX_SHARDS, given);
+    }
+    const char *at = hats_flag_value(arguments, "at");
+    if (plan->shard_count > 1 && (at == NULL || hats_bytes_is_any_case(hats_bytes_of(at), "now"))) {
+        hats_note("shards can be merged only if all have the same --at TIME");
+    }
+    return true;
+}
+
+static bool is_directory(const char *path) {
+    struct stat file;
+    return stat(path, &file) == 0 && S_ISDIR(file.st_mode);
+}
+
+/* Only a stranger's reader knows whether it reads directories. */
+static bool find_kinds(hats_plan *plan, const hats_session *session, hats_error *error) {
+    const hats_arguments *arguments = session->arguments;
+    if (arguments->pipeline == NULL) {
+        plan->inputs.kinds = hats_session_kinds(session);
+    } else if (hats_pipeline_stage(arguments->pipeline, 0)->is_shipped &&
+               (arguments->operand_count != 1 || is_directory(arguments->operands[0]) ||
+                hats_flag_given(arguments, "files-from"))) {
+        plan->inputs.kinds = &plan->kinds;
+        return hats_load_kinds(&plan->kinds, error);
+    }
+    return true;
+}
+
+static bool add_listed(hats_plan *plan, const char *path, hats_error *error) {
+    const bool is_piped = strcmp(path, "-") == 0;
+    const char *name = is_piped ? "standard input" : path;
+    const size_t before = plan->inputs.count;
+    hats_buffer list = {0};
+    const bool ok =
+        (is_piped ? hats_fd_read_all(STDIN_FILENO, name, HATS_MAX_LIST_SIZE, &list, error)
+                  : hats_file_read(path, HATS_MAX_LIST_SIZE, &list, error)) &&
+        hats_inputs_add_list(&plan->inputs, hats_buffer_bytes(&list), name, error);
+    hats_buffer_free(&list);
+    return ok && (plan->inputs.count > before ||
+                  hats_fail(error, "%s: the list names no file; give one to a line", name));
+}
+
+static bool add_inputs(hats_plan *plan, const hats_arguments *arguments, hats_error *error) {
+    const char *list = hats_flag_value(arguments, "files-from");
+    bool ok = true;
+    for (size_t i = 0; ok && i < arguments->operand_count; i++) {
+        ok = hats_inputs_add(&plan->inputs, arguments->operands[i], error);
+    }
+    if (list != NULL) {
+        return ok && add_listed(plan, list, error);
+    }
+    if (arguments->operand_count == 0 &&
+        (plan->shard_count > 0 || hats_flag_given(arguments, "series"))) {
+        return hats_fail(error, "--%s needs the bundles' names",
+                         plan->shard_count > 0 ? "shard" : "series");
+    }
+    return ok && (arguments->operand_count > 0 || hats_inputs_add(&plan->inputs, "-", error));
+}
+
+static bool check_suits_many(const hats_argument *flag, hats_error *error) {
+    static const char *const of_one_bundle[] = {"excerpt", "salt-seed", "extends", "continues"};
+    struct stat file;
+    for (size_t i = 0; i < HATS_COUNT(of_one_bundle); i++) {
+        if (strcmp(flag->name, of_one_bundle[i]) == 0) {
+            return hats_fail(error, "--%s is about one bundle; name that bundle alone", flag->name);
+        }
+    }
+    if (strcmp(flag->name, "payloads") == 0 && !is_directory(flag->value)) {
+        return hats_fail(error,
+                         "--payloads %s: this is not a directory, and a log is about one bundle; "
+                         "name that bundle alone, or the directory that has the logs",
+                         flag->value);
+    }
+    /* Else every input would end in the same error. */
+    const hats_flag *known = hats_flag_named(hats_run_flags, flag->name);
+    if (known != NULL && flag->value != NULL && strcmp(known->value_name, "FILE") == 0 &&
+        access(flag->value, R_OK) != 0) {
+        return hats_fail(error, "--%s %s: cannot open: %s", flag->name, flag->value,
+                         strerror(errno));
+    }
+    return flag->value == NULL || stat(flag->value, &file) != 0 || !S_ISFIFO(file.st_mode) ||
+           hats_fail(error, "--%s %s: a pipe can be read for one bundle only; save it in a file",
+                     flag->name, flag->value);
+}
+
+bool hats_plan_make(hats_plan *plan, const hats_session *session, hats_error *error) {
+    const hats_arguments *arguments = session->arguments;
+    hats_inputs *inputs = &plan->inputs;
+    inputs->keeps_repeats = hats_flag_given(arguments, "series"); /* where they are a finding */
+    if (!read_shard(plan, arguments, error) || !find_kinds(plan, session, error) ||
+        !add_inputs(plan, arguments, error)) {
+        return false;
+    }
+    if (inputs->count == 1 && inputs->items[0].problem != NULL) {
+        return hats_fail(error, "%s", inputs->items[0].problem);
+    }
+    plan->is_single = arguments->operand_count <= 1 && inputs->opened_directories == 0 &&
+                      plan->shard_count == 0 && !hats_flag_given(arguments, "files-from");
+    hats_inputs_settle(inputs, plan->shard_count > 0 ? plan->shard_index : 1,
+                       plan->shard_count > 0 ? plan->shard_count : 1);
+    bool ok = true;
+    for (size_t i = 0; ok && inputs->all_count > 1 && i < session->request.argument_count; i++) {
+        ok = check_suits_many(&session->request.arguments[i], error);
+    }
+    return ok;
+}
+
+void hats_plan_free(hats_plan *plan) {
+    hats_inputs_free(&plan->inputs);
+    hats_kinds_free(&plan->kinds);
+}

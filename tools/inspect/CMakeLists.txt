@@ -1,0 +1,1 @@
+hats_commands(inspect SOURCES command.c LINK hats_bundle hats_log)

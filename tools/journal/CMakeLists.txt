@@ -1,0 +1,14 @@
+pkg_check_modules(JOURNAL_SQLITE REQUIRED IMPORTED_TARGET sqlite3>=3.31)
+
+hats_library(journal
+  SOURCES append.c base64.c checkpoint.c compare.c db.c db_put.c entry.c envelope.c frames.c hashes.c
+          journal.c key.c query.c rebuild.c receipt.c shape.c shape_json.c stamp.c state.c walk.c
+  LINK hats_canon hats_json hats_merkle PkgConfig::CBOR PkgConfig::JANSSON PkgConfig::JOURNAL_SQLITE)
+
+hats_commands(journal receipt SOURCES command.c command_receipt.c)
+
+# One module serves `journal`, `receipt` and `verify --journal`, so that nothing else loads SQLite.
+hats_command_module(journal
+  SOURCES command_common.c command_inspect.c command_proofs.c command_rebuild.c command_replay.c
+          command_show.c command_verify.c mirror.c record.c
+  LINK hats_journal hats_json)

@@ -1,0 +1,381 @@
+/* hats journal replay. */
+#include "cli/session.h"
+#include "mirror.h"
+#include "record.h"
+
+#include "base/hex.h"
+#include "tools/batch/names.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <unistd.h>
+
+typedef struct {
+    const hats_arguments *arguments;
+    hats_journal *journal;
+    hats_buffer envelope;
+    hats_journal_entry entry;
+    hats_mirror mirror;
+    const char *missing; /* the first file that a link in the mirror leads to in vain */
+    hats_pipeline *pipeline;
+    hats_request request;
+    hats_input *input;
+    hats_result *result;
+    json_t *value;
+    hats_run_record record;
+} replay;
+
+static const char *c_text(replay *work, hats_bytes text, hats_error *error) {
+    const char *copy = hats_arena_copy(&work->mirror.arena, text.data, text.size);
+    return copy != NULL || hats_out_of_memory(error) ? copy : NULL;
+}
+
+/* `contents` points into `envelope`. */
+static bool read_kept(replay *work, const hats_run_file *file, hats_buffer *envelope,
+                      hats_bytes *contents, hats_error *error) {
+    hats_journal_entry kept;
+    if (!hats_journal_get_entry(work->journal, (uint64_t)file->entry, envelope, &kept, error)) {
+        return false;
+    }
+    if (kept.kind != HATS_ENTRY_FILE || !hats_bytes_equal(kept.as.file.sha256, file->sha256)) {
+        return hats_fail(error, "entry %" PRId64 " does not keep the file that the run names",
+                         file->entry);
+    }
+    *contents = kept.as.file.contents;
+    return true;
+}
+
+/* NULL on failure. */
+static const char *restore(replay *work, const hats_run_file *file, const char *path,
+                           hats_error *error) {
+    hats_buffer envelope = {0};
+    hats_bytes contents;
+    const char *place = read_kept(work, file, &envelope, &contents, error)
+                            ? hats_mirror_write(&work->mirror, path, contents, error)
+                            : NULL;
+    hats_buffer_free(&envelope);
+    return place;
+}
+
+/* ---- The pipeline ---- */
+
+static bool is_named_by(const hats_run_file *file, const hats_run_option *option) {
+    return hats_bytes_equal(file->parameter, option->name) &&
+           hats_bytes_equal(file->path, option->value);
+}
+
+static bool is_named_by_pipeline(const hats_run_details *run, const hats_run_file *file) {
+    hats_shape_list options = run->options;
+    bool is_option = false;
+    for (hats_run_option option; hats_shape_next(&options, &hats_run_option_item, &option);) {
+        is_option = is_option || is_named_by(file, &option);
+    }
+    return file->stage.data != NULL && !is_option;
+}
+
+/* A missing file is no error yet: a vendor's stage may be installed elsewhere by now. */
+static bool link_to(replay *work, const char *path, hats_error *error) {
+    if (work->missing == NULL && access(path, F_OK) != 0) {
+        work->missing = path;
+    }
+    return hats_mirror_link(&work->mirror, path, error);
+}
+
+/* The host would name a missing file by its place in the mirror. Always false. */
+static bool fail_with(const replay *work, const hats_problem *problem, hats_error *error) {
+    if (work->missing == NULL || strstr(problem->message, work->mirror.root) == NULL) {
+        return hats_error_of_problem(error, problem);
+    }
+    return hats_fail(error,
+                     "the run read %s, which the journal knows by hash alone and which is no "
+                     "longer there; put it back",
+                     work->missing);
+}
+
+/* Lays out the files that the pipeline names: those that were kept, or links to the others. */
+static bool lay_out(replay *work, bool kept_ones, size_t *count, hats_error *error) {
+    const hats_run_details *run = &work->entry.as.run;
+    hats_shape_list files = run->files;
+    for (hats_run_file file; hats_shape_next(&files, &hats_run_file_item, &file);) {
+        if (!is_named_by_pipeline(run, &file) || (file.entry != HATS_NO_COUNT) != kept_ones) {
+            continue;
+        }
+        const char *path = c_text(work, file.path, error);
+        if (path == NULL ||
+            !(kept_ones ? restore(work, &file, path, error) != NULL : link_to(work, path, error))) {
+            return false;
+        }
+        ++*count;
+    }
+    return true;
+}
+
+static bool load_pipeline(replay *work, hats_error *error) {
+    hats_shape_list files = work->entry.as.run.files;
+    hats_run_file file;
+    if (!hats_shape_next(&files, &hats_run_file_item, &file) || file.entry == HATS_NO_COUNT) {
+        return hats_fail(error, "the run names no pipeline file");
+    }
+    size_t count = 0;
+    const char *path = file.path.data != NULL ? c_text(work, file.path, error) : "the pipeline";
+    if (path == NULL || !lay_out(work, true, &count, error) ||
+        (count > 0 && (!lay_out(work, false, &count, error) ||
+                       (path = hats_mirror_place(&work->mirror, path, error)) == NULL))) {
+        return false;
+    }
+    work->request.settings_root = count > 0 ? work->mirror.root : NULL;
+    hats_buffer envelope = {0};
+    hats_bytes text;
+    hats_problem problem;
+    bool ok = read_kept(work, &file, &envelope, &text, error);
+    if (ok) {
+        work->pipeline = hats_pipeline_load_text(path, text.data, text.size, &problem);
+        ok = work->pipeline != NULL || fail_with(work, &problem, error);
+    }
+    hats_buffer_free(&envelope);
+    return ok;
+}
+
+/* ---- The options ---- */
+
+static bool is_stage_flag(const hats_argument *flag) {
+    return strcmp(flag->name, "jobs") != 0 && strcmp(flag->name, "format") != 0 &&
+           strcmp(flag->name, "max-unpacked") != 0;
+}
+
+/* The value of the next flag of that name that has not been used yet, or NULL. */
+static const char *take_flag(const hats_arguments *arguments, const char *name, bool *is_used) {
+    for (size_t i = 0; i < arguments->flag_count; i++) {
+        if (!is_used[i] && strcmp(arguments->flags[i].name, name) == 0 &&
+            is_stage_flag(&arguments->flags[i])) {
+            is_used[i] = true;
+            return arguments->flags[i].value;
+        }
+    }
+    return NULL;
+}
+
+/* The entry names the very log, though the run may have been given a directory of logs. */
+static bool find_log(replay *work, hats_argument *argument, hats_error *error) {
+    if (strcmp(argument->name, "payloads") != 0 ||
+        !hats_is_directory_of_logs(work->pipeline, argument->value)) {
+        return true;
+    }
+    hats_buffer log = {0};
+    const bool ok = hats_find_log(argument->value, work->arguments->operands[2], &log, error) &&
+                    (argument->value = c_text(work, hats_buffer_bytes(&log), error)) != NULL;
+    hats_buffer_free(&log);
+    return ok;
+}
+
+/* A flag given again stands for the next file that the journal does not keep. */
+static bool find_value(replay *work, const hats_run_option *option, bool *is_used,
+                       hats_argument *argument, hats_error *error) {
+    hats_shape_list files = work->entry.as.run.files;
+    bool is_file = false;
+    for (hats_run_file file; hats_shape_next(&files, &hats_run_file_item, &file);) {
+        if (is_named_by(&file, option) && file.entry != HATS_NO_COUNT) {
+            char name[48];
+            snprintf(name, sizeof name, "kept-in-entry-%" PRId64, file.entry);
+            argument->value = restore(work, &file, name, error);
+            return argument->value != NULL;
+        }
+        is_file = is_file || is_named_by(&file, option);
+    }
+    argument->value = take_flag(work->arguments, argument->name, is_used);
+    if (argument->value != NULL) {
+        return find_log(work, argument, error);
+    }
+    argument->value = c_text(work, option->value, error);
+    return argument->value != NULL &&
+           (!is_file || access(argument->value, F_OK) == 0 ||
+            hats_fail(error,
+                      "the run had --%s %s, which the journal knows by hash alone and which "
+                      "is no longer there; give --%s again",
+                      argument->name, argument->value, argument->name));
+}
+
+static bool make_arguments(replay *work, hats_error *error) {
+    const hats_arguments *given = work->arguments;
+    hats_shape_list options = work->entry.as.run.options;
+    hats_argument *next = hats_arena_array(&work->mirror.arena, options.count + 1, sizeof *next);
+    bool *is_used = hats_arena_array(&work->mirror.arena, given->flag_count + 1, sizeof *is_used);
+    if (next == NULL || is_used == NULL) {
+        return hats_out_of_memory(error);
+    }
+    work->request.arguments = next;
+    work->request.argument_count = options.count;
+    for (hats_run_option option; hats_shape_next(&options, &hats_run_option_item, &option);
+         next++) {
+        if ((next->name = c_text(work, option.name, error)) == NULL) {
+            return false;
+        }
+        if (option.value.data != NULL && !find_value(work, &option, is_used, next, error)) {
+            return false;
+        }
+    }
+    for (size_t i = 0; i < given->flag_count; i++) {
+        if (!is_used[i] && is_stage_flag(&given->flags[i])) {
+            return hats_fail(error,
+                             "--%s %s stands for nothing that the run had, or for a file that the "
+                             "journal keeps; leave it out",
+                             given->flags[i].name, given->flags[i].value);
+        }
+    }
+    return true;
+}
+
+/* ---- Running and comparing ---- */
+
+static bool prepare(replay *work, hats_error *error) {
+    const hats_run_details *run = &work->entry.as.run;
+    uint64_t seq = 0;
+    if (!hats_seq_of_operand(work->arguments, &seq, error) ||
+        !hats_flag_jobs(work->arguments, &work->request.jobs, error) ||
+        (work->journal = hats_journal_of_operand(work->arguments, HATS_JOURNAL_READ, error)) ==
+            NULL ||
+        !hats_journal_get_entry(work->journal, seq, &work->envelope, &work->entry, error)) {
+        return false;
+    }
+    if (work->entry.kind != HATS_ENTRY_RUN) {
+        return hats_fail(error, "entry %" PRIu64 " is no run; `hats journal log %s` lists them",
+                         seq, work->arguments->operands[0]);
+    }
+    if (run->run_digest.data == NULL) {
+        return hats_fail(error,
+                         "entry %" PRIu64 " is a run that ended in an error, so it has no run "
+                         "digest to compare",
+                         seq);
+    }
+    work->request.logical_time = run->logical_timestamp;
+    return load_pipeline(work, error) && make_arguments(work, error);
+}
+
+static bool run_again(replay *work, hats_error *error) {
+    const char *path = work->arguments->operands[2];
+    if ((work->input = hats_session_input(work->arguments, path, error)) == NULL) {
+        return false;
+    }
+    work->result = hats_run(work->pipeline, work->input, &work->request);
+    if (hats_result_problem(work->result) != NULL) {
+        return fail_with(work, hats_result_problem(work->result), error);
+    }
+    work->value = hats_result_value(work->result);
+    const hats_finished_run run = {path,           work->input,  work->pipeline,
+                                   &work->request, work->result, work->value};
+    return (work->value != NULL || hats_out_of_memory(error)) &&
+           hats_record_run(&work->record, &run, error) &&
+           hats_record_files(&work->record, &run, NULL, error);
+}
+
+static bool add_difference(json_t *list, const char *what, hats_bytes name) {
+    return json_array_append_new(
+               list, json_sprintf("%s%.*s", what, (int)name.size, (const char *)name.data)) == 0;
+}
+
+/* Takes the next file of the same parameter from `files`. Their places may differ, since a store is
+ * among the files as a dump and is not as a directory. */
+static bool is_unchanged(const hats_run_file *old, hats_shape_list *files) {
+    hats_shape_list rest = *files;
+    for (hats_run_file file; hats_shape_next(&rest, &hats_run_file_item, &file);) {
+        if (hats_bytes_equal(file.parameter, old->parameter)) {
+            *files = rest;
+            return hats_bytes_equal(file.sha256, old->sha256);
+        }
+    }
+    return false;
+}
+
+static bool compare_files(hats_shape_list then, hats_shape_list now, json_t *list) {
+    hats_run_file old;
+    bool ok = true;
+    while (ok && hats_shape_next(&then, &hats_run_file_item, &old)) {
+        ok = is_unchanged(&old, &now) || add_difference(list, "the file for ", old.parameter);
+    }
+    return ok;
+}
+
+static bool compare_stages(hats_shape_list then, hats_shape_list now, json_t *list) {
+    hats_run_stage old, fresh;
+    bool ok = true;
+    while (ok && hats_shape_next(&then, &hats_run_stage_item, &old) &&
+           hats_shape_next(&now, &hats_run_stage_item, &fresh)) {
+        if (!hats_bytes_equal(old.version, fresh.version)) {
+            ok = add_difference(list, "the version of the stage ", old.id);
+        } else if (!hats_bytes_equal(old.sha256, fresh.sha256)) {
+            ok = add_difference(list, "the build of the stage ", old.id);
+        }
+    }
+    return ok;
+}
+
+static json_t *list_differences(const hats_run_details *then, const hats_run_details *now) {
+    json_t *list = json_array();
+    if ((hats_bytes_equal(then->input_sha256, now->input_sha256) ||
+         add_difference(list, "the input", hats_bytes_of(""))) &&
+        compare_files(then->files, now->files, list) &&
+        compare_stages(then->stages, now->stages, list)) {
+        return list;
+    }
+    json_decref(list);
+    return NULL;
+}
+
+static void print_outcome(const json_t *outcome, bool is_match, int64_t seq) {
+    const json_t *differences = json_object_get(outcome, "differences");
+    hats_print_line("%s entry %" PRId64,
+                    is_match ? "MATCH: the run digest is that of"
+                             : "MISMATCH: the run digest is not that of",
+                    seq);
+    hats_print_line("  %-18s %s, run digest %s", "Recorded",
+                    hats_member_text_or_null(outcome, "recorded_status"),
+                    hats_member_text_or_null(outcome, "recorded_run_digest"));
+    hats_print_line("  %-18s %s, run digest %s", "Now", hats_member_text_or_null(outcome, "status"),
+                    hats_member_text_or_null(outcome, "run_digest"));
+    for (size_t i = 0; i < json_array_size(differences); i++) {
+        hats_print_field(i == 0 ? "What differs" : "",
+                         json_string_value(json_array_get(differences, i)));
+    }
+    if (!is_match && json_array_size(differences) == 0) {
+        hats_print_field("What differs", "nothing that went in, so a stage is not deterministic");
+    }
+}
+
+static int32_t report(const replay *work) {
+    const hats_run_details *then = &work->entry.as.run, *now = &work->record.details;
+    const bool is_match = hats_bytes_equal(then->run_digest, now->run_digest);
+    json_t *outcome =
+        json_pack("{sI sb ss% ss ss? ss? so}", "seq", (json_int_t)work->entry.seq, "match",
+                  is_match, "recorded_status", (const char *)then->status.data, then->status.size,
+                  "recorded_run_digest", hats_hex32(then->run_digest.data).text, "status",
+                  hats_member_text_or_null(work->value, "status"), "run_digest",
+                  hats_member_text_or_null(work->value, "run_digest"), "differences",
+                  list_differences(then, now));
+    const bool is_explained = json_array_size(json_object_get(outcome, "differences")) > 0;
+    int32_t exit_code = is_match ? 0 : is_explained ? HATS_EXIT_REJECTED : HATS_EXIT_FAULT;
+    hats_error error;
+    if (outcome != NULL && !hats_wants_json(work->arguments)) {
+        print_outcome(outcome, is_match, work->entry.seq);
+    } else if (!hats_print_json(outcome, &error)) {
+        exit_code = hats_complain(&error);
+    }
+    json_decref(outcome);
+    return exit_code;
+}
+
+int32_t hats_journal_replay_main(const hats_arguments *arguments) {
+    hats_error error;
+    replay work = {.arguments = arguments, .request.size = sizeof work.request};
+    const bool is_prepared = prepare(&work, &error);
+    hats_journal_close(work.journal);
+    const int32_t exit_code =
+        is_prepared && run_again(&work, &error) ? report(&work) : hats_complain(&error);
+    hats_arena_free(&work.record.arena);
+    json_decref(work.value);
+    hats_result_free(work.result);
+    hats_input_close(work.input);
+    hats_pipeline_free(work.pipeline);
+    hats_mirror_remove(&work.mirror);
+    hats_buffer_free(&work.envelope);
+    return exit_code;
+}

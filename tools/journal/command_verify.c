@@ -1,0 +1,308 @@
+/* A run is made without the journal's lock, against the head that its bundle seems to have. With
+ * the lock held, the head is looked up again by the id that the run found; if that is not the one
+ * it was held against, the run is repeated before anybody else can move it. */
+#include "command_verify.h"
+
+#include "record.h"
+
+#include "base/hex.h"
+#include "canon/uuid.h"
+#include "json/reader.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#define CONTINUES "continues"
+
+typedef struct {
+    char text[24 + 2 * HATS_HASH_SIZE]; /* the value of --continues; empty for none */
+} head_text;
+
+typedef struct {
+    const hats_session *session;
+    const char *directory;
+    hats_journal_options options;
+    hats_input *input;
+    hats_request request;
+    hats_argument *arguments;
+    head_text held_against;
+    hats_result *result;
+    json_t *value;
+    hats_finished_run run;
+    hats_run_record record;
+} attempt;
+
+static const hats_verified_head no_head = {.seq = HATS_NO_COUNT};
+
+static bool is_head(const hats_verified_head *head) {
+    return head->seq != HATS_NO_COUNT;
+}
+
+static head_text text_of_head(const hats_verified_head *head) {
+    head_text out = {""};
+    if (is_head(head)) {
+        snprintf(out.text, sizeof out.text, "%" PRId64 ":%s", head->nodes,
+                 hats_hex32(head->content_hash).text);
+    }
+    return out;
+}
+
+static bool can_check_history(const hats_pipeline *pipeline) {
+    return hats_has_shipped_stage(pipeline, "history");
+}
+
+/* The proof profile would not tell, since a third party's check replaces it. */
+static bool reads_chains(const hats_pipeline *pipeline) {
+    return hats_has_shipped_stage(pipeline, "schema") || can_check_history(pipeline);
+}
+
+static bool has_own_continues(const hats_request *request) {
+    for (size_t i = 0; i < request->argument_count; i++) {
+        if (strcmp(request->arguments[i].name, CONTINUES) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Takes over `result`. */
+static bool set_result(attempt *work, hats_result *result, hats_error *error) {
+    json_decref(work->value);
+    hats_result_free(work->result);
+    hats_arena_free(&work->record.arena);
+    work->record = (hats_run_record){0};
+    work->run.result = work->result = result;
+    work->run.value = work->value = hats_result_value(result);
+    return (work->value != NULL || hats_out_of_memory(error)) &&
+           hats_record_run(&work->record, &work->run, error);
+}
+
+/* Makes `cause` the outcome of the run, which is recorded like any other. */
+static bool end_in_error(attempt *work, const hats_error *cause, hats_error *error) {
+    return set_result(work, hats_result_of_error(cause), error);
+}
+
+/* With a head, it takes the place of the user's own --continues, which has then had its run. */
+static bool run_against(attempt *work, const hats_verified_head *head, hats_error *error) {
+    const hats_request *given = &work->session->request;
+    work->held_against = text_of_head(head);
+    work->request.arguments = work->arguments;
+    work->request.argument_count = 0;
+    for (size_t i = 0; i < given->argument_count; i++) {
+        if (!is_head(head) || strcmp(given->arguments[i].name, CONTINUES) != 0) {
+            work->arguments[work->request.argument_count++] = given->arguments[i];
+        }
+    }
+    if (is_head(head)) {
+        work->arguments[work->request.argument_count++] =
+            (hats_argument){CONTINUES, work->held_against.text};
+    }
+    hats_session session = *work->session;
+    session.request = work->request;
+    return set_result(work, hats_session_run_on(&session, work->run.pipeline, work->input), error);
+}
+
+/* Only a guess, which saves a second run. */
+static bool peek_bundle_id(const hats_input *input, hats_uuid_text *id) {
+    hats_json_reader *reader = hats_json_new(&(hats_json_options){0});
+    hats_file_position position = {hats_input_fd(input), hats_input_name(input), 0};
+    hats_json_token token;
+    hats_error unused;
+    uint8_t uuid[HATS_UUID_SIZE];
+    bool is_id = false, ok = reader != NULL;
+    if (ok) {
+        hats_json_start(reader, hats_source_of_file(&position));
+        ok = hats_json_next(reader, &token, &unused) && token.type == HATS_JSON_OBJECT;
+    }
+    while (ok && !is_id) {
+        ok = hats_json_next(reader, &token, &unused) && token.type == HATS_JSON_NAME;
+        is_id = ok && hats_bytes_is(token.text, "bundle_id");
+        ok = ok && hats_json_next(reader, &token, &unused) &&
+             (is_id ? hats_uuid_parse(token.text, uuid) : hats_json_skim(reader, &token, &unused));
+    }
+    if (ok) {
+        *id = hats_uuid_format(uuid);
+    }
+    hats_json_free(reader);
+    return ok;
+}
+
+/* Also finds a journal that cannot take the entry before the run has cost anything. */
+static bool guess_head(const attempt *work, hats_verified_head *head, hats_error *error) {
+    hats_uuid_text id;
+    const bool has_id = can_check_history(work->run.pipeline) &&
+                        !has_own_continues(&work->session->request) &&
+                        peek_bundle_id(work->input, &id);
+    hats_journal *journal =
+        hats_journal_open(work->directory, HATS_JOURNAL_APPEND, &work->options, error);
+    const bool ok =
+        journal != NULL &&
+        (!has_id || hats_journal_verified_head(journal, hats_bytes_of(id.text), head, error));
+    hats_journal_close(journal);
+    return ok;
+}
+
+static bool run_first(attempt *work, hats_error *error) {
+    hats_error cause;
+    hats_verified_head guess = no_head;
+    work->run.input = work->input =
+        hats_session_input(work->session->arguments, work->run.path, &cause);
+    if (work->input != NULL) {
+        work->run.pipeline = hats_session_pipeline(work->session, work->input, &cause);
+    }
+    if (work->run.pipeline == NULL) {
+        return end_in_error(work, &cause, error);
+    }
+    return guess_head(work, &guess, error) && run_against(work, &guess, error);
+}
+
+/* A hash of everything that a run read. */
+static void fingerprint(const attempt *work, uint8_t hash[HATS_HASH_SIZE]) {
+    const hats_bytes input = work->record.details.input_sha256;
+    const hats_file_info *file;
+    hats_sha256_state state;
+    hats_sha256_init(&state);
+    hats_sha256_update(&state, input.data, input.size);
+    for (size_t i = 0; (file = hats_result_file(work->result, i)) != NULL; i++) {
+        hats_sha256_update(&state, file->sha256, sizeof file->sha256);
+    }
+    hats_sha256_final(&state, hash);
+}
+
+static bool has_status(const attempt *work, uint32_t status) {
+    return hats_result_status(work->result) == status;
+}
+
+static bool is_still_standing(const attempt *work) {
+    return has_status(work, HATS_STATUS_VERIFIED) || has_status(work, HATS_STATUS_PARTIAL);
+}
+
+static bool run_again(attempt *work, const hats_verified_head *head, hats_error *error) {
+    if (strcmp(text_of_head(head).text, work->held_against.text) == 0) {
+        return true;
+    }
+    uint8_t before[HATS_HASH_SIZE], after[HATS_HASH_SIZE];
+    fingerprint(work, before);
+    if (!run_against(work, head, error)) {
+        return false;
+    }
+    fingerprint(work, after);
+    if (has_status(work, HATS_STATUS_ERROR) || memcmp(before, after, sizeof after) == 0) {
+        return true;
+    }
+    hats_error cause;
+    hats_error_set(&cause, false, 0, 0,
+                   "%s: it had to be checked twice, and it or a file beside it changed in between; "
+                   "try again, with files rather than pipes",
+                   work->run.path);
+    return end_in_error(work, &cause, error);
+}
+
+static bool refuse_pipeline(attempt *work, int64_t seq, hats_error *error) {
+    hats_error cause;
+    if (reads_chains(work->run.pipeline)) {
+        hats_error_set(
+            &cause, false, 0, 0,
+            "entry %" PRId64 " of the journal verified this bundle before, and %s cannot "
+            "check that it still continues that version; add `history` to its extensions",
+            seq, hats_pipeline_path(work->run.pipeline));
+    } else {
+        hats_error_set(&cause, false, 0, 0,
+                       "%s has the id of the HATS bundle that entry %" PRId64 " of the journal "
+                       "verified, but is read as another kind of evidence, so its verdict cannot "
+                       "stand for that id; check it without --journal, or in another journal",
+                       work->run.path, seq);
+    }
+    return end_in_error(work, &cause, error);
+}
+
+/* Leaves in `head` the one that the run was held against, if any. */
+static bool hold_to_history(attempt *work, hats_journal *journal, hats_verified_head *head,
+                            hats_error *error) {
+    const hats_bytes id = work->record.details.bundle_id;
+    if (has_status(work, HATS_STATUS_ERROR)) {
+        return true;
+    }
+    if (id.data != NULL && !hats_journal_verified_head(journal, id, head, error)) {
+        return false;
+    }
+    const bool can_check = can_check_history(work->run.pipeline);
+    const bool failed_own_claim =
+        !is_still_standing(work) && has_own_continues(&work->session->request);
+    if (!is_head(head) || (can_check && !failed_own_claim)) {
+        return run_again(work, head, error);
+    }
+    const int64_t seq = head->seq;
+    *head = no_head;
+    return !is_still_standing(work) || refuse_pipeline(work, seq, error);
+}
+
+static bool add_receipt(json_t *value, const hats_appended_run *appended,
+                        const hats_verified_head *head) {
+    json_t *extends = is_head(head) ? json_integer(head->seq) : json_null();
+    return json_object_set_new(value, "journal",
+                               json_pack("{sI ss ss ss so}", "seq", (json_int_t)appended->seq,
+                                         "entry_hash", hats_hex32(appended->entry_hash).text,
+                                         "run_seed", hats_hex32(appended->run_seed).text, "root",
+                                         hats_hex32(appended->root).text, "extends", extends)) == 0;
+}
+
+/* The stage speaks of an earlier bundle, which the user never named. */
+static void explain_rewrite(const attempt *work, int64_t seq) {
+    hats_shape_list codes = work->record.details.codes;
+    for (hats_bytes code; hats_shape_next(&codes, &hats_text_item, &code);) {
+        if (hats_bytes_is(code, "HISTORY_REWRITTEN")) {
+            hats_note("%s was held against the version verified before; see `hats journal show %s "
+                      "%" PRId64 "`",
+                      work->run.path, work->directory, seq);
+        }
+    }
+}
+
+static bool append(attempt *work, hats_error *error) {
+    hats_verified_head head = no_head;
+    hats_appended_run appended;
+    hats_journal *journal =
+        hats_journal_open(work->directory, HATS_JOURNAL_APPEND, &work->options, error);
+    const bool ok =
+        journal != NULL && hold_to_history(work, journal, &head, error) &&
+        hats_record_history(&work->record, &head, reads_chains(work->run.pipeline), error) &&
+        hats_record_files(&work->record, &work->run, journal, error) &&
+        hats_journal_append_run(journal, &work->record.details, &appended, error);
+    hats_journal_close(journal);
+    if (ok && is_head(&head)) {
+        explain_rewrite(work, head.seq);
+    }
+    return ok && (add_receipt(work->value, &appended, &head) || hats_out_of_memory(error));
+}
+
+static json_t *unrecorded(const hats_error *cause) {
+    hats_error error;
+    hats_error_set(&error, cause->is_fault, 0, 0, "the run could not be recorded: %s",
+                   cause->message);
+    return hats_error_value(&error);
+}
+
+json_t *hats_journal_verify(const hats_session *session, const char *path) {
+    attempt work = {.session = session,
+                    .directory = hats_flag_value(session->arguments, "journal"),
+                    .options = hats_journal_cli_options(session->request.jobs),
+                    .request = session->request,
+                    .arguments =
+                        calloc(session->request.argument_count + 1, sizeof(hats_argument))};
+    work.run = (hats_finished_run){.path = path, .request = &work.request};
+    hats_error error;
+    const bool ok = (work.arguments != NULL || hats_out_of_memory(&error)) &&
+                    run_first(&work, &error) && append(&work, &error);
+    if (ok && session->observe != NULL && work.run.pipeline != NULL) {
+        session->observe(session->observer, work.run.pipeline, work.result);
+    }
+    json_t *value = ok ? json_incref(work.value) : unrecorded(&error);
+    json_decref(work.value);
+    hats_arena_free(&work.record.arena);
+    hats_result_free(work.result);
+    hats_input_close(work.input);
+    free(work.arguments);
+    return value;
+}

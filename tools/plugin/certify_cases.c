@@ -1,0 +1,258 @@
+/* Runs the stage on the conformance bundles and on the vendor's cases, under every variation. */
+#include "certification.h"
+#include "cli/inquiry.h"
+#include "cli/parse.h"
+#include "tools/conformance/case.h"
+
+#include "base/file.h"
+#include "base/hex.h"
+#include "tools/plugin/vendor/json.h"
+#include "json/access.h"
+
+enum {
+    SECONDS_FOR_A_RUN = 300,
+    LARGEST_LIST = 64 * 1024
+};
+
+typedef struct {
+    const char *source; /* "conformance" or "vendor" */
+    const char *id;
+    const json_t *expected; /* NULL if any verdict will do */
+    hats_trial trial;
+} test_case;
+
+typedef struct {
+    size_t passed;
+    size_t with_stage; /* cases in which the stage ran to a verdict */
+    bool has_faulted;
+} case_tally;
+
+static bool has_run_stage(const hats_certification *c, const json_t *result) {
+    const json_t *stages = json_object_get(result, "stages");
+    bool found = false;
+    for (size_t i = 0; i < json_array_size(stages); i++) {
+        const json_t *stage = json_array_get(stages, i);
+        found = found || (hats_member_is(stage, "sha256", hats_hex32(c->sha256).text) &&
+                          !json_is_true(json_object_get(stage, "skipped")));
+    }
+    return found;
+}
+
+/* False, with the reason, if the result under the baseline is wrong in itself. */
+static bool is_acceptable(const hats_certification *c, const test_case *one, json_t *result,
+                          hats_error *why) {
+    const hats_verifier_answer answer = {(int32_t)hats_member_number(result, "exit_code"), result};
+    const bool is_error = hats_member_is(result, "status", "ERROR");
+    /* A reader of another format is right to refuse our bundles. */
+    const bool may_be_error =
+        answer.exit_code == HATS_EXIT_ERROR &&
+        (one->expected != NULL
+             ? hats_member_is(one->expected, "status", "ERROR")
+             : !hats_pipeline_stage(c->pipeline, 0)->is_shipped ||
+                   strcmp(hats_pipeline_stage(c->pipeline, 0)->plugin->id, "schema") != 0);
+    if (is_error && !may_be_error) {
+        return hats_fail(why, "%s", hats_member_text(result, "error"));
+    }
+    return (is_error || has_run_stage(c, result) ||
+            hats_fail(why, "it does not run this binary")) &&
+           (one->expected == NULL || hats_case_holds(one->expected, &answer, why));
+}
+
+/* Leaves `blame` empty if no variation changes the result. */
+static bool vary(const hats_certification *c, const test_case *one,
+                 const hats_trial_outcome *baseline, hats_buffer *blame, hats_error *error) {
+    bool has_changed[HATS_MOST_VARIATIONS] = {false};
+    hats_error first = {.message = ""};
+    bool ok = true;
+    for (size_t i = HATS_CONTROL; ok && i < c->variations.count && !has_changed[HATS_CONTROL];
+         i++) {
+        hats_trial_outcome outcome = {0};
+        ok = hats_trial_run(&one->trial, &c->variations.items[i], &outcome, error);
+        has_changed[i] = memcmp(outcome.hash, baseline->hash, HATS_HASH_SIZE) != 0;
+        if (has_changed[i] && first.message[0] == '\0') {
+            (void)hats_fail(&first, "%s", hats_member_text(outcome.result, "error"));
+        }
+        hats_trial_outcome_free(&outcome);
+    }
+    hats_variations_blame(&c->variations, has_changed, blame);
+    if (first.message[0] != '\0') {
+        hats_buffer_printf(blame, " (%s)", first.message);
+    }
+    return ok && (!blame->failed || hats_out_of_memory(error));
+}
+
+static bool run_case(hats_certification *c, const test_case *one, case_tally *tally,
+                     hats_error *error) {
+    hats_trial_outcome baseline = {0};
+    hats_buffer blame = {0};
+    hats_error why;
+    const size_t failures = c->failures;
+    bool ok = hats_trial_run(&one->trial, &c->variations.items[HATS_BASELINE], &baseline, error);
+    if (ok && !is_acceptable(c, one, baseline.result, &why)) {
+        hats_certification_note(c, HATS_CHECK_FAILED, one->source, "case %s: %s", one->id,
+                                why.message);
+        tally->has_faulted = hats_member_number(baseline.result, "exit_code") == HATS_EXIT_FAULT;
+    } else if (ok && (ok = vary(c, one, &baseline, &blame, error)) && blame.size > 0) {
+        hats_certification_note(c, HATS_CHECK_FAILED, one->source,
+                                "case %s: the result is changed by %s", one->id,
+                                hats_buffer_text(&blame));
+    }
+    if (ok) {
+        tally->passed += c->failures == failures;
+        tally->with_stage += has_run_stage(c, baseline.result);
+        json_t *row = json_pack("{s:s, s:s, s:b, s:s, s:O?}", "source", one->source, "id", one->id,
+                                "passed", c->failures == failures, "status",
+                                hats_member_text(baseline.result, "status"), "run_digest",
+                                json_object_get(baseline.result, "run_digest"));
+        c->is_short_of_memory |= json_array_append_new(c->cases, row) != 0;
+    }
+    hats_buffer_free(&blame);
+    hats_trial_outcome_free(&baseline);
+    return ok;
+}
+
+static void note_if_all_passed(hats_certification *c, const char *source, size_t passed,
+                               size_t count) {
+    if (passed == count) {
+        hats_certification_note(c, HATS_CHECK_PASSED, source,
+                                "each of %zu cases gave one result under all %zu variations", count,
+                                c->variations.count);
+    }
+}
+
+/* ---- Our cases ---- */
+
+/* Adds the option `name` for a shipped file, if the case has one and the pipeline takes it. */
+static void add_shipped(const hats_certification *c, hats_trial *trial, const json_t *row,
+                        const char *name, const hats_path *directory) {
+    if (!hats_member_is(row, name, "") && hats_pipeline_option(c->pipeline, name) != NULL &&
+        !hats_flag_given(c->arguments, name)) {
+        hats_buffer_printf(&trial->words, "--%s=%s/", name, directory->text);
+        hats_trial_add_word(trial, hats_member_text(row, name));
+    }
+}
+
+static void describe_ours(const hats_certification *c, hats_trial *trial, const json_t *list,
+                          const json_t *row, const hats_path *directory) {
+    const hats_arguments *arguments = c->arguments;
+    hats_trial_add_flag(trial, "pipeline", c->pipeline_path.text);
+    hats_trial_add_flag(trial, "at", hats_member_text(list, "at"));
+    add_shipped(c, trial, list, "key", directory);
+    add_shipped(c, trial, row, "payloads", directory);
+    for (size_t i = 0; i < arguments->flag_count; i++) {
+        if (hats_flag_named(arguments->command->flags, arguments->flags[i].name) == NULL) {
+            hats_trial_add_flag(trial, arguments->flags[i].name, arguments->flags[i].value);
+        }
+    }
+    hats_buffer_printf(&trial->words, "%s/", directory->text);
+    hats_trial_add_word(trial, hats_member_text(row, "bundle"));
+}
+
+static json_t *load_ours(hats_path *directory, hats_error *error) {
+    hats_path path;
+    hats_buffer text = {0};
+    json_t *list =
+        hats_path_format(directory, error, "%s/certification",
+                         hats_directory(HATS_DATA_DIRECTORY)) &&
+                hats_path_format(&path, error, "%s/certification-cases.json", directory->text) &&
+                hats_file_read(path.text, LARGEST_LIST, &text, error)
+            ? hats_vendor_parse_json(hats_buffer_bytes(&text), error)
+            : NULL;
+    hats_buffer_free(&text);
+    return list;
+}
+
+static bool run_ours(hats_certification *c, case_tally *tally, hats_error *error) {
+    hats_path directory;
+    json_t *list = load_ours(&directory, error);
+    const json_t *rows = json_object_get(list, "cases");
+    bool ok = list != NULL && (json_array_size(rows) > 0 ||
+                               hats_fail(error, "%s has no cases; reinstall hats", directory.text));
+    /* After one has failed, the others would only say the same. */
+    for (size_t i = 0; ok && tally->passed == i && i < json_array_size(rows); i++) {
+        const json_t *row = json_array_get(rows, i);
+        test_case one = {
+            "conformance", hats_member_text(row, "id"), NULL, {.seconds = SECONDS_FOR_A_RUN}};
+        describe_ours(c, &one.trial, list, row, &directory);
+        ok = run_case(c, &one, tally, error);
+        hats_buffer_free(&one.trial.words);
+    }
+    note_if_all_passed(c, "conformance", tally->passed, json_array_size(rows));
+    json_decref(list);
+    return ok;
+}
+
+/* ---- The vendor's cases ---- */
+
+/* The value of the flag at `args[index]`, in either spelling, if it is `flag`; otherwise NULL. */
+static const char *value_at(const json_t *args, size_t index, const char *flag) {
+    const char *word = json_string_value(json_array_get(args, index));
+    const size_t size = strlen(flag);
+    if (strncmp(word, flag, size) != 0 || (word[size] != '\0' && word[size] != '=')) {
+        return NULL;
+    }
+    return word[size] == '=' ? word + size + 1 : json_string_value(json_array_get(args, index + 1));
+}
+
+static bool check_their_pipeline(const hats_certification *c, const char *directory,
+                                 const char *pipeline, hats_error *error) {
+    hats_path path;
+    return !c->stage->is_isolated ||
+           (hats_path_format(&path, error, "%s%s", pipeline[0] == '/' ? "" : directory, pipeline) &&
+            hats_require_isolating(path.text, error));
+}
+
+static bool describe_theirs(const hats_certification *c, test_case *one, hats_error *error) {
+    const json_t *args = json_object_get(one->expected, "args");
+    bool has_time = false, has_pipeline = false;
+    for (size_t i = 0; i < json_array_size(args); i++) {
+        const char *pipeline = value_at(args, i, "--pipeline");
+        has_time = has_time || value_at(args, i, "--at") != NULL;
+        has_pipeline = has_pipeline || pipeline != NULL;
+        if (pipeline != NULL && !check_their_pipeline(c, one->trial.directory, pipeline, error)) {
+            return false;
+        }
+    }
+    if (!has_pipeline) {
+        hats_trial_add_flag(&one->trial, "pipeline", c->pipeline_path.text);
+    }
+    for (size_t i = 0; i < json_array_size(args); i++) {
+        hats_trial_add_word(&one->trial, json_string_value(json_array_get(args, i)));
+    }
+    return has_time || hats_fail(error, "%s: case %s needs --at, or no two runs of it would agree",
+                                 hats_flag_value(c->arguments, "cases"), one->id);
+}
+
+static bool run_theirs(hats_certification *c, const json_t *rows, case_tally *tally,
+                       hats_error *error) {
+    hats_buffer directory = {0};
+    hats_path_append_directory(&directory, hats_flag_value(c->arguments, "cases"));
+    bool ok = !directory.failed || hats_out_of_memory(error);
+    tally->passed = 0;
+    for (size_t i = 0; ok && !tally->has_faulted && i < json_array_size(rows); i++) {
+        const json_t *row = json_array_get(rows, i);
+        test_case one = {"vendor",
+                         hats_member_text(row, "id"),
+                         row,
+                         {.directory = hats_buffer_text(&directory), .seconds = SECONDS_FOR_A_RUN}};
+        ok = describe_theirs(c, &one, error) && run_case(c, &one, tally, error);
+        hats_buffer_free(&one.trial.words);
+    }
+    note_if_all_passed(c, "vendor", tally->passed, json_array_size(rows));
+    hats_buffer_free(&directory);
+    return ok;
+}
+
+bool hats_certification_run_cases(hats_certification *c, hats_error *error) {
+    const char *path = hats_flag_value(c->arguments, "cases");
+    json_t *theirs = path != NULL ? hats_cases_load(path, error) : NULL;
+    case_tally tally = {0};
+    const bool ok = (path == NULL || theirs != NULL) && run_ours(c, &tally, error) &&
+                    (theirs == NULL || run_theirs(c, theirs, &tally, error));
+    json_decref(theirs);
+    if (ok && tally.with_stage == 0 && c->failures == 0) {
+        hats_certification_note(c, HATS_CHECK_FAILED, "vendor",
+                                "no case ran the stage to a verdict; give some with --cases");
+    }
+    return ok;
+}

@@ -1,0 +1,21 @@
+/* The module behind `hats plugin`: the functions that commands/plugin.c names. */
+#ifndef HATS_PLUGIN_COMMAND_H
+#define HATS_PLUGIN_COMMAND_H
+
+#include "cli/command.h"
+
+HATS_MODULE_EXPORT hats_command_main hats_plugin_certify_main;
+HATS_MODULE_EXPORT hats_command_main hats_plugin_pack_main;
+HATS_MODULE_EXPORT hats_command_main hats_plugin_sign_main;
+HATS_MODULE_EXPORT hats_command_main hats_plugin_verify_main;
+HATS_MODULE_EXPORT hats_command_main hats_plugin_install_main;
+HATS_MODULE_EXPORT hats_command_main hats_plugin_list_main;
+HATS_MODULE_EXPORT hats_command_main hats_plugin_remove_main;
+HATS_MODULE_EXPORT hats_command_main hats_plugin_trust_main;
+HATS_MODULE_EXPORT hats_command_main hats_plugin_revoke_main;
+
+/* The id of the key that --key or --key-id gives. */
+HATS_MUST_USE bool hats_flag_key_id(const hats_arguments *arguments, uint8_t key_id[32],
+                                    hats_error *error);
+
+#endif

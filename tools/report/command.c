@@ -1,0 +1,91 @@
+#include "cli/output.h"
+#include "cli/session.h"
+#include "command_reporter.h"
+
+#include "merge.h"
+#include "text.h"
+#include "json/access.h"
+#include "json/tree.h"
+
+#include <unistd.h>
+
+static bool read_file(hats_merge *merge, const hats_arguments *arguments, const char *path,
+                      hats_error *error) {
+    if (strcmp(path, "-") == 0 && isatty(STDIN_FILENO)) {
+        return hats_fail(error, "there are no results to read: name their files, or pipe them in");
+    }
+    hats_input *input = hats_session_input(arguments, path, error);
+    if (input == NULL) {
+        return !error->is_fault &&
+               hats_merge_complain(merge, path, hats_json_tree_printf("%s", error->message), error);
+    }
+    hats_file_position position = {hats_input_fd(input), hats_input_name(input), 0};
+    const bool ok =
+        hats_merge_read(merge, hats_source_of_file(&position), hats_input_name(input), error);
+    hats_input_close(input);
+    return ok;
+}
+
+static bool read_all(hats_merge *merge, const hats_arguments *arguments, hats_error *error) {
+    bool ok = hats_merge_start(merge, error) &&
+              (arguments->operand_count > 0 || read_file(merge, arguments, "-", error));
+    for (size_t i = 0; ok && i < arguments->operand_count; i++) {
+        ok = read_file(merge, arguments, arguments->operands[i], error);
+    }
+    return ok;
+}
+
+static bool print_in_full(void *context, json_t *result, hats_error *error) {
+    hats_buffer text = {0};
+    *(int32_t *)context = (int32_t)hats_member_number(result, "exit_code");
+    hats_report_text(&text, result, NULL, hats_wants_colour());
+    const bool ok = hats_print_buffer(&text, error);
+    hats_buffer_free(&text);
+    return ok;
+}
+
+static int32_t show(const hats_arguments *arguments, hats_merge *merge, const json_t *run) {
+    hats_error error;
+    int32_t exit_code = HATS_EXIT_FAULT;
+    if (json_array_size(merge->problems) > 0) {
+        return hats_report_problems(arguments, merge->problems, HATS_EXIT_ERROR);
+    }
+    if (merge->results.count > 1 || json_array_size(json_object_get(run, "not_checked")) > 0 ||
+        strcmp(hats_format_of(arguments)->name, "text") != 0) {
+        return hats_report_stored(arguments, &merge->results, run);
+    }
+    return hats_store_walk(&merge->results, print_in_full, &exit_code, &error)
+               ? exit_code
+               : hats_complain(&error);
+}
+
+static int32_t report(const hats_arguments *arguments) {
+    hats_merge merge;
+    hats_error error;
+    json_t *run = read_all(&merge, arguments, &error) ? hats_merge_finish(&merge, &error) : NULL;
+    const int32_t exit_code =
+        run != NULL ? show(arguments, &merge, run) : hats_show_error(arguments, &error);
+    json_decref(run);
+    hats_merge_free(&merge);
+    return exit_code;
+}
+
+const hats_command hats_command_report = {
+    .name = "report",
+    .summary = "Merge saved results or shards, and print them in any format",
+    .operands = "[SAVED...]",
+    .max_operands = HATS_ANY_NUMBER,
+    .description =
+        "SAVED is what hats verify wrote with --format jsonl or json. With none, a piped standard "
+        "input is read. Nothing is verified again, and saved results are not signed.\n\n"
+        "It exits 2 if a shard is missing, cut short or doubled, or ran with another pipeline, "
+        "time, option, key or list of inputs. Otherwise the exit code is the worst of the "
+        "results', "
+        "in the order 4, 1, 2, 3, 0.",
+    .flags = (const hats_flag[]){{.more = hats_report_flags}, {.more = hats_input_flags}, {0}},
+    .examples =
+        (const char *const[]){"hats report shard-*.jsonl",
+                              "hats report --format html -o report.html results.jsonl", NULL},
+    .run = report,
+    .show_error = hats_report_error,
+};

@@ -1,0 +1,65 @@
+#include "cli/command.h"
+#include "cli/output.h"
+
+#include "base/suggest.h"
+#include "explain.h"
+#include "verdict.h"
+
+/* A status is the first word of a report, so it is easily taken for a code. */
+static const hats_verdict_words *status_named(const char *name) {
+    const hats_verdict_words *found = NULL;
+    for (size_t i = 0; i < HATS_VERDICT_COUNT; i++) {
+        if (hats_bytes_is_any_case(hats_bytes_of(name), hats_verdicts[i].status)) {
+            found = &hats_verdicts[i];
+        }
+    }
+    return found;
+}
+
+static int32_t explain(const hats_arguments *arguments) {
+    if (arguments->operand_count == 0) {
+        for (size_t i = 0; i < hats_explanation_count; i++) {
+            hats_print_line("%s", hats_explanations[i].code);
+        }
+        return 0;
+    }
+    const char *code = arguments->operands[0];
+    const hats_explanation *known = hats_explanation_of(hats_bytes_of(code));
+    if (known != NULL) {
+        hats_print_line("%s", known->code);
+        hats_print_line("  %s", known->meaning);
+        hats_print_line("  What to do: %s", known->remedy);
+        return 0;
+    }
+    const hats_verdict_words *status = status_named(code);
+    if (status != NULL) {
+        hats_print_line("%s", status->status);
+        hats_print_line("  This is a status, and means that %s.", status->meaning);
+        if (status->is_judgement && status->tone != HATS_TONE_GOOD) {
+            hats_print_line("  What to do: Look up the code under \"First cause\" in the report.");
+        }
+        return 0;
+    }
+    hats_suggestion suggestion = {.typed = code};
+    for (size_t i = 0; i < hats_explanation_count; i++) {
+        hats_suggestion_offer(&suggestion, hats_explanations[i].code);
+    }
+    if (suggestion.nearest != NULL) {
+        hats_note("there is no code %s; did you mean %s?", code, suggestion.nearest);
+    } else {
+        hats_note("%s is not one of our codes; a rule's is in its rules file, and a third party's "
+                  "in its own manual",
+                  code);
+    }
+    return HATS_EXIT_ERROR;
+}
+
+const hats_command hats_command_explain = {
+    .name = "explain",
+    .summary = "Say what a finding's code means, and what to do about it",
+    .operands = "[CODE]",
+    .max_operands = 1,
+    .description = "With no CODE, it lists the codes of the stages that hats ships.",
+    .examples = (const char *const[]){"hats explain PREDECESSOR_MISMATCH", NULL},
+    .run = explain,
+};

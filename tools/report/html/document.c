@@ -1,0 +1,115 @@
+/* What every page has around its sections. */
+#include "parts.h"
+
+#include "crypto/hash.h"
+
+#include <openssl/evp.h>
+
+enum {
+    MOST_MEMBERS = 64,
+    MOST_ITEMS = 256,
+    BASE64_HASH_SIZE = 44
+};
+
+static const uint8_t style[] = {
+#include "html_style.inc"
+};
+
+/* The policy lets the one style sheet apply, and nothing else load or run. */
+static void put_policy(hats_buffer *out) {
+    uint8_t hash[HATS_HASH_SIZE];
+    uint8_t digits[BASE64_HASH_SIZE + 1];
+    hats_sha256(style, sizeof style, hash);
+    EVP_EncodeBlock(digits, hash, sizeof hash);
+    hats_buffer_printf(out,
+                       "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; "
+                       "style-src 'sha256-%s'; base-uri 'none'; form-action 'none'\">\n",
+                       (const char *)digits);
+}
+
+void hats_html_begin(hats_buffer *out, const hats_verdict_words *words, hats_bytes subject,
+                     const json_t *checked_at) {
+    hats_buffer_append_text(out, "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n"
+                                 "<meta charset=\"utf-8\">\n");
+    put_policy(out);
+    hats_buffer_printf(out,
+                       "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
+                       "<title>%s: %s</title>\n<style>",
+                       words->status, hats_html_plain(subject).text);
+    hats_buffer_append(out, style, sizeof style);
+    hats_buffer_append_text(out, "</style>\n</head>\n<body>\n<header>\n<p class=\"masthead\">"
+                                 "<b>Evidence verification report</b>");
+    if (json_is_string(checked_at)) {
+        hats_buffer_printf(out, " <span>As of %s</span>", hats_html_value(checked_at).text);
+    }
+    hats_buffer_printf(
+        out,
+        "</p>\n<div class=\"verdict %s\">\n<h1>%s</h1>\n<p class=\"meaning\">%s.</p>\n"
+        "<p class=\"subject\">%s</p>\n</div>\n</header>\n<main>\n",
+        hats_html_tone(words->tone), words->status, words->meaning, hats_html_quoted(subject).text);
+}
+
+void hats_html_end(hats_buffer *out, const json_t *verifier_version) {
+    hats_buffer_printf(out,
+                       "</main>\n<footer>\n<p>Checked by hats%s%s. This page is not signed, and "
+                       "anyone could edit it. To rely on it, verify the evidence "
+                       "again.</p>\n</footer>\n</body>\n</html>\n",
+                       json_is_string(verifier_version) ? " " : "",
+                       hats_html_quoted(hats_string_bytes(verifier_version)).text);
+}
+
+void hats_html_section(hats_buffer *out, const char *name, const char *heading) {
+    hats_buffer_printf(out, "<section id=\"%s\">\n<h2>%s</h2>\n", name, heading);
+}
+
+void hats_html_section_end(hats_buffer *out) {
+    hats_buffer_append_text(out, "</section>\n");
+}
+
+void hats_html_fact(hats_buffer *out, const char *label, const json_t *value, bool is_hash) {
+    const hats_html_text html = hats_html_value(value);
+    if (html.text[0] != '\0') {
+        hats_buffer_printf(out, "<dt>%s</dt><dd%s>%s</dd>\n", label,
+                           is_hash ? " class=\"hash\"" : "", html.text);
+    }
+}
+
+void hats_html_members(hats_buffer *out, const char *prefix, json_t *object, bool are_hashes) {
+    const char *name = NULL;
+    const json_t *value = NULL;
+    size_t seen = 0;
+    hats_buffer label = {0};
+    json_object_foreach(object, name, value) {
+        if (seen++ == MOST_MEMBERS) {
+            hats_buffer_printf(
+                out, "<dt>%s</dt><dd>and %s, which the JSON lists</dd>\n", prefix,
+                hats_html_count(json_object_size(object) - MOST_MEMBERS, "other").text);
+            break;
+        }
+        hats_buffer_truncate(&label, 0);
+        hats_buffer_printf(&label, "%s%s", prefix, hats_html_quoted(hats_bytes_of(name)).text);
+        hats_html_fact(out, hats_buffer_text(&label), value, are_hashes);
+    }
+    out->failed |= label.failed;
+    hats_buffer_free(&label);
+}
+
+void hats_html_items(hats_buffer *out, const json_t *texts) {
+    const size_t count = json_array_size(texts);
+    for (size_t i = 0; i < count && i < MOST_ITEMS; i++) {
+        hats_buffer_printf(out, "<li>%s</li>\n", hats_html_value(json_array_get(texts, i)).text);
+    }
+    if (count > MOST_ITEMS) {
+        hats_buffer_printf(out, "<li>And %s, which the JSON lists.</li>\n",
+                           hats_html_count(count - MOST_ITEMS, "other").text);
+    }
+}
+
+void hats_html_left_out(hats_buffer *out, uint64_t count, const char *noun) {
+    if (count > 0) {
+        hats_buffer_printf(out,
+                           "<p class=\"left-out\">Left out here: %s. <code>--format json</code> "
+                           "lists them.</p>\n",
+                           hats_html_count(count, noun).text);
+    }
+}

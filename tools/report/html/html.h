@@ -1,0 +1,9 @@
+/* Results as one HTML file that needs no script and no other file. See docs/html-report.md. */
+#ifndef HATS_REPORT_HTML_HTML_H
+#define HATS_REPORT_HTML_HTML_H
+
+#include "tools/report/results.h"
+
+hats_report_writer hats_report_html;
+
+#endif

@@ -1,0 +1,12 @@
+/* Results as JUnit XML, with a test case for each input. Only a VERIFIED input passes.
+ * This is the library hats_report_junit, apart from the other reports because it needs libxml2. */
+#ifndef HATS_REPORT_JUNIT_H
+#define HATS_REPORT_JUNIT_H
+
+#include "results.h"
+
+/* A hats_report_writer. On failure, what the sink was given is not a whole document. */
+HATS_MUST_USE bool hats_report_junit(const hats_results *results, hats_report_sink *sink,
+                                     hats_error *error);
+
+#endif

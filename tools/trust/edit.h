@@ -1,0 +1,33 @@
+/* Changes to a trust file's text that leave every other byte as it was. */
+#ifndef HATS_TRUST_EDIT_H
+#define HATS_TRUST_EDIT_H
+
+#include "base/buffer.h"
+#include "trust/trust.h"
+
+/* Starts as {0}. Errors carry a position but no file name. */
+typedef struct {
+    hats_arena arena;
+    hats_trust trust; /* of the text as it now is; `signers` is NULL if that has only comments */
+    hats_buffer text; /* in UTF-8, without a byte order mark */
+    const char *mark; /* the file's byte order mark, or "" */
+    const char *line_end;
+} hats_trust_text;
+
+HATS_MUST_USE bool hats_trust_text_load(hats_trust_text *file, hats_bytes contents,
+                                        hats_error *error);
+void hats_trust_text_free(hats_trust_text *file);
+
+/* Appends the text in the file's own encoding. */
+void hats_trust_text_save(const hats_trust_text *file, hats_buffer *out);
+
+/* Each parses its result, and fails unless that is the old list with just this change. */
+HATS_MUST_USE bool hats_trust_text_add(hats_trust_text *file, const hats_trust_entry *entry,
+                                       hats_error *error);
+
+/* Revokes each chosen key from `time`, unless it is revoked by then already. */
+typedef bool hats_trust_choice(const void *context, const hats_trust_entry *entry);
+HATS_MUST_USE bool hats_trust_text_revoke(hats_trust_text *file, hats_trust_choice *is_chosen,
+                                          const void *context, int64_t time, hats_error *error);
+
+#endif

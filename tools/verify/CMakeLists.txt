@@ -1,0 +1,1 @@
+hats_commands(verify SOURCES command.c LINK hats_batch_command)

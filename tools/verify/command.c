@@ -1,0 +1,99 @@
+#include "cli/output.h"
+#include "tools/batch/command_plan.h"
+#include "tools/batch/command_series.h"
+#include "tools/batch/command_settings.h"
+#include "tools/batch/command_workers.h"
+#include "tools/journal/command_verify.h"
+
+static int32_t verify_into_journal(const hats_session *session) {
+    hats_error error;
+    hats_journal_verify_function *run = (hats_journal_verify_function *)hats_module_function(
+        HATS_JOURNAL_MODULE, HATS_JOURNAL_VERIFY_SYMBOL, &error);
+    if (run == NULL) {
+        return hats_show_error(session->arguments, &error);
+    }
+    json_t *result = run(session, hats_session_operand(session));
+    const int32_t exit_code = hats_show_result(session->arguments, result);
+    json_decref(result);
+    return exit_code;
+}
+
+static bool take_result(void *reporter, const hats_prepared *item, hats_error *error) {
+    return hats_reporter_add(reporter, item, error);
+}
+
+static int32_t verify_many(hats_session *session, const hats_plan *plan) {
+    hats_reporter reporter;
+    hats_settings settings;
+    hats_error error;
+    const hats_batch_work orders = {session, &plan->inputs, &reporter, take_result, &reporter};
+    hats_settings_watch(&settings, session);
+    const bool ok = hats_reporter_open(&reporter, session->arguments, &error) &&
+                    hats_batch_verify(&orders, &error);
+    json_t *run = hats_plan_describe(plan, session, hats_settings_end(&settings, session));
+    const int32_t exit_code = ok ? hats_reporter_finish(&reporter, run) : hats_complain(&error);
+    json_decref(run);
+    hats_reporter_close(&reporter);
+    return exit_code;
+}
+
+static bool check_usage(const hats_arguments *arguments, hats_error *error) {
+    return !hats_flag_given(arguments, "series") || !hats_flag_given(arguments, "journal") ||
+           hats_fail(error, "--series cannot be recorded with --journal; give one at a time");
+}
+
+static int32_t verify(const hats_arguments *arguments) {
+    hats_session session = {0};
+    hats_plan plan = {0};
+    hats_error error;
+    int32_t exit_code = HATS_EXIT_FAULT;
+    if (!check_usage(arguments, &error) || !hats_session_open(&session, arguments, &error) ||
+        !hats_plan_make(&plan, &session, &error)) {
+        exit_code = hats_show_error(arguments, &error);
+    } else if (hats_flag_given(arguments, "series")) {
+        exit_code = hats_verify_series(&session, &plan);
+    } else if (!plan.is_single || !hats_format_of(arguments)->has_single_form) {
+        exit_code = verify_many(&session, &plan);
+    } else if (hats_flag_given(arguments, "journal")) {
+        exit_code = verify_into_journal(&session);
+    } else {
+        exit_code = hats_session_verify(&session, hats_session_operand(&session));
+    }
+    hats_plan_free(&plan);
+    hats_session_close(&session);
+    return exit_code;
+}
+
+const hats_command hats_command_verify = {
+    .name = "verify",
+    .summary = "Say whether evidence is intact, complete and from a signer that you trust",
+    .operands = "[BUNDLE...]",
+    .max_operands = HATS_ANY_NUMBER,
+    .description =
+        "BUNDLE is a HATS bundle, or evidence of H33 or Matrix; its kind is recognised, and gzip "
+        "and Zstandard are unpacked. A directory stands for the bundles beneath it. With none, a "
+        "piped standard input is read. Without --at, the logical timestamp is the present.\n\n"
+        "Exit codes: 0 VERIFIED; 1 FAILED or CHAIN_BREAK; 2 ERROR; 3 PARTIAL, which is not a pass; "
+        "4 when the verifier is at fault. Many bundles give the worst, in the order 4, 1, 2, 3, 0.",
+    .flags =
+        (const hats_flag[]){
+            {.more = hats_report_flags},
+            {.more = hats_plan_flags},
+            {.name = "series", .help = "the bundles, in any order, must form one unbroken series"},
+            {.name = "journal",
+             .value_name = "DIR",
+             .help = "record the run in this journal, and hold the bundle to what it has seen"},
+            {.more = hats_run_flags},
+            {0},
+        },
+    .examples =
+        (const char *const[]){
+            "hats verify --key acme.pub.json bundle.json",
+            "hats verify --trust trust.yaml --at 2026-05-15T14:30:00Z --format json bundle.json",
+            "hats verify --key acme.pub.json --payloads agent.log agent.log.hats.json",
+            "hats verify --trust trust.yaml --payloads logs --format html -o report.html bundles",
+            NULL,
+        },
+    .run = verify,
+    .show_error = hats_report_error,
+};

@@ -1,0 +1,1 @@
+hats_commands(version SOURCES command.c LINK hats_crypto)
