@@ -11,6 +11,7 @@ set(HATS_SANITIZE "" CACHE STRING "Sanitizers, as for -fsanitize= (address,undef
 include(cmake/Compiler.cmake)
 include(cmake/Layout.cmake)
 include(cmake/Dependencies.cmake)
+include(cmake/Features.cmake)
 include(cmake/Targets.cmake)
 
 hats_add_parts(lib/* formats/* sdk host plugins/* extensions/* tools/* conf schemas cli examples/*)

@@ -73,3 +73,12 @@ function(hats_embed_file target file name)
   file(CONFIGURE OUTPUT "${name}" CONTENT "${bytes}\n")
   target_include_directories(${target} PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 endfunction()
+
+# A sanitizer's runtime cannot live in a worker, so neither the worker nor a plugin that is to be
+# isolated may be built with one. Such a plugin can link none of the static libraries of lib/.
+function(hats_without_sanitizers target)
+  if(HATS_SANITIZE OR HATS_FUZZ)
+    target_compile_options(${target} PRIVATE -fno-sanitize=all)
+    target_link_options(${target} PRIVATE -fno-sanitize=all)
+  endif()
+endfunction()

@@ -2,7 +2,11 @@
 pkg_check_modules(CUNIT REQUIRED IMPORTED_TARGET cunit)
 find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)
 
+get_property(features GLOBAL PROPERTY HATS_FEATURES)
+list(JOIN features "," features)
+
 set(HATS_TEST_ENVIRONMENT
+    "HATS_FEATURES=${features}"
     "HATS_SOURCE=${PROJECT_SOURCE_DIR}"
     "HATS_BUILD=${PROJECT_BINARY_DIR}"
     "HATS_SANITIZE=${HATS_SANITIZE}"

@@ -24,7 +24,6 @@ endforeach()
 hats_library(kind SOURCES verify/kinds.c verify/recognise.c LINK hats_json hats_yaml)
 
 add_subdirectory(isolation/worker)
-add_dependencies(hats_host hats-worker)
 
 install(TARGETS hats_host LIBRARY DESTINATION ${HATS_LIB_DIR})
 install(DIRECTORY include/ DESTINATION include)

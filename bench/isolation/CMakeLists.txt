@@ -1,3 +1,4 @@
+hats_needs(ISOLATION)
 hats_module(bench_idle idle bench SOURCES idle.c LINK hats_sdk)
 hats_module(bench_idle_laden idle-laden bench SOURCES idle.c LINK hats_sdk)
 target_compile_definitions(bench_idle_laden PRIVATE IS_LADEN)

@@ -1,3 +1,5 @@
+hats_feature(MATRIX "support for Matrix's evidence" PACKAGES libarchive rocksdb)
+
 add_subdirectory(store)
 
 # What the stages share. Each takes from it only the objects that it calls.

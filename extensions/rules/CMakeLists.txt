@@ -1,3 +1,5 @@
+hats_feature(RULES "the rules stage")
+
 add_library(hats_rules STATIC actions.c condition.c decimal.c parse.c)
 target_link_libraries(hats_rules PUBLIC hats_support hats_canon hats_json hats_yaml)
 

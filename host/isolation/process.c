@@ -109,6 +109,13 @@ bool hats_process_start(hats_process *process, const hats_module *module, uint32
     hats_process_restart_clock(process);
     const int cause = connect_and_spawn(process, (char *const[]){program, megabytes, fill, NULL},
                                         module->copy.fd);
+    if (cause == ENOENT) {
+        return hats_fail(
+            error,
+            "this hats cannot isolate a stage, since %s is missing; build it with "
+            "HATS_WITH_ISOLATION=ON, or set \"isolation: none\" for a stage that you trust",
+            program);
+    }
     return cause == 0 || hats_fault(error, "cannot start %s: %s", program, strerror(cause));
 }
 

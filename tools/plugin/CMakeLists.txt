@@ -1,13 +1,14 @@
 hats_commands(plugin SOURCES command.c command_info.c command_new.c LINK hats_pipeline_command)
 
-pkg_check_modules(VENDOR_ARCHIVE REQUIRED IMPORTED_TARGET libarchive>=3.3)
+hats_needs(ISOLATION) # under which a stage is certified
+hats_feature(VENDOR "certification and vendor bundles" PACKAGES libarchive>=3.3 libxml-2.0)
 
 hats_library(elf SOURCES elf.c LINK hats_base)
 hats_library(vendor
   SOURCES vendor/archive.c vendor/bundle.c vendor/certificate.c vendor/home.c vendor/install.c
           vendor/installed.c vendor/json.c vendor/manifest.c vendor/manifest_xml.c vendor/names.c
           vendor/signature.c vendor/trust.c
-  LINK hats_elf hats_json hats_keys hats_xml hats_yaml PkgConfig::JANSSON PkgConfig::VENDOR_ARCHIVE)
+  LINK hats_elf hats_json hats_keys hats_xml hats_yaml PkgConfig::JANSSON PkgConfig::libarchive)
 
 # The schema is shipped for people and compiled in for us, so that no file can loosen it.
 hats_ship_files(${HATS_DATA_DIR} vendor/plugin-manifest.xsd)

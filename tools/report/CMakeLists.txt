@@ -1,7 +1,6 @@
 hats_library(report
   SOURCES batch_text.c cause.c explain.c merge.c saved.c shards.c store.c tally.c text.c verdict.c
   LINK hats_batch hats_crypto hats_json_tree)
-hats_library(report_junit SOURCES junit.c LINK hats_report hats_xml)
 
 # Every codes/AREA.inc, in one file for explain.c to include.
 file(GLOB code_tables CONFIGURE_DEPENDS codes/*.inc)
@@ -18,4 +17,7 @@ hats_embed_file(hats_report_html html/style.css html_style.inc)
 
 hats_commands(report explain
   SOURCES command.c command_explain.c command_formats.c command_reporter.c LINK hats_report_html)
+
+hats_feature(JUNIT "reports in JUnit XML" PACKAGES libxml-2.0)
+hats_library(report_junit SOURCES junit.c LINK hats_report hats_xml)
 hats_command_module(junit SOURCES command_junit.c LINK hats_report_junit)

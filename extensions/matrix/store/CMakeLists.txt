@@ -7,11 +7,6 @@ hats_library(matrix
 set_source_files_properties(salience.c PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
 
 # The heavy libraries have targets of their own, so that only what needs one loads it.
-find_library(HATS_ROCKSDB_LIBRARY rocksdb REQUIRED)
-find_path(HATS_ROCKSDB_INCLUDE rocksdb/c.h REQUIRED)
 hats_library(matrix_pebble SOURCES pebble.c
-  LINK hats_matrix ${HATS_ROCKSDB_LIBRARY} $<IF:$<PLATFORM_ID:Darwin>,c++,-l:libstdc++.so.6>)
-target_include_directories(hats_matrix_pebble SYSTEM PUBLIC ${HATS_ROCKSDB_INCLUDE})
-
-pkg_check_modules(MATRIX_ARCHIVE REQUIRED IMPORTED_TARGET GLOBAL libarchive)
-hats_library(matrix_snapshot SOURCES snapshot.c LINK hats_matrix PkgConfig::MATRIX_ARCHIVE)
+  LINK hats_matrix PkgConfig::rocksdb $<IF:$<PLATFORM_ID:Darwin>,c++,-l:libstdc++.so.6>)
+hats_library(matrix_snapshot SOURCES snapshot.c LINK hats_matrix PkgConfig::libarchive)

@@ -1,13 +1,9 @@
-# A sanitizer's runtime cannot live in a worker, so neither the worker nor a plugin that is to be
-# isolated may be built with one. Such a plugin can link none of the static libraries of lib/.
-function(hats_without_sanitizers target)
-  if(HATS_SANITIZE OR HATS_FUZZ)
-    target_compile_options(${target} PRIVATE -fno-sanitize=all)
-    target_link_options(${target} PRIVATE -fno-sanitize=all)
-  endif()
-endfunction()
+if(CMAKE_SYSTEM_NAME STREQUAL Linux)
+  set(sandbox libseccomp>=2.5)
+endif()
+hats_feature(ISOLATION "the worker that isolates third-party stages" PACKAGES ${sandbox})
 
-# For that reason, and to do without libcrypto, the worker compiles the libraries for itself.
+# To do without sanitizers and libcrypto, the worker compiles the libraries for itself.
 set(library_sources "")
 foreach(library base json)
   get_target_property(sources hats_${library} SOURCES)
@@ -22,7 +18,7 @@ hats_program(hats-worker ${HATS_PRIVATE_DIR}
 set_target_properties(hats-worker PROPERTIES INSTALL_RPATH "")
 hats_without_sanitizers(hats-worker)
 if(CMAKE_SYSTEM_NAME STREQUAL Linux)
-  pkg_check_modules(SECCOMP REQUIRED IMPORTED_TARGET libseccomp>=2.5)
-  target_link_libraries(hats-worker PRIVATE PkgConfig::SECCOMP)
+  target_link_libraries(hats-worker PRIVATE PkgConfig::libseccomp)
 endif()
 install(TARGETS hats-worker RUNTIME DESTINATION ${HATS_PRIVATE_DIR})
+add_dependencies(hats_host hats-worker)

@@ -1,3 +1,4 @@
+hats_needs(MATRIX)
 hats_script_tests(matrix)
 hats_unit_test(matrix_mtx_vectors SOURCES test_mtx_vectors.c
   LINK hats_matrix_stages PkgConfig::JANSSON)

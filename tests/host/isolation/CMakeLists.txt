@@ -1,3 +1,4 @@
+hats_needs(ISOLATION)
 function(isolated_plugin name source)
   hats_test_plugin(${name} SOURCES ${source})
   target_compile_definitions(test_plugin_${name} PRIVATE ${ARGN})

@@ -1,3 +1,4 @@
+hats_needs(JOURNAL)
 add_library(journal_workload STATIC workload.c)
 target_link_libraries(journal_workload PUBLIC hats_journal hats_test_harness)
 

@@ -1,3 +1,4 @@
+hats_needs(VENDOR)
 function(quirk_plugin name definition)
   hats_test_plugin(quirk_${name} SOURCES quirk.c)
   target_compile_definitions(test_plugin_quirk_${name} PRIVATE ${definition})

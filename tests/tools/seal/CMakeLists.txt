@@ -1,3 +1,4 @@
+hats_needs(SEAL)
 hats_unit_test(producer_library SOURCES test_library.c LINK hats_producer)
 target_link_options(test_producer_library PRIVATE
   LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=strdup)

@@ -1,1 +1,2 @@
+hats_needs(SEAL)
 hats_script_tests(interop)

@@ -1,0 +1,36 @@
+# Features that a build can do without. Each has an option HATS_WITH_NAME, declared in its own folder.
+option(HATS_REQUIRE_FEATURES "Stop if a feature that is on lacks a library" OFF)
+option(HATS_FEATURES_DEFAULT "The value of each HATS_WITH_ option that is not given" ON)
+
+# hats_feature(NAME DESCRIPTION [PACKAGES pkg-config module...]): declares a feature, and returns from
+# the calling file if it is switched off or lacks a package. A package PKG is then PkgConfig::PKG.
+macro(hats_feature name description)
+  cmake_parse_arguments(FEATURE "" "" "PACKAGES" ${ARGN})
+  option(HATS_WITH_${name} "Build ${description}" ${HATS_FEATURES_DEFAULT})
+  if(NOT HATS_WITH_${name})
+    message(STATUS "Without ${description} (HATS_WITH_${name} is off)")
+    return()
+  endif()
+  foreach(package IN LISTS FEATURE_PACKAGES)
+    string(REGEX REPLACE "[<>=].*" "" package_name "${package}")
+    pkg_check_modules(${package_name} QUIET IMPORTED_TARGET GLOBAL "${package}")
+    if(NOT ${package_name}_FOUND)
+      if(HATS_REQUIRE_FEATURES)
+        message(FATAL_ERROR "Install ${package} for ${description}, or set HATS_WITH_${name}=OFF")
+      endif()
+      message(NOTICE "Without ${description}: ${package} was not found; install it and build again")
+      return()
+    endif()
+  endforeach()
+  set_property(GLOBAL APPEND PROPERTY HATS_FEATURES ${name})
+endmacro()
+
+# hats_needs(NAME...): returns from the calling file unless all these features are being built.
+macro(hats_needs)
+  get_property(built_features GLOBAL PROPERTY HATS_FEATURES)
+  foreach(needed_feature IN ITEMS ${ARGN})
+    if(NOT needed_feature IN_LIST built_features)
+      return()
+    endif()
+  endforeach()
+endmacro()
