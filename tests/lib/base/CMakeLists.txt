@@ -1,1 +1,2 @@
 hats_unit_test(base SOURCES test_base.c)
+hats_unit_test(number SOURCES test_number.c)
