@@ -1,5 +1,6 @@
 /* Prints "BACKEND/PART<TAB>microseconds" for the parts of signature verification, on each back end
- * that this machine can run and on OpenSSL. docs/cryptography.md says what each line measures.
+ * that this machine can run and on OpenSSL. docs/internals/cryptography.md says what each line
+ * measures.
  *
  * usage: crypto_parts [--quick] [TEXT]    with TEXT, only the lines whose name contains it */
 #include "crypto/falcon_signer/signer.h"

@@ -1,5 +1,5 @@
 /* The payload stage: holds a span's digests against its hash and, if one is given, a log or an
- * excerpt against the digests. See docs/checking-logs.md. */
+ * excerpt against the digests. See docs/guides/checking-logs.md. */
 #include "payload.h"
 
 #include "base/escape.h"

@@ -39,7 +39,7 @@ static bool expect_keys(parser *p, const hats_value *map, const char *const *kno
                            hats_excerpt(hats_bytes_of(member->name)).text,
                            suggestion.nearest != NULL
                                ? hats_phrase("did you mean \"%s\"?", suggestion.nearest).text
-                               : "see docs/rules.md");
+                               : "see docs/guides/rules.md");
         }
     }
     return true;

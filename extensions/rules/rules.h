@@ -1,4 +1,4 @@
-/* Rules, as read from YAML. See docs/rules.md. */
+/* Rules, as read from YAML. See docs/guides/rules.md. */
 #ifndef HATS_RULES_RULES_H
 #define HATS_RULES_RULES_H
 

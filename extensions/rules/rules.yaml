@@ -1,4 +1,4 @@
-# The default pipeline, and then the rules of --rules FILE. See docs/rules.md.
+# The default pipeline, and then the rules of --rules FILE. See docs/guides/rules.md.
 version: 1
 reader: schema
 checks: [chain, signature, temporal]

@@ -1,4 +1,4 @@
-/* Who signed the bundle, and whether they may. The rules are in docs/trust.md. */
+/* Who signed the bundle, and whether they may. The rules are in docs/guides/trust.md. */
 #include "anchors.h"
 
 #include "base/buffer.h"

@@ -1,4 +1,5 @@
-/* The parts of a HATS bundle and the hashes over them: the profile hats-open-1 of docs/bundle.md.
+/* The parts of a HATS bundle and the hashes over them: the profile hats-open-1 of
+ * docs/reference/bundle.md.
  */
 #ifndef HATS_BUNDLE_BUNDLE_H
 #define HATS_BUNDLE_BUNDLE_H

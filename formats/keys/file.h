@@ -1,4 +1,4 @@
-/* Key files: see docs/keys.md. No message quotes a secret key file. */
+/* Key files: see docs/reference/keys.md. No message quotes a secret key file. */
 #ifndef HATS_KEYS_FILE_H
 #define HATS_KEYS_FILE_H
 

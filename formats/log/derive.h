@@ -1,5 +1,5 @@
 /* How a one-entry node takes its action and time from its entry. Sealers and verifiers must agree
- * for good, so these rules are part of the format: see docs/log-format.md. */
+ * for good, so these rules are part of the format: see docs/reference/log-format.md. */
 #ifndef HATS_LOG_DERIVE_H
 #define HATS_LOG_DERIVE_H
 

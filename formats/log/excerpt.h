@@ -1,5 +1,5 @@
 /* An excerpt: some entries of a sealed log, each with its position and, if salted, its own salt.
- * It holds nothing that a bundle cannot confirm. See docs/log-format.md. */
+ * It holds nothing that a bundle cannot confirm. See docs/reference/log-format.md. */
 #ifndef HATS_LOG_EXCERPT_H
 #define HATS_LOG_EXCERPT_H
 

@@ -1,5 +1,5 @@
 /* Reads a log, plain or gzip, as entries with their digests, in a few megabytes whatever its lines'
- * lengths. See docs/log-format.md. Every error of the reader's own names the log. */
+ * lengths. See docs/reference/log-format.md. Every error of the reader's own names the log. */
 #ifndef HATS_LOG_READER_H
 #define HATS_LOG_READER_H
 

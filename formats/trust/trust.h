@@ -1,4 +1,4 @@
-/* The trust file: whose keys count, and within what limits. See docs/trust.md. */
+/* The trust file: whose keys count, and within what limits. See docs/guides/trust.md. */
 #ifndef HATS_TRUST_TRUST_H
 #define HATS_TRUST_TRUST_H
 

@@ -1,4 +1,4 @@
-/* The pipeline digest and the run digest: SHA3-256 over the CBOR of docs/digests.md. */
+/* The pipeline digest and the run digest: SHA3-256 over the CBOR of docs/reference/digests.md. */
 #ifndef HATS_HOST_RESULT_DIGEST_H
 #define HATS_HOST_RESULT_DIGEST_H
 

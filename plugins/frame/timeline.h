@@ -1,5 +1,5 @@
 /* The fact `timeline`: the chain in a bounded number of parts, for a report to draw. No verdict or
- * hash depends on it. docs/html-report.md describes its members. */
+ * hash depends on it. docs/reference/html-report.md describes its members. */
 #ifndef HATS_FRAME_TIMELINE_H
 #define HATS_FRAME_TIMELINE_H
 

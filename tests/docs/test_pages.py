@@ -13,7 +13,7 @@ import shutil
 
 from hatstest import BUILD, CAN_SIGN, SOURCE, Case, main
 
-PAGES = sorted([*SOURCE.glob("*.md"), *(SOURCE / "docs").glob("*.md")])
+PAGES = sorted([*SOURCE.glob("*.md"), *(SOURCE / "docs").rglob("*.md")])
 BLOCK = re.compile(r"(?:<!-- tested by: (\S+) -->\s*|this as `(\S+)`:\s*)?^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 FILE = re.compile(r"(?:#|/\*|//) file: (\S+)")
 EXPECTS = re.compile(r"^((?:.*\\\n)*.*?) +# exit (\d)$", re.MULTILINE)

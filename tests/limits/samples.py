@@ -52,7 +52,7 @@ def vendor_archive(stages=1, binaries=1, files=2, size=0, signatures=0, path="f0
 
 
 def locked_key(n=2, r=2, p=1):
-    """A secret key file that is whole but for its costs, as docs/keys.md lays it out."""
+    """A secret key file that is whole but for its costs, as docs/reference/keys.md lays it out."""
     parts = {"key_id": 32, "salt": 16, "nonce": 12, "tag": 16, "secret": 1377}
     check = hashlib.sha3_256(b"HATSKEY1" + bytes(32) + struct.pack("<3I", n, r, p) + bytes(16 + 12 + 16 + 1377))
     return json.dumps({"hats_secret_key": 1, "encryption": "scrypt-aes-256-gcm", "scrypt_n": n, "scrypt_r": r, "scrypt_p": p,

@@ -1,4 +1,4 @@
-"""Input past each limit of docs/limits.md is refused, in words that name the limit, in 256 MB."""
+"""Input past each limit of docs/reference/limits.md is refused, in words that name the limit, in 256 MB."""
 
 import json
 

@@ -1,4 +1,4 @@
-/* Every hash that docs/journal-format.md defines. */
+/* Every hash that docs/reference/journal-format.md defines. */
 #ifndef HATS_JOURNAL_HASHES_H
 #define HATS_JOURNAL_HASHES_H
 

@@ -1,5 +1,5 @@
 /* The parts of `hats plugin certify`. A part returns false when certifying cannot go on; what it
- * finds wrong with the plugin, it notes. See docs/certification.md. */
+ * finds wrong with the plugin, it notes. See docs/guides/certification.md. */
 #ifndef HATS_PLUGIN_CERTIFICATION_H
 #define HATS_PLUGIN_CERTIFICATION_H
 

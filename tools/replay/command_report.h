@@ -1,4 +1,4 @@
-/* What a replay prints. Scripts rely on both forms: see docs/commands.md. */
+/* What a replay prints. Scripts rely on both forms: see docs/reference/commands.md. */
 #ifndef HATS_REPLAY_COMMAND_REPORT_H
 #define HATS_REPLAY_COMMAND_REPORT_H
 

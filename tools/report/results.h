@@ -18,7 +18,7 @@
 typedef bool hats_result_visitor(void *context, json_t *result, hats_error *error);
 
 typedef struct {
-    const json_t *summary; /* as docs/reports.md describes it */
+    const json_t *summary; /* as docs/reference/reports.md describes it */
 
     /* Visits every result in the order of their inputs. False as soon as a visit or a read fails.
      */

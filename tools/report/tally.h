@@ -1,4 +1,5 @@
-/* Counts results, and writes the summary that closes them. docs/reports.md describes it. */
+/* Counts results, and writes the summary that closes them. docs/reference/reports.md describes it.
+ */
 #ifndef HATS_REPORT_TALLY_H
 #define HATS_REPORT_TALLY_H
 

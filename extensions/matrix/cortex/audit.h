@@ -1,5 +1,5 @@
 /* The audit of one store: its journal, sorted by what each entry is about, and the cross-checks
- * between that history and the records. The checks' names are those of docs/matrix.md. */
+ * between that history and the records. The checks' names are those of docs/guides/matrix.md. */
 #ifndef HATS_MATRIX_CORTEX_AUDIT_H
 #define HATS_MATRIX_CORTEX_AUDIT_H
 

@@ -1,4 +1,4 @@
-"""A second reading of docs/journal-format.md and RFC 9162, on a new journal and on the fixture."""
+"""A second reading of docs/reference/journal-format.md and RFC 9162, on a new journal and on the fixture."""
 
 import base64
 import hashlib

@@ -20,7 +20,7 @@ class Example(SealingCase):
         self.assertIn("line 1 is not", self.record("six", exit=1).stderr)
 
     def test_the_program_in_the_manual(self):
-        page = (SOURCE / "docs" / "producer.md").read_text()
+        page = (SOURCE / "docs" / "reference" / "producer.md").read_text()
         self.write("new/first.c", re.search(r"```c\n(.*?)```", page, re.S)[1])
         sanitizers = os.environ.get("HATS_SANITIZE")
         env = {"PATH": f"{HATS.parent}:{os.environ['PATH']}", "CFLAGS": f"-fsanitize={sanitizers}" if sanitizers else ""}

@@ -1,4 +1,4 @@
-"""The timer and logrotate set-up of docs/sealing.md, moved into a scratch directory."""
+"""The timer and logrotate set-up of docs/guides/sealing.md, moved into a scratch directory."""
 
 import json
 import os
@@ -17,7 +17,7 @@ class Rotation(SealingCase):
         return re.sub(r"(?<![\w.])/(etc|var|usr/local)/", rf"{self.dir}/\1/", text)
 
     def blocks(self):
-        page = (SOURCE / "docs" / "sealing.md").read_text()
+        page = (SOURCE / "docs" / "guides" / "sealing.md").read_text()
         return re.findall(r"<!-- tested by: tests/tools/seal/test_rotation.py -->\n```sh\n(.*?)```", page, re.S)
 
     def shell(self, commands, **options):

@@ -1,4 +1,5 @@
-/* Results as one HTML file that needs no script and no other file. See docs/html-report.md. */
+/* Results as one HTML file that needs no script and no other file. See
+ * docs/reference/html-report.md. */
 #ifndef HATS_REPORT_HTML_HTML_H
 #define HATS_REPORT_HTML_HTML_H
 
