@@ -15,7 +15,13 @@ TEST_PLUGINS = BUILD / "test" / "plugins"
 CONFORMANCE = SOURCE / "tests" / "data" / "conformance"
 VECTORS = Path(os.environ.get("HATS_VECTORS", SOURCE.parent / "shared" / "vectors"))
 SANITIZED = bool(os.environ.get("HATS_SANITIZE"))
-CAN_SIGN = os.environ.get("HATS_CAN_SIGN", "ON") == "ON"
+OPENSSL_HAS_PQ = os.environ.get("HATS_OPENSSL_HAS_PQ", "ON") == "ON"
+
+# The names after HATS_WITH_. They are listed so that a misspelt one cannot leave a test out for ever.
+ALL_FEATURES = frozenset({"H33", "ISOLATION", "JOURNAL", "JUNIT", "MATRIX", "RULES", "SEAL", "VENDOR"})
+FEATURES = frozenset(os.environ.get("HATS_FEATURES", ",".join(ALL_FEATURES)).split(",")) - {""}
+CAN_SIGN = "SEAL" in FEATURES
+LEFT_OUT = "this build is without "
 
 AT = "2026-05-15T14:30:00Z"
 VALID = CONFORMANCE / "bundles" / "valid.json"
@@ -26,10 +32,25 @@ for _name in ("ASAN_OPTIONS", "UBSAN_OPTIONS", "TSAN_OPTIONS"):
     os.environ[_name] = "exitcode=99:" + os.environ.get(_name, "")
 
 
+def has_feature(*names):
+    """Whether all these features are built."""
+    if not ALL_FEATURES.issuperset(names):
+        raise ValueError(f"{names}: the features are {sorted(ALL_FEATURES)}")
+    return FEATURES.issuperset(names)
+
+
+def need_feature(*names):
+    """Leaves out the running test, subtest or class unless all these features are built."""
+    if not has_feature(*names):
+        raise unittest.SkipTest(LEFT_OUT + ", ".join(sorted(set(names) - FEATURES)))
+
+
 class Case(unittest.TestCase):
     """A test with a scratch directory, self.dir, in which commands run."""
 
     maxDiff = None
+    has_feature = staticmethod(has_feature)
+    need_feature = staticmethod(need_feature)
 
     def setUp(self):
         scratch = tempfile.TemporaryDirectory(prefix="hats-test-")
@@ -78,8 +99,12 @@ class Case(unittest.TestCase):
         return path
 
     def need_signing(self):
-        if not CAN_SIGN:
-            self.skipTest("signing needs OpenSSL 3.5 or later")
+        need_feature("SEAL")
+
+    def need_openssl_pq(self):
+        """For a test that compares with OpenSSL's own ML-DSA or SLH-DSA."""
+        if not OPENSSL_HAS_PQ:
+            self.skipTest("this needs OpenSSL 3.5 or later")
 
 
 def codes(result, member="failures"):
@@ -87,9 +112,14 @@ def codes(result, member="failures"):
 
 
 def main():
-    """Exits 0, 1, or 77 if nothing failed and something was skipped. In CI a skip is a failure."""
+    """Exits 0, 1, or 77 if nothing failed and something was skipped.
+
+    In CI a skip is a failure, unless its reason is a feature that the build is without.
+    """
     result = unittest.main(exit=False, verbosity=2).result
     if not result.wasSuccessful() or not (result.testsRun or result.skipped):
         sys.exit(1)
+    if os.environ.get("CI") and not all(reason.startswith(LEFT_OUT) for _, reason in result.skipped):
+        sys.exit(1)
     if result.skipped:
-        sys.exit(1 if os.environ.get("CI") else 77)
+        sys.exit(77)
