@@ -1,6 +1,7 @@
 #include "output_file.h"
 
 #include "base/file.h"
+#include "compress/magic.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -58,8 +59,7 @@ static bool is_dump(hats_bytes start) {
 /* A frame has no mark of its own. It is told from keys, bundles and logs, packed or not. */
 static bool may_be_frame(hats_bytes start) {
     return memchr(start.data, 0, start.size) != NULL &&
-           !hats_bytes_start_with(start, "\x1f\x8b\x08") &&
-           !hats_bytes_start_with(start, "\x28\xb5\x2f\xfd");
+           hats_compression_of(start) == HATS_COMPRESSION_NONE;
 }
 
 bool hats_check_is_of_kind(const char *path, hats_output_kind kind, hats_error *error) {

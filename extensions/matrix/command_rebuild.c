@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "cli/output_file.h"
 #include "cli/session.h"
+#include "compress/magic.h"
 
 #include <sys/stat.h>
 #include <unistd.h>
@@ -80,7 +81,7 @@ static bool may_replace(const char *out, hats_error *error) {
 static bool is_snapshot(const hats_input *input) {
     uint8_t start[4];
     return pread(hats_input_fd(input), start, sizeof start, 0) == sizeof start &&
-           memcmp(start, "\x28\xB5\x2F\xFD", sizeof start) == 0;
+           hats_compression_of((hats_bytes){start, sizeof start}) == HATS_COMPRESSION_ZSTD;
 }
 
 /* Leaves of the result's failures those that bear on the roots, and gives the exit code. */

@@ -1,5 +1,7 @@
 #include "compress/stream.h"
 
+#include "compress/magic.h"
+
 #include <stdlib.h>
 #include <zlib.h>
 
@@ -41,40 +43,21 @@ static bool read_input(hats_unpacker *unpacker, hats_error *error) {
     return true;
 }
 
-static bool input_has(const hats_unpacker *unpacker, size_t offset, const char *magic) {
-    const size_t size = strlen(magic);
-    return unpacker->zlib.avail_in >= offset + size &&
-           memcmp(unpacker->input + offset, magic, size) == 0;
-}
-
-/* Split at LF, such a file would seal without complaint, and then match no log. */
-static bool refuse_other_compression(const hats_unpacker *unpacker, hats_error *error) {
-    static const struct {
-        const char *name;
-        const char *magic;
-        const char *at_four;
-        const char *tool;
-    } kinds[] = {
-        {"zstd", "\x28\xb5\x2f\xfd", "", "zstdcat"}, {"xz", "\xfd\x37zXZ", "", "xzcat"},
-        {"bzip2", "BZh", "1AY&SY", "bzcat"},         {"lz4", "\x04\x22\x4d\x18", "", "lz4cat"},
-        {"zip", "PK\x03\x04", "", "unzip -p"},
-    };
-    for (size_t i = 0; i < HATS_COUNT(kinds); i++) {
-        if (input_has(unpacker, 0, kinds[i].magic) && input_has(unpacker, 4, kinds[i].at_four)) {
-            return hats_fail(error,
-                             "%s: the log is compressed with %s, and only gzip is read; unpack "
-                             "it first, as with `%s`",
-                             unpacker->name, kinds[i].name, kinds[i].tool);
-        }
-    }
-    return true;
-}
-
 static bool start(hats_unpacker *unpacker, hats_error *error) {
-    if (!read_input(unpacker, error) || !refuse_other_compression(unpacker, error)) {
+    if (!read_input(unpacker, error)) {
         return false;
     }
-    if (input_has(unpacker, 0, "\x1f\x8b\x08")) {
+    const hats_bytes first = {unpacker->input, unpacker->zlib.avail_in};
+    const hats_compression compression = hats_compression_of(first);
+    /* Split at LF, such a file would seal without complaint, and then match no log. */
+    if (compression > HATS_COMPRESSION_GZIP && !hats_starts_with_skippable_frame(first)) {
+        const hats_compression_format format = hats_compression_format_of(compression);
+        return hats_fail(error,
+                         "%s: the log is compressed with %s, and only gzip is read; unpack it "
+                         "first, as with `%s`",
+                         unpacker->name, format.name, format.tool);
+    }
+    if (compression == HATS_COMPRESSION_GZIP) {
         if (inflateInit2(&unpacker->zlib, MAX_WBITS + GZIP_ONLY) != Z_OK) {
             return hats_out_of_memory(error);
         }

@@ -72,12 +72,12 @@ static bool read_zstd(unpacking *u, size_t *got, hats_error *error) {
 }
 
 static bool start(unpacking *u, hats_error *error) {
-    uint8_t first = 0;
+    uint8_t first[HATS_PACKED_MAGIC_SIZE];
     size_t got = 0;
-    if (!hats_fd_read_at(u->position.fd, u->position.name, 0, &first, 1, &got, error)) {
+    if (!hats_fd_read_at(u->position.fd, u->position.name, 0, first, sizeof first, &got, error)) {
         return false;
     }
-    if (first == 0x1f) {
+    if (hats_compression_of((hats_bytes){first, got}) == HATS_COMPRESSION_GZIP) {
         u->gzip = hats_unpacker_open(hats_source_of_file(&u->position), u->position.name, error);
         return u->gzip != NULL;
     }

@@ -1,6 +1,8 @@
 /* Names the files that people mistake for JSON. */
 #include "json/internal.h"
 
+#include "compress/magic.h"
+
 #define SIGNATURE(text) \
     { (const uint8_t *)(text), sizeof(text) - 1 }
 
@@ -8,11 +10,6 @@ static const struct {
     hats_bytes start;
     const char *advice;
 } familiar[] = {
-    {SIGNATURE("\x1f\x8b"), "this is a gzip file, not JSON; unpack it first"},
-    {SIGNATURE("\x28\xb5\x2f\xfd"), "this is a Zstandard file, not JSON; unpack it first"},
-    {SIGNATURE("\xfd\x37zXZ"), "this is an xz file, not JSON; unpack it first"},
-    {SIGNATURE("BZh"), "this is a bzip2 file, not JSON; unpack it first"},
-    {SIGNATURE("PK\x03\x04"), "this is a ZIP archive or an office document, not JSON"},
     {SIGNATURE("%PDF"), "this is a PDF document, not JSON"},
     {SIGNATURE("\177ELF"), "this is a program or a shared object, not JSON"},
     {SIGNATURE("-----BEGIN"), "this is a PEM file, not JSON"},
@@ -29,6 +26,18 @@ static const struct {
 };
 
 const char *hats_json_sniff(hats_bytes start) {
+    static const char *const compressed[] = {
+        [HATS_COMPRESSION_GZIP] = "this is a gzip file, not JSON; unpack it first",
+        [HATS_COMPRESSION_ZSTD] = "this is a Zstandard file, not JSON; unpack it first",
+        [HATS_COMPRESSION_XZ] = "this is an xz file, not JSON; unpack it first",
+        [HATS_COMPRESSION_BZIP2] = "this is a bzip2 file, not JSON; unpack it first",
+        [HATS_COMPRESSION_LZ4] = "this is an lz4 file, not JSON; unpack it first",
+        [HATS_COMPRESSION_ZIP] = "this is a ZIP archive or an office document, not JSON",
+    };
+    const hats_compression compression = hats_compression_of(start);
+    if (compression != HATS_COMPRESSION_NONE) {
+        return compressed[compression];
+    }
     for (size_t i = 0; i < HATS_COUNT(familiar); i++) {
         hats_bytes rest = start;
         hats_bytes taken;

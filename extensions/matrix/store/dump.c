@@ -1,6 +1,7 @@
 #include "dump.h"
 
 #include "base/hex.h"
+#include "compress/magic.h"
 #include "pair_list.h"
 #include "store.h"
 #include "json/reader.h"
@@ -68,7 +69,7 @@ static bool take_line(loader *l, hats_bytes line, hats_error *error) {
         memcmp(line.data + TAR_MAGIC_AT, "ustar", 5) == 0) {
         return hats_fail(error, "this is a plain tar archive; give the .tar.zst as Matrix made it");
     }
-    if (l->line == 1 && hats_bytes_start_with(line, "\x1F\x8B")) {
+    if (l->line == 1 && hats_compression_of(line) == HATS_COMPRESSION_GZIP) {
         return hats_fail(error, "this is compressed with gzip; unpack it first");
     }
     hats_bytes rest = line;

@@ -7,6 +7,7 @@
 #include "base/buffer.h"
 #include "base/scratch.h"
 #include "base/source.h"
+#include "compress/magic.h"
 #include "pair_list.h"
 
 enum {
@@ -33,7 +34,7 @@ typedef struct {
 } hats_snapshot;
 
 static inline bool hats_snapshot_starts(hats_bytes start) {
-    return hats_bytes_start_with(start, "\x28\xB5\x2F\xFD");
+    return hats_compression_of(start) == HATS_COMPRESSION_ZSTD;
 }
 
 /* For a name such as 0001-intent-compiled.json, gives the number and what follows its dash. */
