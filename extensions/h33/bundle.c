@@ -1,6 +1,8 @@
 /* The 11 checks of a replay bundle in their order, what they share, and checks 1, 6 and 8. */
 #include "checks.h"
 
+#include "base/number.h"
+
 #include <inttypes.h>
 
 bool hats_h33_loose_hex(const hats_value *text, uint8_t *out, size_t size) {
@@ -52,15 +54,7 @@ hats_rc hats_h33_fail_item(h33_check *check, h33_item item, const char *member,
 /* Takes a number of 32 bits, which may have a plus sign and leading zeros. */
 static bool take_number(hats_bytes *text, uint64_t *number) {
     (void)hats_take_one_of(text, "+");
-    size_t digits = 0;
-    *number = 0;
-    for (uint8_t digit = 0; (digit = hats_take_one_of(text, "0123456789")) != 0; digits++) {
-        *number = *number * 10 + (uint64_t)(digit - '0');
-        if (*number > UINT32_MAX) {
-            return false;
-        }
-    }
-    return digits > 0;
+    return hats_take_number(text, UINT32_MAX, number);
 }
 
 static bool is_at_most_0_4_0(hats_bytes version) {

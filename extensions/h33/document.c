@@ -1,6 +1,7 @@
 #include "document.h"
 
 #include "base/hex.h"
+#include "base/number.h"
 #include "base/utf8.h"
 #include "json/reader.h"
 
@@ -153,14 +154,10 @@ static bool read_integer(parser *p, const place *at, h33_type type, hats_value *
     const bool is_negative = hats_take_one_of(&digits, "-") != 0;
     const uint64_t most = is_negative ? ranges[type].most_below_zero : ranges[type].most;
     uint64_t magnitude = 0;
-    bool fits = p->token.type == HATS_JSON_NUMBER;
-    for (size_t i = 0; fits && i < digits.size; i++) {
-        fits = hats_ascii_is_digit(digits.data[i]) &&
-               !__builtin_mul_overflow(magnitude, 10, &magnitude) &&
-               !__builtin_add_overflow(magnitude, digits.data[i] - '0', &magnitude);
-    }
+    const bool fits =
+        p->token.type == HATS_JSON_NUMBER && hats_number_parse(digits, most, &magnitude);
     /* The reference's JSON library takes -0 for a floating-point number. */
-    if (!fits || magnitude > most || (is_negative && magnitude == 0)) {
+    if (!fits || (is_negative && magnitude == 0)) {
         return must_be(p, at, ranges[type].wanted);
     }
     *out = hats_make_integer(is_negative             ? -(int64_t)(magnitude - 1) - 1

@@ -1,6 +1,7 @@
 #include "earlier.h"
 
 #include "base/hex.h"
+#include "base/number.h"
 #include "bundle/read.h"
 #include "log/digest.h"
 #include "log/spool.h"
@@ -14,15 +15,9 @@ enum {
     MAX_MEMBER_TEXT = 64,
 };
 
+/* A count somewhat past the limit of a bundle is left for the comparison to refuse. */
 static bool parse_count(hats_bytes text, uint64_t *count) {
-    *count = 0;
-    for (size_t i = 0; i < text.size; i++) {
-        if (!hats_ascii_is_digit(text.data[i]) || *count > HATS_BUNDLE_MAX_NODES) {
-            return false;
-        }
-        *count = *count * 10 + (uint64_t)(text.data[i] - '0');
-    }
-    return *count > 0;
+    return hats_number_parse(text, UINT64_C(10) * HATS_BUNDLE_MAX_NODES + 9, count) && *count > 0;
 }
 
 bool history_earlier_parse(const char *text, history_earlier *earlier, hats_error *error) {

@@ -1,14 +1,9 @@
 #include "decimal.h"
 
-#define DIGITS "0123456789"
+#include "base/number.h"
 
-static size_t skip_digits(hats_bytes *text) {
-    size_t count = 0;
-    while (hats_take_one_of(text, DIGITS) != 0) {
-        count++;
-    }
-    return count;
-}
+/* Leaves room to add the count of any text's digits. */
+#define EXPONENT_BOUND (INT64_MAX / 10)
 
 static bool take_exponent(hats_bytes *text, int64_t *exponent) {
     *exponent = 0;
@@ -17,19 +12,15 @@ static bool take_exponent(hats_bytes *text, int64_t *exponent) {
     }
     const int64_t sign = hats_take_one_of(text, "+-") == '-' ? -1 : 1;
     const size_t size = text->size;
-    int64_t magnitude = 0;
-    for (uint8_t digit = 0; (digit = hats_take_one_of(text, DIGITS)) != 0;) {
-        magnitude = magnitude < INT64_MAX / 100 ? magnitude * 10 + (digit - '0') : magnitude;
-    }
-    *exponent = sign * magnitude;
+    *exponent = sign * (int64_t)hats_take_number_clamped(text, EXPONENT_BOUND);
     return text->size < size;
 }
 
 bool hats_decimal_parse(hats_bytes text, hats_decimal *number) {
     const int32_t sign = hats_take_one_of(&text, "-") != 0 ? -1 : 1;
     hats_bytes digits = text;
-    const size_t whole = skip_digits(&text);
-    if (whole == 0 || (hats_take_one_of(&text, ".") != 0 && skip_digits(&text) == 0)) {
+    const size_t whole = hats_take_digits(&text).size;
+    if (whole == 0 || (hats_take_one_of(&text, ".") != 0 && hats_take_digits(&text).size == 0)) {
         return false;
     }
     digits.size -= text.size;
@@ -48,7 +39,7 @@ bool hats_decimal_parse(hats_bytes text, hats_decimal *number) {
 /* '0' past the end. */
 static uint8_t next_digit(hats_bytes *digits) {
     (void)hats_take_one_of(digits, ".");
-    const uint8_t digit = hats_take_one_of(digits, DIGITS);
+    const uint8_t digit = hats_take_one_of(digits, "0123456789");
     return digit != 0 ? digit : '0';
 }
 

@@ -1,6 +1,7 @@
 #include "rules.h"
 
 #include "base/escape.h"
+#include "base/number.h"
 #include "base/suggest.h"
 #include "canon/text.h"
 #include "yaml/document.h"
@@ -159,13 +160,8 @@ static bool read_conditions(parser *p, const hats_value *value, const char *key,
 
 /* At most 18 digits, so that it fits an int64_t. */
 static bool take_whole_number(hats_bytes *text, uint64_t *number) {
-    size_t digits = 0;
-    *number = 0;
-    for (uint8_t digit = 0; digits <= 18 && (digit = hats_take_one_of(text, "0123456789")) != 0;
-         digits++) {
-        *number = *number * 10 + (uint64_t)(digit - '0');
-    }
-    return digits >= 1 && digits <= 18;
+    const hats_bytes digits = hats_take_digits(text);
+    return digits.size <= 18 && hats_number_parse(digits, INT64_MAX, number);
 }
 
 static bool read_bound(parser *p, const hats_value *value, uint64_t *bound) {

@@ -2,6 +2,7 @@
 #include "bundle/internal.h"
 
 #include "base/hex.h"
+#include "base/number.h"
 #include "canon/time.h"
 
 #include <stdio.h>
@@ -75,15 +76,14 @@ const char *hats_bundle_count(const hats_json_token *token, uint64_t *count) {
         return token->type == HATS_JSON_STRING ? "it is a string, not a number"
                                                : "it is not a number";
     }
-    *count = 0;
-    for (size_t i = 0; i < token->text.size; i++) {
-        if (!hats_ascii_is_digit(token->text.data[i])) {
-            return "it is not written in digits only";
-        }
-        *count = *count * 10 + (uint64_t)(token->text.data[i] - '0');
-        if (*count >= UINT64_C(1) << 53) {
-            return "it is larger than 2^53-1";
-        }
+    hats_bytes rest = token->text;
+    const uint64_t too_large = UINT64_C(1) << 53;
+    *count = hats_take_number_clamped(&rest, too_large);
+    if (*count == too_large) {
+        return "it is larger than 2^53-1";
+    }
+    if (rest.size > 0) {
+        return "it is not written in digits only";
     }
     return NULL;
 }

@@ -1,6 +1,7 @@
 #include "keys/file.h"
 
 #include "base/hex.h"
+#include "base/number.h"
 #include "json/reader.h"
 
 #include <openssl/crypto.h>
@@ -112,13 +113,11 @@ typedef struct {
 } findings;
 
 static bool parse_number(hats_bytes digits, uint8_t *stored) {
-    uint32_t number = 0;
-    for (size_t i = 0; i < digits.size; i++) {
-        if (!hats_ascii_is_digit(digits.data[i]) || i == 9) {
-            return false;
-        }
-        number = 10 * number + (uint32_t)(digits.data[i] - '0');
+    uint64_t parsed = 0;
+    if (!hats_number_parse(digits, 999999999, &parsed)) {
+        return false;
     }
+    const uint32_t number = (uint32_t)parsed;
     memcpy(stored, &number, sizeof number);
     return true;
 }

@@ -1,5 +1,7 @@
 #include "canon/time.h"
 
+#include "base/number.h"
+
 #include <inttypes.h>
 #include <stdio.h>
 
@@ -30,15 +32,13 @@ static bool next_is_digit(hats_bytes cursor) {
     return cursor.size > 0 && hats_ascii_is_digit(cursor.data[0]);
 }
 
-static bool take_number(hats_bytes *cursor, size_t digits, int64_t *number) {
-    *number = 0;
-    for (size_t i = 0; i < digits; i++) {
-        const uint8_t digit = hats_take_one_of(cursor, "0123456789");
-        if (digit == 0) {
-            return false;
-        }
-        *number = *number * 10 + (digit - '0');
+static bool take_number(hats_bytes *cursor, size_t size, int64_t *number) {
+    hats_bytes digits;
+    uint64_t parsed = 0;
+    if (!hats_take(cursor, size, &digits) || !hats_number_parse(digits, INT64_MAX, &parsed)) {
+        return false;
     }
+    *number = (int64_t)parsed;
     return true;
 }
 
@@ -70,13 +70,14 @@ static const char *take_fraction(hats_bytes *cursor, uint32_t leniency, int64_t 
     if (!next_is_digit(*cursor)) {
         return not_a_time;
     }
-    int64_t digit = 0;
-    for (int64_t weight = 100; take_number(cursor, 1, &digit); weight /= 10) {
-        if (weight == 0 && digit != 0 && (leniency & HATS_TIME_CUT_FRACTION) == 0) {
+    hats_bytes all = *cursor;
+    const hats_bytes digits = hats_take_digits(&all);
+    for (size_t i = 3; i < digits.size && (leniency & HATS_TIME_CUT_FRACTION) == 0; i++) {
+        if (digits.data[i] != '0') {
             return "it has digits finer than a millisecond, which no hash covers";
         }
-        *milliseconds += digit * weight;
     }
+    *milliseconds += (int64_t)hats_take_fraction(cursor, 3);
     return NULL;
 }
 

@@ -1,6 +1,7 @@
 #include "json/pointer.h"
 
 #include "base/escape.h"
+#include "base/number.h"
 
 #include <stdlib.h>
 
@@ -9,15 +10,11 @@ enum {
 };
 
 static uint64_t array_index(hats_bytes name) {
-    if (name.size == 0 || name.size > MAX_INDEX_DIGITS || (name.size > 1 && name.data[0] == '0')) {
-        return UINT64_MAX;
-    }
+    const bool has_leading_zero = name.size > 1 && name.data[0] == '0';
     uint64_t index = 0;
-    for (size_t i = 0; i < name.size; i++) {
-        if (!hats_ascii_is_digit(name.data[i])) {
-            return UINT64_MAX;
-        }
-        index = index * 10 + (uint64_t)(name.data[i] - '0');
+    if (has_leading_zero || name.size > MAX_INDEX_DIGITS ||
+        !hats_number_parse(name, UINT64_MAX, &index)) {
+        return UINT64_MAX;
     }
     return index;
 }

@@ -1,20 +1,19 @@
 #include "json/tree.h"
 
 #include "base/escape.h"
+#include "base/number.h"
 
 static bool read_integer(const hats_json_token *token, int64_t *number, hats_error *error) {
     hats_bytes digits = token->text;
-    const int64_t sign = hats_take_one_of(&digits, "-") != 0 ? -1 : 1;
-    *number = 0;
-    for (size_t i = 0; i < digits.size; i++) {
-        if (!hats_ascii_is_digit(digits.data[i]) || __builtin_mul_overflow(*number, 10, number) ||
-            __builtin_add_overflow(*number, sign * (digits.data[i] - '0'), number)) {
-            return hats_fail_at(
-                error, token->line, token->column,
-                "this is not a result, whose numbers are whole and of 64 bits: it has %s",
-                hats_excerpt(token->text).text);
-        }
+    const bool is_negative = hats_take_one_of(&digits, "-") != 0;
+    uint64_t magnitude = 0;
+    if (!hats_number_parse(digits, (uint64_t)INT64_MAX + is_negative, &magnitude)) {
+        return hats_fail_at(
+            error, token->line, token->column,
+            "this is not a result, whose numbers are whole and of 64 bits: it has %s",
+            hats_excerpt(token->text).text);
     }
+    *number = (int64_t)(is_negative ? 0 - magnitude : magnitude);
     return true;
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/buffer.h"
 #include "base/escape.h"
+#include "base/number.h"
 
 #include <stdlib.h>
 
@@ -10,13 +11,10 @@ static uint64_t take_number(hats_bytes *rest) {
     uint64_t number = 0;
     while (hats_take_one_of(rest, " ") != 0) {
     }
-    for (uint8_t digit;
-         number < UINT64_MAX / 100 && (digit = hats_take_one_of(rest, "0123456789")) != 0;) {
-        number = number * 10 + (uint64_t)(digit - '0');
-    }
+    const bool is_number = hats_take_number(rest, UINT64_MAX / 100 - 1, &number);
     while (hats_take_one_of(rest, " ") != 0) {
     }
-    return number < UINT64_MAX / 100 ? number : 0;
+    return is_number ? number : 0;
 }
 
 static int compare_ranges(const void *left, const void *right) {

@@ -1,6 +1,7 @@
 #include "checkpoint.h"
 
 #include "base/hex.h"
+#include "base/number.h"
 #include "base64.h"
 
 #include <inttypes.h>
@@ -88,18 +89,8 @@ static bool take_hash(hats_bytes *cursor, char mark, uint8_t hash[HATS_HASH_SIZE
 
 static bool take_size(hats_bytes *cursor, uint64_t *size) {
     hats_bytes digits;
-    if (!take_until(cursor, '\n', &digits) || digits.size == 0 || digits.size > 18 ||
-        digits.data[0] == '0') {
-        return false;
-    }
-    *size = 0;
-    for (size_t i = 0; i < digits.size; i++) {
-        if (!hats_ascii_is_digit(digits.data[i])) {
-            return false;
-        }
-        *size = *size * 10 + (uint64_t)(digits.data[i] - '0');
-    }
-    return true;
+    return take_until(cursor, '\n', &digits) && digits.size <= 18 &&
+           !hats_bytes_start_with(digits, "0") && hats_number_parse(digits, UINT64_MAX, size);
 }
 
 static bool take_signature(hats_bytes *cursor, hats_bytes *name, hats_bytes *digits) {

@@ -2,6 +2,7 @@
 
 #include "base/cores.h"
 #include "base/file.h"
+#include "base/number.h"
 #include "base/utf8.h"
 
 #include <unistd.h>
@@ -26,15 +27,11 @@ hats_journal *hats_journal_of_operand(const hats_arguments *arguments, hats_jour
 
 bool hats_seq_of_operand(const hats_arguments *arguments, uint64_t *seq, hats_error *error) {
     const char *text = arguments->operands[1];
-    const size_t digits = strspn(text, "0123456789");
-    if (digits == 0 || digits > 18 || text[digits] != '\0') {
+    if (strlen(text) > 18 || !hats_number_parse(hats_bytes_of(text), UINT64_MAX, seq)) {
         return hats_fail(error,
                          "\"%s\" is not the number of an entry; `hats journal log %s` lists "
                          "them",
                          text, arguments->operands[0]);
-    }
-    for (*seq = 0; *text != '\0'; text++) {
-        *seq = *seq * 10 + (uint64_t)(*text - '0');
     }
     return true;
 }

@@ -1,6 +1,7 @@
 #include "json_tree.h"
 
 #include "base/hex.h"
+#include "base/number.h"
 
 #include <stdlib.h>
 
@@ -165,13 +166,7 @@ bool hats_matrix_json_integer(const hats_matrix_json *number, bool *is_negative,
     hats_bytes rest = number->text;
     *is_negative = hats_take_one_of(&rest, "-") != 0;
     *magnitude = 0;
-    for (uint8_t digit; (digit = hats_take_one_of(&rest, "0123456789")) != 0;) {
-        if (__builtin_mul_overflow(*magnitude, 10, magnitude) ||
-            __builtin_add_overflow(*magnitude, digit - '0', magnitude)) {
-            return false;
-        }
-    }
-    return number->type == HATS_JSON_NUMBER && rest.size == 0;
+    return number->type == HATS_JSON_NUMBER && hats_number_parse(rest, UINT64_MAX, magnitude);
 }
 
 bool hats_matrix_json_wrong_type(const hats_matrix_json *value, const char *name,

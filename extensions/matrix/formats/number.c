@@ -3,6 +3,8 @@
  * as its digits alone. */
 #include "number.h"
 
+#include "base/number.h"
+
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -33,10 +35,7 @@ static uint64_t bits_of(const char *digits, int64_t exponent) {
 
 static int64_t take_exponent(hats_bytes *rest) {
     const bool is_negative = hats_take_one_of(rest, "+-") == '-';
-    int64_t exponent = 0;
-    for (uint8_t digit; (digit = hats_take_one_of(rest, "0123456789")) != 0;) {
-        exponent = exponent < EXPONENT_BOUND ? exponent * 10 + (digit - '0') : exponent;
-    }
+    const int64_t exponent = (int64_t)hats_take_number_clamped(rest, EXPONENT_BOUND);
     return is_negative ? -exponent : exponent;
 }
 
@@ -76,13 +75,12 @@ static decimal round_to(uint64_t bits, int32_t precision) {
     (void)snprintf(text, sizeof text, "%.*e", (int)precision - 1, value);
     const char *mark = strrchr(text, 'e');
     hats_bytes exponent = hats_bytes_of(mark + 1);
-    decimal rounded = {0, take_exponent(&exponent) - (precision - 1)};
-    for (const char *c = text; c < mark; c++) {
-        if (hats_ascii_is_digit((uint8_t)*c)) {
-            rounded.digits = rounded.digits * 10 + (uint64_t)(*c - '0');
-        }
-    }
-    return rounded;
+    /* The first digit moves up to the others, over the locale's point. */
+    char *first = text + (mark - text) - precision;
+    *first = text[0];
+    hats_bytes digits = hats_bytes_of(first);
+    return (decimal){hats_take_number_clamped(&digits, UINT64_MAX),
+                     take_exponent(&exponent) - (precision - 1)};
 }
 
 static bool reads_back(decimal number, uint64_t bits) {

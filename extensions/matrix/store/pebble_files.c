@@ -3,6 +3,7 @@
 
 #include "base/escape.h"
 #include "base/file.h"
+#include "base/number.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -37,13 +38,10 @@ static bool is_numbered(const char *name, const char *prefix, const char *suffix
     if (strncmp(name, prefix, strlen(prefix)) != 0) {
         return false;
     }
-    name += strlen(prefix);
-    const size_t digits = strspn(name, "0123456789");
-    *number = 0;
-    for (size_t i = 0; i < digits && i < MAX_DIGITS; i++) {
-        *number = *number * 10 + (uint64_t)(name[i] - '0');
-    }
-    return digits > 0 && digits <= MAX_DIGITS && strcmp(name + digits, suffix) == 0;
+    hats_bytes rest = hats_bytes_of(name + strlen(prefix));
+    const hats_bytes digits = hats_take_digits(&rest);
+    return digits.size <= MAX_DIGITS && hats_number_parse(digits, UINT64_MAX, number) &&
+           hats_bytes_is(rest, suffix);
 }
 
 bool hats_pebble_is_store_file(const char *name) {

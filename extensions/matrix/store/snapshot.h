@@ -5,6 +5,7 @@
 #define HATS_MATRIX_STORE_SNAPSHOT_H
 
 #include "base/buffer.h"
+#include "base/number.h"
 #include "base/scratch.h"
 #include "base/source.h"
 #include "compress/magic.h"
@@ -39,13 +40,9 @@ static inline bool hats_snapshot_starts(hats_bytes start) {
 
 /* For a name such as 0001-intent-compiled.json, gives the number and what follows its dash. */
 static inline bool hats_run_file_number(hats_bytes name, uint64_t *number, hats_bytes *kind) {
-    size_t digits = 0;
-    *number = 0;
-    for (uint8_t digit; digits < 18 && (digit = hats_take_one_of(&name, "0123456789")) != 0;
-         digits++) {
-        *number = *number * 10 + (uint64_t)(digit - '0');
-    }
-    return digits >= 4 && hats_take_one_of(&name, "-") != 0 && name.size >= 5 &&
+    const hats_bytes digits = hats_take_digits(&name);
+    return digits.size >= 4 && digits.size <= 18 && hats_number_parse(digits, UINT64_MAX, number) &&
+           hats_take_one_of(&name, "-") != 0 && name.size >= 5 &&
            hats_take(&name, name.size - 5, kind) && hats_bytes_is(name, ".json");
 }
 

@@ -1,5 +1,6 @@
 #include "case.h"
 
+#include "base/number.h"
 #include "canon/time.h"
 #include "log/digest.h"
 
@@ -104,15 +105,16 @@ static bool read_node_number(const hats_yaml *source, int64_t *number, hats_erro
     if (!read_text(source, "node", &text, error)) {
         return false;
     }
-    *number = text != NULL ? 0 : -1;
-    const size_t size = text != NULL ? strlen(text) : 0;
-    if (text != NULL && (size == 0 || size > 9 || strspn(text, "0123456789") != size)) {
+    if (text == NULL) {
+        *number = -1;
+        return true;
+    }
+    uint64_t position = 0;
+    if (strlen(text) > 9 || !hats_number_parse(hats_bytes_of(text), INT64_MAX, &position)) {
         return hats_yaml_fail(error, hats_yaml_get(source, "node"),
                               "node must be a position among the nodes, from 0");
     }
-    for (size_t i = 0; i < size; i++) {
-        *number = *number * 10 + (text[i] - '0');
-    }
+    *number = (int64_t)position;
     return true;
 }
 
