@@ -1,7 +1,7 @@
 hats_feature(H33 "support for H33's evidence")
 
 # Evidence from H33's own tools. Four stages share the code that knows the formats.
-add_library(hats_h33 STATIC base64.c catalogue.c document.c shapes.c statement.c)
+add_library(hats_h33 STATIC catalogue.c document.c shapes.c statement.c)
 target_link_libraries(hats_h33 PUBLIC hats_support hats_json hats_canon hats_crypto)
 
 hats_plugin(h33 SOURCES reader.c LINK hats_h33)

@@ -1,7 +1,7 @@
 #include "anchors.h"
 
+#include "base/base64.h"
 #include "base/hex.h"
-#include "base64.h"
 #include "bundle/read.h"
 
 /* Takes the key's own bytes, or their base64 or hex with any white space and byte order mark. */
@@ -20,10 +20,8 @@ static bool fingerprint_key(hats_bytes file, uint8_t fingerprint[HATS_HASH_SIZE]
             digits[text.size++] = file.data[i];
         }
     }
-    uint8_t key[sizeof digits];
-    size_t size = 0;
-    if (!hats_hex_decode(text, key, HATS_ML_DSA_KEY_SIZE) &&
-        !(hats_h33_base64_decode(text, key, &size) && size == HATS_ML_DSA_KEY_SIZE)) {
+    uint8_t key[HATS_ML_DSA_KEY_SIZE];
+    if (!hats_hex_decode(text, key, sizeof key) && !hats_base64_decode(text, key, sizeof key)) {
         return false;
     }
     hats_sha3_256(key, HATS_ML_DSA_KEY_SIZE, fingerprint);

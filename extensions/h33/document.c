@@ -2,6 +2,7 @@
 
 #include "base/hex.h"
 #include "base/number.h"
+#include "base/utf16.h"
 #include "base/utf8.h"
 #include "json/reader.h"
 
@@ -304,8 +305,7 @@ static bool read_object(parser *p, const place *at, const h33_member *shape, hat
 
 /* A signed report covers a bundle's exact bytes, so converting a file would mislead. */
 static bool check_encoding(hats_bytes text, hats_error *error) {
-    const bool is_wide = hats_bytes_start_with(text, "\xFF\xFE") ||
-                         hats_bytes_start_with(text, "\xFE\xFF") ||
+    const bool is_wide = hats_starts_as_utf16(text) ||
                          (text.size >= 2 && (text.data[0] == 0) != (text.data[1] == 0));
     if (!is_wide && !hats_bytes_start_with(text, "\xEF\xBB\xBF")) {
         return true;

@@ -1,7 +1,7 @@
 #include "statement.h"
 
+#include "base/base64.h"
 #include "base/hex.h"
-#include "base64.h"
 #include "crypto/verify.h"
 
 #define ENVELOPE "h33-signed-verify-report/0.1"
@@ -60,8 +60,8 @@ static hats_rc decode(statement *s, h33_check *check, const char *name, size_t w
     if (bytes == NULL) {
         return hats_stage_out_of_memory(check->stage);
     }
-    out->data = bytes;
-    if (!hats_h33_base64_decode(hats_value_bytes(text), bytes, &out->size)) {
+    *out = (hats_bytes){bytes, hats_base64_size(hats_value_bytes(text))};
+    if (!hats_base64_decode(hats_value_bytes(text), bytes, out->size)) {
         return fail(
             s, check, text,
             (hats_finding){

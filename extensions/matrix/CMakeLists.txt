@@ -7,7 +7,7 @@ add_library(hats_matrix_stages STATIC
   common.c intent_checks.c
   cortex/audit.c cortex/history.c cortex/memories.c cortex/nodes.c cortex/past.c
   cortex/relations.c
-  formats/base64.c formats/document.c formats/envelope.c formats/envelope_json.c formats/json_tree.c
+  formats/document.c formats/envelope.c formats/envelope_json.c formats/json_tree.c
   formats/mtx.c formats/mtx_tokens.c formats/mtx_values.c formats/notes.c formats/number.c
   formats/public_key.c formats/schema.c
   readers/envelopes.c readers/reader.c

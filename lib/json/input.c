@@ -35,26 +35,18 @@ static bool top_up_utf16(hats_json_reader *reader, hats_error *error) {
     return true;
 }
 
-static uint32_t utf16_unit(const json_utf16 *utf16, size_t index) {
-    const uint8_t *unit = utf16->raw.data + utf16->used + 2 * index;
-    return (uint32_t)(utf16->is_big_endian ? hats_load_be(unit, 2) : hats_load_le(unit, 2));
-}
-
 /* What is not UTF-16 becomes a byte that is not UTF-8, which the parser reports in its place. */
 static size_t convert_character(json_utf16 *utf16, uint8_t out[4]) {
-    const size_t left = utf16->raw.size - utf16->used;
-    const uint32_t first = left >= 2 ? utf16_unit(utf16, 0) : 0xdc00;
-    const uint32_t second = left >= 4 ? utf16_unit(utf16, 1) : 0;
-    if ((first & 0xfc00) == 0xd800 && (second & 0xfc00) == 0xdc00) {
-        utf16->used += 4;
-        return hats_utf8_encode(0x10000 + ((first & 0x3ff) << 10 | (second & 0x3ff)), out);
-    }
-    utf16->used += left >= 2 ? 2 : 1;
-    if ((first & 0xf800) == 0xd800) {
+    const hats_bytes rest = {utf16->raw.data + utf16->used, utf16->raw.size - utf16->used};
+    uint32_t code_point = 0;
+    const size_t size = hats_utf16_decode(rest, utf16->order, &code_point);
+    if (size == 0) {
+        utf16->used += rest.size >= 2 ? 2 : 1;
         out[0] = 0xff;
         return 1;
     }
-    return hats_utf8_encode(first, out);
+    utf16->used += size;
+    return hats_utf8_encode(code_point, out);
 }
 
 static bool append_utf16(hats_json_reader *reader, hats_error *error) {
@@ -124,7 +116,8 @@ bool hats_json_refill(hats_json_reader *reader, size_t wanted, hats_error *error
 }
 
 /* What the window holds turns out to be UTF-16: hand it to the converter and start again. */
-static bool switch_to_utf16(hats_json_reader *reader, bool is_big_endian, hats_error *error) {
+static bool switch_to_utf16(hats_json_reader *reader, hats_byte_order_mark order,
+                            hats_error *error) {
     json_utf16 *utf16 = &reader->utf16;
     const bool is_in_place = reader->data != reader->storage;
     hats_buffer_truncate(&utf16->raw, 0);
@@ -137,7 +130,7 @@ static bool switch_to_utf16(hats_json_reader *reader, bool is_big_endian, hats_e
         reader->source = hats_source_of_bytes(&reader->memory);
     }
     utf16->is_on = true;
-    utf16->is_big_endian = is_big_endian;
+    utf16->order = order;
     utf16->has_ended = reader->has_ended && !is_in_place;
     utf16->used = 2;
     reader->has_ended = false;
@@ -150,10 +143,10 @@ bool hats_json_begin_input(hats_json_reader *reader, hats_error *error) {
         return false;
     }
     const hats_bytes start = json_rest(reader);
-    const bool is_utf8 = hats_bytes_start_with(start, "\xef\xbb\xbf");
-    const bool is_big_endian = hats_bytes_start_with(start, "\xfe\xff");
-    const bool is_utf16 = is_big_endian || hats_bytes_start_with(start, "\xff\xfe");
-    if ((is_utf8 || is_utf16) && reader->options.refuse_byte_order_mark) {
+    hats_bytes after_mark = start;
+    const hats_byte_order_mark mark = hats_take_byte_order_mark(&after_mark);
+    const bool is_utf8 = mark == HATS_MARK_UTF8;
+    if (mark != HATS_MARK_NONE && reader->options.refuse_byte_order_mark) {
         return json_fail(reader, error,
                          "the file starts with a %s byte order mark, which this format does not "
                          "allow; save it as UTF-8 without one",
@@ -163,8 +156,8 @@ bool hats_json_begin_input(hats_json_reader *reader, hats_error *error) {
         reader->line_start = reader->position = 3;
         return true;
     }
-    if (is_utf16 && (start.size < 4 || hats_load_be(start.data + 2, 2) != 0)) {
-        return switch_to_utf16(reader, is_big_endian, error);
+    if (hats_mark_is_utf16(mark) && (start.size < 4 || hats_load_be(start.data + 2, 2) != 0)) {
+        return switch_to_utf16(reader, mark, error);
     }
     return true;
 }

@@ -3,6 +3,7 @@
 #define HATS_JSON_INTERNAL_H
 
 #include "base/buffer.h"
+#include "base/utf16.h"
 #include "json/reader.h"
 
 typedef enum {
@@ -28,7 +29,7 @@ typedef struct {
 
 typedef struct {
     bool is_on;
-    bool is_big_endian;
+    hats_byte_order_mark order;
     bool has_ended;
     hats_buffer raw; /* read from the source, and from `used` on not yet converted */
     size_t used;

@@ -74,10 +74,10 @@ static const char *take_escape(hats_bytes *cursor, uint32_t *code_point) {
         return NULL;
     }
     uint32_t low = 0;
-    if (*code_point >= 0xdc00 || !take_code_unit(cursor, &low) || (low & 0xfc00) != 0xdc00) {
+    *code_point = take_code_unit(cursor, &low) ? hats_utf16_join(*code_point, low) : 0;
+    if (*code_point == 0) {
         return "this escape is half of a surrogate pair (a lone surrogate), which is no character";
     }
-    *code_point = 0x10000 + ((*code_point & 0x3ff) << 10 | (low & 0x3ff));
     return NULL;
 }
 

@@ -1,5 +1,6 @@
 #include "yaml/typing_mistakes.h"
 
+#include "base/utf16.h"
 #include "base/utf8.h"
 
 static const char odd_space[] =
@@ -15,24 +16,12 @@ static bool is_curly_quote(uint32_t c) {
     return c >= 0x2018 && c <= 0x201f;
 }
 
-typedef enum {
-    UTF_8,
-    UTF_16_LE,
-    UTF_16_BE
-} encoding;
-
-/* Half of a surrogate pair counts as a character, since no slip is made of one. */
-static bool take_character(hats_bytes *cursor, encoding form, uint32_t *c) {
+/* False at the end, and at what is no character, past which the parser did not read either. */
+static bool take_character(hats_bytes *cursor, hats_byte_order_mark form, uint32_t *c) {
+    const size_t size = hats_mark_is_utf16(form) ? hats_utf16_decode(*cursor, form, c)
+                                                 : hats_utf8_decode(*cursor, c);
     hats_bytes taken;
-    if (form == UTF_8) {
-        const size_t size = cursor->size > 0 ? hats_utf8_decode(*cursor, c) : 0;
-        return size > 0 && hats_take(cursor, size, &taken);
-    }
-    if (!hats_take(cursor, 2, &taken)) {
-        return false;
-    }
-    *c = (uint32_t)(form == UTF_16_BE ? hats_load_be(taken.data, 2) : hats_load_le(taken.data, 2));
-    return true;
+    return size > 0 && hats_take(cursor, size, &taken);
 }
 
 typedef struct {
@@ -80,15 +69,10 @@ static void step(line_state *line, uint32_t c) {
 }
 
 hats_yaml_typing_mistake hats_yaml_typing_mistake_before(hats_bytes file, uint64_t failed_line) {
-    const encoding form = hats_bytes_start_with(file, "\xff\xfe")   ? UTF_16_LE
-                          : hats_bytes_start_with(file, "\xfe\xff") ? UTF_16_BE
-                                                                    : UTF_8;
+    const hats_byte_order_mark form = hats_take_byte_order_mark(&file);
     hats_yaml_typing_mistake slip = {NULL, 0};
     line_state state = {0};
     uint32_t c = 0;
-    if (form != UTF_8 || hats_bytes_start_with(file, "\xef\xbb\xbf")) {
-        (void)take_character(&file, form, &c);
-    }
     for (uint64_t line = 1; line <= failed_line && take_character(&file, form, &c);) {
         if (c == '\n') {
             state = (line_state){0};
@@ -106,7 +90,7 @@ hats_yaml_typing_mistake hats_yaml_typing_mistake_before(hats_bytes file, uint64
 
 const char *hats_yaml_typing_mistake_in_scalar(hats_bytes text) {
     uint32_t c = 0;
-    for (uint32_t previous = 0; take_character(&text, UTF_8, &c); previous = c) {
+    for (uint32_t previous = 0; take_character(&text, HATS_MARK_NONE, &c); previous = c) {
         if (previous == 0 && is_curly_quote(c)) {
             return curly_quote;
         }

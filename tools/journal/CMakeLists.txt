@@ -1,7 +1,7 @@
 hats_feature(JOURNAL "the journal" PACKAGES sqlite3>=3.31)
 
 hats_library(journal
-  SOURCES append.c base64.c checkpoint.c compare.c db.c db_put.c entry.c envelope.c frames.c hashes.c
+  SOURCES append.c checkpoint.c compare.c db.c db_put.c entry.c envelope.c frames.c hashes.c
           journal.c key.c query.c rebuild.c receipt.c shape.c shape_json.c stamp.c state.c walk.c
   LINK hats_canon hats_json hats_merkle PkgConfig::CBOR PkgConfig::JANSSON PkgConfig::sqlite3)
 

@@ -1,8 +1,8 @@
 #include "checkpoint.h"
 
+#include "base/base64.h"
 #include "base/hex.h"
 #include "base/number.h"
-#include "base64.h"
 
 #include <inttypes.h>
 

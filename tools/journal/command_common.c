@@ -3,7 +3,7 @@
 #include "base/cores.h"
 #include "base/file.h"
 #include "base/number.h"
-#include "base/utf8.h"
+#include "base/utf16.h"
 
 #include <unistd.h>
 
@@ -36,33 +36,17 @@ bool hats_seq_of_operand(const hats_arguments *arguments, uint64_t *seq, hats_er
     return true;
 }
 
-static void append_utf16(hats_buffer *out, hats_bytes rest, bool is_big_endian) {
-    uint32_t high = 0;
-    for (hats_bytes pair; hats_take(&rest, 2, &pair);) {
-        uint32_t unit =
-            (uint32_t)(is_big_endian ? hats_load_be(pair.data, 2) : hats_load_le(pair.data, 2));
-        if (high == 0 && unit >> 10 == 0xd800 >> 10) {
-            high = unit;
-            continue;
-        }
-        if (high != 0) {
-            unit = unit >> 10 == 0xdc00 >> 10 ? 0x10000 + ((high & 0x3ff) << 10 | (unit & 0x3ff))
-                                              : 0xfffd;
-            high = 0;
-        }
-        uint8_t encoded[4];
-        hats_buffer_append(out, encoded, hats_utf8_encode(unit, encoded));
-    }
-}
-
+/* A lone surrogate becomes U+FFFD. Half a unit at the end, as `echo >>` leaves, is dropped. */
 static void append_as_utf8(hats_buffer *out, hats_bytes saved) {
-    const bool is_big_endian = hats_bytes_start_with(saved, "\xfe\xff");
-    hats_bytes mark;
-    if ((is_big_endian || hats_bytes_start_with(saved, "\xff\xfe")) &&
-        hats_take(&saved, 2, &mark)) {
-        append_utf16(out, saved, is_big_endian);
-    } else if (!hats_bytes_start_with(saved, "\xef\xbb\xbf") || hats_take(&saved, 3, &mark)) {
+    const hats_byte_order_mark mark = hats_take_byte_order_mark(&saved);
+    if (!hats_mark_is_utf16(mark)) {
         hats_buffer_append(out, saved.data, saved.size);
+        return;
+    }
+    hats_bytes rest = hats_utf16_append_as_utf8(out, saved, mark);
+    for (hats_bytes surrogate; hats_take(&rest, 2, &surrogate);) {
+        hats_buffer_append_text(out, "\xef\xbf\xbd");
+        rest = hats_utf16_append_as_utf8(out, rest, mark);
     }
 }
 

@@ -1,7 +1,7 @@
 #include "key.h"
 
+#include "base/base64.h"
 #include "base/file.h"
-#include "base64.h"
 #include "crypto/openssl.h"
 
 #include <openssl/evp.h>

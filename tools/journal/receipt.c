@@ -1,7 +1,7 @@
 #include "receipt.h"
 
+#include "base/base64.h"
 #include "base/hex.h"
-#include "base64.h"
 #include "canon/uuid.h"
 #include "entry.h"
 #include "envelope.h"

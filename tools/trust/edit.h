@@ -3,6 +3,7 @@
 #define HATS_TRUST_EDIT_H
 
 #include "base/buffer.h"
+#include "base/utf16.h"
 #include "trust/trust.h"
 
 /* Starts as {0}. Errors carry a position but no file name. */
@@ -10,7 +11,7 @@ typedef struct {
     hats_arena arena;
     hats_trust trust; /* of the text as it now is; `signers` is NULL if that has only comments */
     hats_buffer text; /* in UTF-8, without a byte order mark */
-    const char *mark; /* the file's byte order mark, or "" */
+    hats_byte_order_mark mark;
     const char *line_end;
 } hats_trust_text;
 

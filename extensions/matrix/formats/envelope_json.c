@@ -1,8 +1,8 @@
 /* From the JSON form of an envelope back to the CBOR that was signed. */
 #include "envelope.h"
 
+#include "base/base64.h"
 #include "base/hex.h"
-#include "base64.h"
 #include "canon/cbor.h"
 
 typedef enum {

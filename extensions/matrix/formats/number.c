@@ -73,10 +73,10 @@ static decimal round_to(uint64_t bits, int32_t precision) {
     memcpy(&value, &bits, sizeof value);
     char text[64];
     (void)snprintf(text, sizeof text, "%.*e", (int)precision - 1, value);
-    const char *mark = strrchr(text, 'e');
+    char *mark = strrchr(text, 'e');
     hats_bytes exponent = hats_bytes_of(mark + 1);
     /* The first digit moves up to the others, over the locale's point. */
-    char *first = text + (mark - text) - precision;
+    char *first = mark - precision;
     *first = text[0];
     hats_bytes digits = hats_bytes_of(first);
     return (decimal){hats_take_number_clamped(&digits, UINT64_MAX),

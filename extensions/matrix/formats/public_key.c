@@ -1,7 +1,7 @@
 #include "public_key.h"
 
+#include "base/base64.h"
 #include "base/hex.h"
-#include "base64.h"
 #include "crypto/openssl.h"
 #include "json_tree.h"
 

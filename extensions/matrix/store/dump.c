@@ -1,6 +1,7 @@
 #include "dump.h"
 
 #include "base/hex.h"
+#include "base/utf16.h"
 #include "compress/magic.h"
 #include "pair_list.h"
 #include "store.h"
@@ -61,8 +62,7 @@ static bool read_pair(loader *l, hats_bytes line, hats_error *error) {
 
 static bool take_line(loader *l, hats_bytes line, hats_error *error) {
     l->line++;
-    if (l->line == 1 &&
-        (hats_bytes_start_with(line, "\xFF\xFE") || hats_bytes_start_with(line, "\xFE\xFF"))) {
+    if (l->line == 1 && hats_starts_as_utf16(line)) {
         return hats_fail(error, "the dump is in UTF-16; save it as UTF-8");
     }
     if (l->line == 1 && line.size >= TAR_MAGIC_AT + 5 && line.data[0] != '{' &&

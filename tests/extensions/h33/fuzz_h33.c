@@ -1,5 +1,5 @@
 /* Drives the reader of H33's files with every shape, and the base64 decoder. */
-#include "extensions/h33/base64.h"
+#include "base/base64.h"
 #include "extensions/h33/document.h"
 #include "fuzz.h"
 
@@ -24,9 +24,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     }
     hats_arena_free(&arena);
 
-    uint8_t *decoded = malloc(size / 4 * 3 + 1);
-    size_t decoded_size = 0;
-    if (decoded != NULL && hats_h33_base64_decode(text, decoded, &decoded_size) &&
+    const size_t decoded_size = hats_base64_size(text);
+    uint8_t *decoded = malloc(decoded_size + 1);
+    if (decoded != NULL && hats_base64_decode(text, decoded, decoded_size) &&
         (decoded_size + 2) / 3 * 4 != size) {
         abort();
     }

@@ -1,5 +1,5 @@
+#include "base/base64.h"
 #include "base/hex.h"
-#include "tools/journal/base64.h"
 #include "tools/journal/envelope.h"
 #include "workload.h"
 
