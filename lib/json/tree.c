@@ -97,6 +97,9 @@ json_t *hats_json_tree_read(hats_json_tree_reader *tree, const hats_json_token *
                            HATS_RESULT_MAX_SIZE >> 20, HATS_RESULT_MAX_VALUES);
         return NULL;
     }
+    if (tree->is_null != NULL && tree->is_null(first)) {
+        return json_null();
+    }
     if (first->type == HATS_JSON_NUMBER && !read_integer(first, &number, error)) {
         return NULL;
     }
@@ -135,22 +138,47 @@ static json_t *read_chosen(hats_json_tree_reader *tree, const char *const *names
     return ok ? object : NULL;
 }
 
-json_t *hats_json_tree_of_members(hats_bytes text, const char *const *names) {
-    const hats_json_options options = {.max_token = text.size, .allow_repeated_members = true};
-    hats_json_tree_reader tree = {hats_json_new(&options), UINT64_MAX, UINT64_MAX, {0}};
+static json_t *read_document(hats_json_tree_reader *tree, const char *const *names,
+                             hats_error *error) {
     hats_json_token token;
-    hats_error error;
-    json_t *value = NULL;
-    if (tree.reader != NULL) {
-        hats_json_start_bytes(tree.reader, text);
-        if (hats_json_next(tree.reader, &token, &error)) {
-            value = names != NULL ? read_chosen(&tree, names, &error)
-                                  : hats_json_tree_read(&tree, &token, &error);
-        }
+    if (!hats_json_next(tree->reader, &token, error)) {
+        return NULL;
     }
+    json_t *value =
+        names != NULL ? read_chosen(tree, names, error) : hats_json_tree_read(tree, &token, error);
+    if (value != NULL && !hats_json_next(tree->reader, &token, error)) {
+        json_decref(value);
+        return NULL;
+    }
+    return value;
+}
+
+static json_t *parse(hats_bytes text, const hats_json_options *options,
+                     hats_json_token_test *is_null, const char *const *names, hats_error *error) {
+    hats_json_tree_reader tree = {.reader = hats_json_new(options),
+                                  .values_left = UINT64_MAX,
+                                  .last_offset = UINT64_MAX,
+                                  .is_null = is_null};
+    if (tree.reader == NULL) {
+        (void)hats_out_of_memory(error);
+        return NULL;
+    }
+    hats_json_start_bytes(tree.reader, text);
+    json_t *value = read_document(&tree, names, error);
     hats_json_free(tree.reader);
     hats_buffer_free(&tree.names);
     return value;
+}
+
+json_t *hats_json_tree_parse(hats_bytes text, const hats_json_options *options,
+                             hats_json_token_test *is_null, hats_error *error) {
+    return parse(text, options, is_null, NULL, error);
+}
+
+json_t *hats_json_tree_of_members(hats_bytes text, const char *const *names) {
+    const hats_json_options options = {.max_token = text.size, .allow_repeated_members = true};
+    hats_error error;
+    return parse(text, &options, NULL, names, &error);
 }
 
 json_t *hats_json_tree_of_text(hats_bytes text) {

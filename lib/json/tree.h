@@ -1,4 +1,4 @@
-/* Results as jansson values. jansson's own parser has no limits, cannot stream, and can drop a
+/* JSON as jansson values. jansson's own parser has no limits, cannot stream, and can drop a
  * character and carry on when memory runs out. */
 #ifndef HATS_JSON_TREE_H
 #define HATS_JSON_TREE_H
@@ -14,11 +14,16 @@ enum {
     HATS_RESULT_MAX_VALUES = 500000
 };
 
+/* Picks the strings and numbers that are read as null. Any other number must be whole and fit in 64
+ * bits. */
+typedef bool hats_json_token_test(const hats_json_token *token);
+
 typedef struct {
     hats_json_reader *reader;
     uint64_t values_left; /* the limits of the result being read */
     uint64_t last_offset;
-    hats_buffer names; /* of the members being read */
+    hats_buffer names;             /* of the members being read */
+    hats_json_token_test *is_null; /* may be NULL */
 } hats_json_tree_reader;
 
 /* The value that starts with `first`, the token just read. NULL on failure. */
@@ -29,6 +34,10 @@ HATS_MUST_USE json_t *hats_json_tree_read(hats_json_tree_reader *tree, const hat
 HATS_MUST_USE bool hats_json_tree_read_member(hats_json_tree_reader *tree,
                                               const hats_json_token *name, json_t *object,
                                               hats_error *error);
+
+/* A whole document, whose size the caller has bounded. NULL on failure. */
+HATS_MUST_USE json_t *hats_json_tree_parse(hats_bytes text, const hats_json_options *options,
+                                           hats_json_token_test *is_null, hats_error *error);
 
 /* JSON that this process wrote, and so has no limits. NULL if memory runs out. */
 HATS_MUST_USE json_t *hats_json_tree_of_text(hats_bytes text);

@@ -8,7 +8,7 @@ hats_library(vendor
   SOURCES vendor/archive.c vendor/bundle.c vendor/certificate.c vendor/home.c vendor/install.c
           vendor/installed.c vendor/json.c vendor/manifest.c vendor/manifest_xml.c vendor/names.c
           vendor/signature.c vendor/trust.c
-  LINK hats_elf hats_json hats_keys hats_xml hats_yaml PkgConfig::JANSSON PkgConfig::libarchive)
+  LINK hats_elf hats_json_tree hats_keys hats_xml hats_yaml PkgConfig::JANSSON PkgConfig::libarchive)
 
 # The schema is shipped for people and compiled in for us, so that no file can loosen it.
 hats_ship_files(${HATS_DATA_DIR} vendor/plugin-manifest.xsd)
