@@ -57,6 +57,8 @@ struct hats_json_reader {
     json_expectation expectation;
     uint32_t depth;
     json_level levels[HATS_JSON_MAX_DEPTH];
+    /* Sees each member's name, unless repeats are allowed. */
+    bool (*note_member)(hats_json_reader *reader, const hats_json_token *name, hats_error *error);
     json_name *names;
     size_t name_count;
     size_t name_capacity;
@@ -109,13 +111,11 @@ HATS_MUST_USE bool hats_json_read_number(hats_json_reader *reader, hats_json_tok
 /* How many bytes from the start are ASCII other than a control, a quote or a backslash. */
 size_t hats_json_plain_run(hats_bytes text);
 
-/* members.c */
-
-/* Adds a name to the innermost object; fails if it is repeated, or one too many. */
-HATS_MUST_USE bool hats_json_note_member(hats_json_reader *reader, const hats_json_token *name,
-                                         hats_error *error);
-
 /* reader.c */
+
+/* hats_json_new without the check of members.c. That needs SHA-256, and with it libcrypto, which
+ * would double the time that a worker takes to start and look up a pointer. */
+HATS_MUST_USE hats_json_reader *hats_json_new_allowing_repeats(const hats_json_options *options);
 
 /* Says what stands at the position, and that `expected` should. */
 bool hats_json_fail_unexpected(hats_json_reader *reader, const char *expected, hats_error *error);

@@ -4,8 +4,8 @@
 #include "base/escape.h"
 #include "crypto/hash.h"
 
-bool hats_json_note_member(hats_json_reader *reader, const hats_json_token *name,
-                           hats_error *error) {
+/* Adds a name to the innermost object; fails if it is repeated, or one too many. */
+static bool note_member(hats_json_reader *reader, const hats_json_token *name, hats_error *error) {
     json_name added = {.size = name->text.size};
     if (added.size > sizeof added.bytes) {
         hats_sha256(name->text.data, name->text.size, added.bytes);
@@ -37,4 +37,12 @@ bool hats_json_note_member(hats_json_reader *reader, const hats_json_token *name
     reader->names = names;
     names[reader->name_count++] = added;
     return true;
+}
+
+hats_json_reader *hats_json_new(const hats_json_options *options) {
+    hats_json_reader *reader = hats_json_new_allowing_repeats(options);
+    if (reader != NULL && !options->allow_repeated_members) {
+        reader->note_member = note_member;
+    }
+    return reader;
 }

@@ -2,6 +2,7 @@
 
 #include "base/escape.h"
 #include "base/number.h"
+#include "json/internal.h"
 
 #include <stdlib.h>
 
@@ -95,9 +96,8 @@ hats_pointer_finder *hats_pointer_finder_new(const hats_pointer *pointers, size_
     finder->count = count;
     finder->progress = calloc(count + 1, sizeof *finder->progress);
     finder->values = calloc(count + 1, sizeof *finder->values);
-    finder->reader = hats_json_new(&(hats_json_options){.max_token = HATS_POINTER_MAX_TEXT + 1,
-                                                        .allow_repeated_members = true,
-                                                        .refuse_byte_order_mark = true});
+    finder->reader = hats_json_new_allowing_repeats(&(hats_json_options){
+        .max_token = HATS_POINTER_MAX_TEXT + 1, .refuse_byte_order_mark = true});
     if (finder->progress == NULL || finder->values == NULL || finder->reader == NULL) {
         hats_pointer_finder_free(finder);
         return NULL;

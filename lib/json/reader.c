@@ -12,7 +12,7 @@ enum {
     SNIFF_SIZE = 32
 };
 
-hats_json_reader *hats_json_new(const hats_json_options *options) {
+hats_json_reader *hats_json_new_allowing_repeats(const hats_json_options *options) {
     hats_json_reader *reader = calloc(1, sizeof *reader);
     if (reader == NULL) {
         return NULL;
@@ -222,7 +222,7 @@ static bool read_name(hats_json_reader *reader, int32_t next, hats_json_token *t
     token->type = HATS_JSON_NAME;
     reader->expectation = EXPECT_COLON;
     return hats_json_read_string(reader, token, error) &&
-           (reader->options.allow_repeated_members || hats_json_note_member(reader, token, error));
+           (reader->note_member == NULL || reader->note_member(reader, token, error));
 }
 
 static bool begin_document(hats_json_reader *reader, hats_error *error) {

@@ -10,6 +10,7 @@ foreach(library base json)
   list(TRANSFORM sources PREPEND "${PROJECT_SOURCE_DIR}/lib/${library}/")
   list(APPEND library_sources ${sources})
 endforeach()
+list(REMOVE_ITEM library_sources "${PROJECT_SOURCE_DIR}/lib/json/members.c") # which hashes
 
 hats_program(hats-worker ${HATS_PRIVATE_DIR}
   SOURCES channel.c confinement.c files.c main.c memory.c services.c ../description.c ../wire.c ../../pipeline/descriptor.c ../../run/pointer_lookup.c

@@ -5,8 +5,6 @@
 #include "host/isolation/description.h"
 #include "host/pipeline/descriptor.h"
 
-#include "crypto/hash.h"
-
 #include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -15,15 +13,6 @@
 #include <time.h>
 #include <unistd.h>
 #include <wchar.h>
-
-/* The JSON reader hashes names only to refuse repeated members, which a look-up does not ask of it.
- * Defining this keeps libcrypto, which would double the time to start, out of the worker. */
-void hats_sha256(const void *data, size_t size, uint8_t digest[HATS_HASH_SIZE]) {
-    (void)data;
-    (void)size;
-    memset(digest, 0, HATS_HASH_SIZE);
-    hats_channel_die("the worker has no SHA-256");
-}
 
 static _Noreturn void give_up(hats_wire_type type, const char *why) {
     hats_wire_put_sentence(hats_channel_begin(type), why);
