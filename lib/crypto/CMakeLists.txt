@@ -4,6 +4,12 @@ hats_library(crypto
           sha256_blocks.c sha256_sha_ni.c slh_dsa.c slh_dsa_together.c verify.c
   LINK hats_base hats_openssl)
 
+# Keeps a shared object loaded. Else each load would make one more OpenSSL context: see openssl.h.
+add_library(hats_resident INTERFACE)
+if(NOT APPLE)
+  target_link_options(hats_resident INTERFACE LINKER:-z,nodelete)
+endif()
+
 # Only a back end's own file gets its instructions; backend.c asks the processor before using it.
 include(CheckSymbolExists)
 check_symbol_exists(__x86_64__ "" HATS_IS_X86_64)
@@ -19,3 +25,4 @@ if(HATS_IS_X86_64)
 endif()
 
 add_subdirectory(falcon_signer)
+add_subdirectory(fips_signer)

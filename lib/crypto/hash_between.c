@@ -70,11 +70,7 @@ void hats_sha256_between_on(const hats_backend *backend, hats_message before, ha
             memcpy(slots[i] + offset, values[first + i], HATS_HASH_SIZE);
             jobs[i] = (hats_sha256_job){start.h, slots[i], values[first + i]};
         }
-        if (backend->sha256.width == 0) {
-            hats_sha256_finish_each(jobs, used, blocks);
-        } else {
-            hats_sha256_finish_on(backend, jobs, used, blocks);
-        }
+        hats_sha256_finish_on(backend, jobs, used, blocks);
     }
 }
 

@@ -27,8 +27,7 @@ static void ntt(uint32_t w[ML_DSA_N]) {
     ring_ntt(RING, zetas(), w);
 }
 
-/* Algorithm 18: fields of `bits` bits, least significant first. */
-static void simple_bit_unpack(const uint8_t *in, uint32_t bits, uint32_t w[ML_DSA_N]) {
+void hats_ml_dsa_simple_bit_unpack(const uint8_t *in, uint32_t bits, uint32_t w[ML_DSA_N]) {
     uint32_t pending = 0;
     uint32_t pending_bits = 0;
     for (size_t i = 0; i < ML_DSA_N; i++) {
@@ -131,8 +130,8 @@ bool hats_ml_dsa_expand_key(hats_bytes encoded, void *key) {
         for (size_t j = 0; j < ML_DSA_L; j++) {
             hats_ml_dsa_rej_ntt_poly(encoded.data, i, j, out->a[i][j]);
         }
-        simple_bit_unpack(encoded.data + ML_DSA_RHO_SIZE + i * ML_DSA_T1_SIZE, ML_DSA_T1_BITS,
-                          out->t1[i]);
+        hats_ml_dsa_simple_bit_unpack(encoded.data + ML_DSA_RHO_SIZE + i * ML_DSA_T1_SIZE,
+                                      ML_DSA_T1_BITS, out->t1[i]);
         for (size_t j = 0; j < ML_DSA_N; j++) {
             out->t1[i][j] <<= ML_DSA_D;
         }
@@ -155,7 +154,8 @@ typedef struct {
 static bool decode_response(const uint8_t *signature, response *out) {
     for (size_t i = 0; i < ML_DSA_L; i++) {
         uint32_t *z = out->z[i];
-        simple_bit_unpack(signature + ML_DSA_C_TILDE_SIZE + i * ML_DSA_Z_SIZE, ML_DSA_Z_BITS, z);
+        hats_ml_dsa_simple_bit_unpack(signature + ML_DSA_C_TILDE_SIZE + i * ML_DSA_Z_SIZE,
+                                      ML_DSA_Z_BITS, z);
         for (size_t j = 0; j < ML_DSA_N; j++) {
             const int32_t value = ML_DSA_GAMMA1 - (int32_t)z[j];
             if (abs(value) >= ML_DSA_GAMMA1 - ML_DSA_BETA) {
@@ -170,16 +170,15 @@ static bool decode_response(const uint8_t *signature, response *out) {
     return true;
 }
 
-/* Step 7, with the M' of algorithm 3. */
-static void hash_message(const hats_ml_dsa_key *key, const hats_signature_check *check,
-                         uint8_t mu[ML_DSA_MU_SIZE]) {
-    const uint8_t domain[2] = {0, (uint8_t)check->context.size};
+void hats_ml_dsa_hash_message(const uint8_t tr[ML_DSA_TR_SIZE], hats_bytes context,
+                              hats_bytes message, uint8_t mu[ML_DSA_MU_SIZE]) {
+    const uint8_t domain[2] = {0, (uint8_t)context.size};
     hats_keccak h;
     hats_shake256_init(&h);
-    hats_keccak_absorb(&h, key->tr, sizeof key->tr);
+    hats_keccak_absorb(&h, tr, ML_DSA_TR_SIZE);
     hats_keccak_absorb(&h, domain, sizeof domain);
-    hats_keccak_absorb(&h, check->context.data, check->context.size);
-    hats_keccak_absorb(&h, check->message.data, check->message.size);
+    hats_keccak_absorb(&h, context.data, context.size);
+    hats_keccak_absorb(&h, message.data, message.size);
     hats_keccak_squeeze(&h, mu, ML_DSA_MU_SIZE);
 }
 
@@ -218,7 +217,7 @@ static bool verify(const hats_ml_dsa_key *key, const hats_signature_check *check
         return false;
     }
     uint8_t mu[ML_DSA_MU_SIZE];
-    hash_message(key, check, mu);
+    hats_ml_dsa_hash_message(key->tr, check->context, check->message, mu);
 
     hats_keccak h;
     hats_shake256_init(&h);

@@ -1,4 +1,5 @@
-/* ML-DSA-65 verification (FIPS 204): the portable code, and the parts that vector code shares. */
+/* ML-DSA-65 verification (FIPS 204): the portable code, and the parts that vector code and the
+ * signer share. */
 #ifndef HATS_CRYPTO_ML_DSA_H
 #define HATS_CRYPTO_ML_DSA_H
 
@@ -38,6 +39,13 @@ typedef struct {
 
 bool hats_ml_dsa_expand_key(hats_bytes encoded, void *key);
 void hats_ml_dsa_verify(const hats_task *tasks, size_t count);
+
+/* Algorithm 18: fields of `bits` bits, least significant first. Constant-time, for the signer. */
+void hats_ml_dsa_simple_bit_unpack(const uint8_t *in, uint32_t bits, uint32_t w[ML_DSA_N]);
+
+/* Step 7 of algorithm 8, with the M' of algorithm 3. */
+void hats_ml_dsa_hash_message(const uint8_t tr[ML_DSA_TR_SIZE], hats_bytes context,
+                              hats_bytes message, uint8_t mu[ML_DSA_MU_SIZE]);
 
 /* Algorithm 30, for one entry of the matrix. */
 void hats_ml_dsa_rej_ntt_poly(const uint8_t rho[ML_DSA_RHO_SIZE], size_t row, size_t column,

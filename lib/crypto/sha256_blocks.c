@@ -32,6 +32,10 @@ void hats_sha256_finish_each(const hats_sha256_job *jobs, size_t count, size_t b
 
 void hats_sha256_finish_on(const hats_backend *backend, const hats_sha256_job *jobs, size_t count,
                            size_t blocks) {
+    if (backend->sha256.width == 0) {
+        hats_sha256_finish_each(jobs, count, blocks);
+        return;
+    }
     const size_t left_over = count % backend->sha256.width;
     const size_t few = left_over <= backend->few ? left_over : 0;
     backend->sha256.finish(jobs, count - few, blocks);

@@ -30,7 +30,7 @@ static inline size_t hats_sha256_pad(uint8_t *input, size_t size, size_t total) 
 /* One job after another, with OpenSSL. */
 hats_sha256_finish hats_sha256_finish_each;
 
-/* In the lanes of `backend`, which must have some, as far as the jobs fill them. */
+/* In the lanes of `backend`, if it has any, as far as the jobs fill them. */
 void hats_sha256_finish_on(const hats_backend *backend, const hats_sha256_job *jobs, size_t count,
                            size_t blocks);
 

@@ -66,9 +66,15 @@ void hats_slh_wots_digits(const uint8_t message[SLH_N], uint8_t digits[SLH_LEN])
     }
 }
 
-/* H_msg of section 11.2.1, with the M' of algorithm 24. It writes two whole blocks of MGF1. */
-static void hash_message(const hats_signature_check *check, uint8_t out[2 * HATS_HASH_SIZE]) {
+void hats_slh_absorb_message(hats_sha256_state *sha, const hats_signature_check *check) {
     const uint8_t domain[2] = {0, (uint8_t)check->context.size};
+    hats_sha256_update(sha, domain, sizeof domain);
+    hats_sha256_update(sha, check->context.data, check->context.size);
+    hats_sha256_update(sha, check->message.data, check->message.size);
+}
+
+/* H_msg of section 11.2.1. It writes two whole blocks of MGF1. */
+static void hash_message(const hats_signature_check *check, uint8_t out[2 * HATS_HASH_SIZE]) {
     uint8_t seed[2 * SLH_N + HATS_HASH_SIZE + 4];
     memcpy(seed, check->signature.data, SLH_N);
     memcpy(seed + SLH_N, check->key.data, SLH_N);
@@ -77,9 +83,7 @@ static void hash_message(const hats_signature_check *check, uint8_t out[2 * HATS
     hats_sha256_init(&sha);
     hats_sha256_update(&sha, check->signature.data, SLH_N);
     hats_sha256_update(&sha, check->key.data, 2 * SLH_N);
-    hats_sha256_update(&sha, domain, sizeof domain);
-    hats_sha256_update(&sha, check->context.data, check->context.size);
-    hats_sha256_update(&sha, check->message.data, check->message.size);
+    hats_slh_absorb_message(&sha, check);
     hats_sha256_final(&sha, seed + 2 * SLH_N);
     for (uint32_t counter = 0; counter < 2; counter++) {
         hats_put_be32(seed + sizeof seed - 4, counter);

@@ -1,5 +1,5 @@
 /* SLH-DSA-SHA2-128f verification (FIPS 205): the portable code, and the parts that vector code
- * shares. */
+ * and the signer share. */
 #ifndef HATS_CRYPTO_SLH_DSA_H
 #define HATS_CRYPTO_SLH_DSA_H
 
@@ -27,7 +27,9 @@ typedef enum {
     SLH_WOTS_PK = 1,
     SLH_TREE = 2,
     SLH_FORS_TREE = 3,
-    SLH_FORS_ROOTS = 4
+    SLH_FORS_ROOTS = 4,
+    SLH_WOTS_PRF = 5,
+    SLH_FORS_PRF = 6
 } hats_slh_address_type;
 
 /* A leaf of the hypertree. */
@@ -64,6 +66,9 @@ void hats_slh_seed_state(const uint8_t seed[SLH_N], uint32_t state[8]);
 static inline size_t hats_slh_pad(uint8_t *input, size_t size) {
     return hats_sha256_pad(input, size, HATS_SHA256_BLOCK + size);
 }
+
+/* The M' of algorithms 22 and 24. */
+void hats_slh_absorb_message(hats_sha256_state *sha, const hats_signature_check *check);
 
 /* Algorithm 20, steps 7 to 13: the leaf, and the index in each FORS tree, that a message picks. */
 hats_slh_place hats_slh_digest(const hats_signature_check *check, uint8_t indices[SLH_K]);

@@ -138,10 +138,7 @@ static void climb_layer(group *g, size_t layer) {
         climber *c = &g->hypertree[i];
         c->index = c->place.leaf;
         c->path = xmss + SLH_LEN * SLH_N;
-        hats_slh_address(wots->input, c->place, SLH_WOTS_HASH, 0, 0);
-        for (size_t word = 0; word < HATS_COUNT(wots->address); word++) {
-            wots->address[word] = hats_be32(wots->input + 4 * word);
-        }
+        hats_wots_set_place(wots, c->place);
         memcpy(wots->input + SLH_ADDRESS_SIZE, xmss, SLH_LEN * SLH_N);
     }
     uint16_t chains[HATS_GROUP_MAX * SLH_LEN];

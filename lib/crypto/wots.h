@@ -23,6 +23,13 @@ typedef struct hats_wots {
     _Alignas(HATS_VECTOR_ALIGNMENT) uint8_t input[WOTS_INPUT_BLOCKS * HATS_SHA256_BLOCK];
 } hats_wots;
 
+static inline void hats_wots_set_place(hats_wots *wots, hats_slh_place place) {
+    hats_slh_address(wots->input, place, SLH_WOTS_HASH, 0, 0);
+    for (size_t word = 0; word < HATS_COUNT(wots->address); word++) {
+        wots->address[word] = hats_be32(wots->input + 4 * word);
+    }
+}
+
 /* Names a chain of one of up to 16 signatures, and the step at which it starts. */
 static inline uint16_t hats_wots_chain(size_t signature, size_t index, uint32_t first_step) {
     return (uint16_t)(signature << 12 | index << 4 | first_step);
