@@ -7,6 +7,7 @@
 #include "session.h"
 
 #include "base/suggest.h"
+#include "crypto/openssl.h"
 
 #include <dlfcn.h>
 #include <fcntl.h>
@@ -136,5 +137,6 @@ int hats_main(const hats_command *program, int argc, char **argv) {
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
     signal(SIGCHLD, SIG_DFL); /* inherited as ignored, it would hide how a worker ended */
+    hats_openssl_skip_configuration();
     return hats_finish_output(dispatch(program, argv + (argc > 0)));
 }

@@ -1,2 +1,4 @@
 hats_program(crypto_parts bench
-  SOURCES crypto_parts.c "${PROJECT_SOURCE_DIR}/tests/lib/crypto/samples.c" LINK hats_crypto hats_falcon)
+  SOURCES crypto_parts.c "${PROJECT_SOURCE_DIR}/tests/lib/crypto/samples.c"
+          "${PROJECT_SOURCE_DIR}/tests/lib/crypto/signing.c"
+  LINK hats_falcon hats_fips_signer)

@@ -1,13 +1,18 @@
-/* Prints "BACKEND/PART<TAB>microseconds" for the parts of signature verification, on each back end
+/* Prints "BACKEND/PART<TAB>microseconds" for the parts of signing and verifying, on each back end
  * that this machine can run and on OpenSSL. docs/internals/cryptography.md says what each line
  * measures.
+ *
+ * OpenSSL takes part from 3.5. Each line of signing then comes with a "-speed-up" line, which is
+ * its time over ours.
  *
  * usage: crypto_parts [--quick] [TEXT]    with TEXT, only the lines whose name contains it */
 #include "crypto/falcon_signer/signer.h"
 #include "crypto/openssl.h"
 #include "crypto/wots.h"
 #include "tests/lib/crypto/samples.h"
+#include "tests/lib/crypto/signing.h"
 
+#include <openssl/evp.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
@@ -33,6 +38,13 @@ typedef struct {
 } subject;
 
 static sample samples[NODES][HATS_FAMILY_COUNT];
+
+/* One key of each family, made ready to sign both by us and by OpenSSL. */
+static struct {
+    hats_ml_dsa_signer ml_dsa;
+    uint8_t slh_dsa[HATS_SLH_DSA_SECRET_SIZE];
+    EVP_PKEY *openssl[HATS_FAMILY_COUNT];
+} keys;
 
 _Noreturn static void stop(const char *why) {
     fprintf(stderr, "crypto_parts: %s\n", why);
@@ -70,14 +82,24 @@ static void make_samples(uint32_t distinct) {
     for (uint32_t i = 0; i < distinct * HATS_FAMILY_COUNT; i++) {
         const sample_recipe recipe = {(hats_family)(i % HATS_FAMILY_COUNT), 1, i, HATS_HASH_SIZE,
                                       0};
-        if (!sample_make(&samples[i / HATS_FAMILY_COUNT][recipe.family], recipe)) {
-            stop("could not sign the samples");
-        }
+        sample_make(&samples[i / HATS_FAMILY_COUNT][recipe.family], recipe);
     }
     sign_with_one_falcon_key(distinct);
     for (size_t node = distinct; node < NODES; node++) {
         memcpy(samples[node], samples[node - distinct], sizeof samples[node]);
     }
+}
+
+static void make_keys(void) {
+    const hats_backend backend = hats_backend_for(HATS_CPU_PORTABLE, false);
+    const signing_case ml_dsa = signing_case_of(HATS_ML_DSA_65, 0);
+    const signing_case slh_dsa = signing_case_of(HATS_SLH_DSA_128F, 0);
+    uint8_t public_key[HATS_ML_DSA_KEY_SIZE];
+    hats_ml_dsa_generate(ml_dsa.seed, &keys.ml_dsa, public_key);
+    memcpy(keys.slh_dsa, slh_dsa.seed, HATS_SLH_DSA_SEED_SIZE);
+    hats_slh_dsa_generate(&backend, keys.slh_dsa);
+    keys.openssl[HATS_ML_DSA_65] = openssl_key_of(&ml_dsa);
+    keys.openssl[HATS_SLH_DSA_128F] = openssl_key_of(&slh_dsa);
 }
 
 static hats_verifier *new_verifier(const subject *s) {
@@ -126,6 +148,27 @@ static double run_fresh(const subject *s, uint32_t families) {
         hats_verifier_free(verifier);
     }
     return runs;
+}
+
+/* Every subject makes the same signatures, so ML-DSA rejects as many attempts in each. */
+static double run_signing(const subject *s, uint32_t family) {
+    static uint8_t signature[HATS_SLH_DSA_SIGNATURE_SIZE];
+    const uint8_t count = family == HATS_ML_DSA_65 ? 32 : 2;
+    signing_case c = {.family = (hats_family)family, .message_size = HATS_HASH_SIZE};
+    const hats_bytes message = {c.message, c.message_size};
+    for (; c.message[0] < count; c.message[0]++) {
+        if (s->engine == HATS_ENGINE_OPENSSL) {
+            if (!openssl_sign(keys.openssl[family], &c, signature)) {
+                stop("OpenSSL did not sign");
+            }
+        } else if (family == HATS_ML_DSA_65) {
+            hats_ml_dsa_sign(&keys.ml_dsa, (hats_bytes){0}, message, c.random, signature);
+        } else {
+            hats_slh_dsa_sign(&s->backend, keys.slh_dsa, (hats_bytes){0}, message, c.random,
+                              signature);
+        }
+    }
+    return count;
 }
 
 /* Whole chains, with every lane busy, are the best rate that the lanes reach. */
@@ -182,12 +225,16 @@ static const struct {
     {"fresh-4-nodes", run_fresh, (1 << HATS_FAMILY_COUNT) - 1, true},
     {"sha256-94-bytes", run_hashes, 94, false},
     {"sha3-300-bytes", run_hashes, MESSAGE_MAX, false},
+    {"sign-ml-dsa-65", run_signing, HATS_ML_DSA_65, true},
+    {"sign-slh-dsa", run_signing, HATS_SLH_DSA_128F, true},
 };
 
 static size_t list_subjects(subject out[MAX_SUBJECTS]) {
     const hats_backend portable = hats_backend_for(HATS_CPU_PORTABLE, true);
     size_t count = 0;
-    out[count++] = (subject){"openssl", portable, HATS_ENGINE_OPENSSL, NULL};
+    if (hats_openssl_has_post_quantum()) {
+        out[count++] = (subject){"openssl", portable, HATS_ENGINE_OPENSSL, NULL};
+    }
     for (hats_cpu cpu = HATS_CPU_PORTABLE; cpu <= hats_cpu_at_most(HATS_CPU_AVX512); cpu++) {
         out[count++] =
             (subject){hats_cpu_name(cpu), hats_backend_for(cpu, true), HATS_ENGINE_BUILTIN, NULL};
@@ -220,8 +267,13 @@ static void measure(const subject *subjects, size_t count, size_t rounds, const 
             const double time = (thread_microseconds() - start) / units;
             double *record = &best[i / HATS_COUNT(parts)][part];
             *record = round == 0 || time < *record ? time : *record;
-            if (round + 1 == rounds) {
-                printf("%s\t%.3f\n", name, *record);
+            if (round + 1 < rounds) {
+                continue;
+            }
+            printf("%s\t%.3f\n", name, *record);
+            const bool has_peer = subjects[0].engine == HATS_ENGINE_OPENSSL && best[0][part] > 0;
+            if (parts[part].run == run_signing && has_peer && s != subjects) {
+                printf("%s-speed-up\t%.2f\n", name, best[0][part] / *record);
             }
         }
     }
@@ -233,16 +285,17 @@ int main(int argc, char **argv) {
     if (argc > 2 + is_quick || wanted[0] == '-') {
         stop("usage: crypto_parts [--quick] [TEXT]");
     }
-    hats_error error;
-    if (!hats_openssl_init_post_quantum("signing the samples", &error)) {
-        stop(error.message);
-    }
+    hats_openssl_skip_configuration();
     make_samples(is_quick ? 2 : NODES);
+    make_keys();
     subject subjects[MAX_SUBJECTS];
     const size_t count = list_subjects(subjects);
     measure(subjects, count, is_quick ? 1 : 12, wanted);
     for (size_t i = 0; i < count; i++) {
         hats_verifier_free(subjects[i].verifier);
+    }
+    for (size_t i = 0; i < HATS_FAMILY_COUNT; i++) {
+        EVP_PKEY_free(keys.openssl[i]);
     }
     return fflush(stdout) == 0 ? 0 : 2;
 }

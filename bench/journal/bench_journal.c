@@ -5,6 +5,7 @@
 #include "base/hex.h"
 #include "base/parallel.h"
 #include "canon/uuid.h"
+#include "crypto/openssl.h"
 #include "tools/journal/envelope.h"
 #include "tools/journal/internal.h"
 
@@ -69,12 +70,14 @@ static void check_stretch(void *context, size_t stretch) {
     checks *work = context;
     const hats_journal_envelope *envelopes = (const void *)work->envelopes.data;
     const size_t count = work->envelopes.size / sizeof *envelopes;
+    hats_error error;
+    OSSL_LIB_CTX *library = hats_openssl_context(&error);
     EVP_MD_CTX *verifier = EVP_MD_CTX_new();
     hats_buffer message = {0};
     for (size_t i = stretch * STRETCH; i < (stretch + 1) * STRETCH && i < count; i++) {
         hats_buffer_truncate(&message, 0);
         hats_journal_envelope_message(envelopes[i].payload, &message);
-        if (EVP_DigestVerifyInit(verifier, NULL, NULL, NULL, work->key) == 1 &&
+        if (EVP_DigestVerifyInit_ex(verifier, NULL, NULL, library, NULL, work->key, NULL) == 1 &&
             EVP_DigestVerify(verifier, envelopes[i].signature, HATS_ED25519_SIGNATURE_SIZE,
                              message.data, message.size) == 1) {
             work->valid++;

@@ -17,6 +17,7 @@ target_link_libraries(hats_matrix_stages PUBLIC hats_support hats_matrix)
 foreach(stage skill document envelope hashes signature ties cortex frame trust)
   hats_plugin(matrix-${stage} SOURCES stages/${stage}.c LINK hats_matrix_stages)
 endforeach()
+target_link_libraries(plugin_matrix-signature PRIVATE hats_resident)
 
 add_library(hats_matrix_readers STATIC readers/snapshots.c readers/stores.c)
 target_link_libraries(hats_matrix_readers PUBLIC hats_matrix_stages hats_matrix_pebble)

@@ -1,16 +1,18 @@
 #include "keys/keys.h"
 
-#include "crypto/openssl.h"
-#include "keys/fips.h"
+#include "crypto/falcon_signer/sampler.h"
+#include "crypto/fips_signer/slh_dsa.h"
+#include "keys/ml_dsa_key.h"
 
+#include <openssl/crypto.h>
 #include <stdlib.h>
 
 struct hats_secret_key {
     hats_key_material material;
     hats_public_key public_key;
-    EVP_PKEY *ml_dsa;
+    hats_backend backend;
+    hats_ml_dsa_secret ml_dsa;
     hats_falcon_signer *falcon;
-    EVP_PKEY *slh_dsa;
 };
 
 enum {
@@ -18,31 +20,39 @@ enum {
     SLH_DSA_OFFSET = FALCON_OFFSET + HATS_FALCON_KEY_SIZE
 };
 
+/* A misspelt HATS_CPU is for the command to report; it is no fault of a key. */
+static hats_backend allowed_backend(void) {
+    hats_cpu cpu;
+    hats_error ignored;
+    if (!hats_cpu_from_environment(&cpu, &ignored)) {
+        cpu = HATS_CPU_PORTABLE;
+    }
+    return hats_backend_for(cpu, true);
+}
+
 static bool import_parts(hats_secret_key *key, hats_error *error) {
     uint8_t *public_bytes = key->public_key.bytes;
     key->falcon =
         hats_falcon_signer_new((hats_bytes){key->material.falcon, sizeof key->material.falcon},
                                public_bytes + FALCON_OFFSET, error);
     if (key->falcon == NULL ||
-        !hats_fips_import_ml_dsa(&key->material, &key->ml_dsa, public_bytes, error) ||
-        !hats_fips_import_slh_dsa(&key->material, &key->slh_dsa, public_bytes + SLH_DSA_OFFSET,
-                                  error)) {
+        !hats_ml_dsa_secret_open(&key->ml_dsa, key->material.ml_dsa_seed, public_bytes, error)) {
         return false;
     }
+    memcpy(public_bytes + SLH_DSA_OFFSET, key->material.slh_dsa + HATS_SLH_DSA_PUBLIC_OFFSET,
+           HATS_SLH_DSA_KEY_SIZE);
     hats_sha3_256(public_bytes, HATS_PUBLIC_KEY_SIZE, key->public_key.id);
     return true;
 }
 
 hats_secret_key *hats_secret_key_from(const hats_key_material *material, hats_error *error) {
-    if (!hats_openssl_init_post_quantum("signing", error)) {
-        return NULL;
-    }
     hats_secret_key *key = calloc(1, sizeof *key);
     if (key == NULL) {
         (void)hats_out_of_memory(error);
         return NULL;
     }
     key->material = *material;
+    key->backend = allowed_backend();
     if (!import_parts(key, error)) {
         hats_secret_key_free(key);
         return NULL;
@@ -52,19 +62,23 @@ hats_secret_key *hats_secret_key_from(const hats_key_material *material, hats_er
 
 hats_secret_key *hats_secret_key_generate(hats_error *error) {
     hats_key_material material;
-    const bool ok = hats_openssl_init_post_quantum("making a key", error) &&
-                    hats_fips_generate(&material, error) &&
+    const bool ok = hats_system_random(material.ml_dsa_seed, sizeof material.ml_dsa_seed, error) &&
+                    hats_system_random(material.slh_dsa, HATS_SLH_DSA_SEED_SIZE, error) &&
                     hats_falcon_generate(material.falcon, error);
-    hats_secret_key *key = ok ? hats_secret_key_from(&material, error) : NULL;
+    hats_secret_key *key = NULL;
+    if (ok) {
+        const hats_backend backend = allowed_backend();
+        hats_slh_dsa_generate(&backend, material.slh_dsa);
+        key = hats_secret_key_from(&material, error);
+    }
     OPENSSL_cleanse(&material, sizeof material);
     return key;
 }
 
 void hats_secret_key_free(hats_secret_key *key) {
     if (key != NULL) {
-        EVP_PKEY_free(key->ml_dsa);
+        hats_ml_dsa_secret_close(&key->ml_dsa);
         hats_falcon_signer_free(key->falcon);
-        EVP_PKEY_free(key->slh_dsa);
         OPENSSL_cleanse(key, sizeof *key);
         free(key);
     }
@@ -101,8 +115,7 @@ static bool check_own_signature(const hats_secret_key *key, hats_bytes message,
         checks[i].message = message;
         checks[i].signature = hats_triple_signature_part(signature, checks[i].family);
     }
-    hats_verifier *verifier =
-        hats_verifier_new(hats_cpu_at_most(UINT32_MAX), HATS_ENGINE_BUILTIN, error);
+    hats_verifier *verifier = hats_verifier_on(key->backend, HATS_ENGINE_BUILTIN, error);
     const bool ok =
         verifier != NULL && hats_verify_batch(verifier, checks, HATS_FAMILY_COUNT, error);
     hats_verifier_free(verifier);
@@ -111,13 +124,24 @@ static bool check_own_signature(const hats_secret_key *key, hats_bytes message,
                                     "secret key is damaged, or this machine is faulty"));
 }
 
+static bool sign_slh_dsa(const hats_secret_key *key, hats_bytes message, uint8_t *signature,
+                         hats_error *error) {
+    uint8_t random[HATS_SLH_DSA_RANDOM_SIZE];
+    if (!hats_system_random(random, sizeof random, error)) {
+        return false;
+    }
+    hats_slh_dsa_sign(&key->backend, key->material.slh_dsa, (hats_bytes){0}, message, random,
+                      signature);
+    OPENSSL_cleanse(random, sizeof random);
+    return true;
+}
+
 bool hats_secret_key_sign(const hats_secret_key *key, hats_bytes message,
                           hats_triple_signature *signature, hats_error *error) {
     const bool ok =
-        hats_fips_sign(key->ml_dsa, message, signature->ml_dsa, sizeof signature->ml_dsa, error) &&
+        hats_ml_dsa_secret_sign(&key->ml_dsa, message, signature->ml_dsa, error) &&
         hats_falcon_sign(key->falcon, message, signature->falcon, &signature->falcon_size, error) &&
-        hats_fips_sign(key->slh_dsa, message, signature->slh_dsa, sizeof signature->slh_dsa,
-                       error) &&
+        sign_slh_dsa(key, message, signature->slh_dsa, error) &&
         check_own_signature(key, message, signature, error);
     if (!ok) {
         OPENSSL_cleanse(signature, sizeof *signature);

@@ -1,12 +1,12 @@
-/* A secret key of all three families, and signing with it. Files are in keys/file.h.
- * Making a key, in any way, needs OpenSSL 3.5 or later; with an older one the error says so. */
+/* A secret key of all three families, and signing with it. Files are in keys/file.h. */
 #ifndef HATS_KEYS_KEYS_H
 #define HATS_KEYS_KEYS_H
 
 #include "bundle/bundle.h"
 #include "crypto/falcon_signer/signer.h"
 
-/* Nothing changes a key once it is made, so threads may share one. */
+/* Nothing changes a key once it is made, so threads may share one. It signs on the best back end
+ * that HATS_CPU allowed then. */
 typedef struct hats_secret_key hats_secret_key;
 
 /* NULL on failure. */
@@ -30,7 +30,7 @@ hats_bytes hats_triple_signature_part(const hats_triple_signature *signature, ha
 
 /* Signs a message of any length: pure ML-DSA-65 and SLH-DSA-SHA2-128f with an empty context, and
  * compressed Falcon-512. All three are randomised, and are verified before this returns; on false
- * `signature` is zeros. It takes tens of milliseconds, so spread many over threads. */
+ * `signature` is zeros. It takes milliseconds, so spread many over threads. */
 HATS_MUST_USE bool hats_secret_key_sign(const hats_secret_key *key, hats_bytes message,
                                         hats_triple_signature *signature, hats_error *error);
 

@@ -1,11 +1,11 @@
 /* Encrypts a key under a passphrase: scrypt, then AES-256-GCM with the key id as associated data.
  */
 #include "canon/text.h"
+#include "crypto/falcon_signer/sampler.h"
 #include "crypto/openssl.h"
 #include "keys/file.h"
 
 #include <openssl/evp.h>
-#include <openssl/rand.h>
 
 enum {
     /* Three passes over 32 MiB, so that sealing with an encrypted key stays within 64 MB. */
@@ -31,15 +31,16 @@ static bool check_costs(const hats_key_file *file, hats_error *error) {
 }
 
 /* Keyboards differ in how they spell an accent, so text is taken in NFC. */
-static bool derive(const hats_key_file *file, hats_bytes passphrase, uint8_t key[CIPHER_KEY_SIZE],
-                   hats_error *error) {
+static bool derive(OSSL_LIB_CTX *library, const hats_key_file *file, hats_bytes passphrase,
+                   uint8_t key[CIPHER_KEY_SIZE], hats_error *error) {
     char normal[HATS_TEXT_MAX + 1];
     if (hats_text_normalise(passphrase, normal) == NULL) {
         passphrase = hats_bytes_of(normal);
     }
-    const bool ok = EVP_PBE_scrypt((const char *)passphrase.data, passphrase.size, file->salt,
-                                   sizeof file->salt, file->scrypt_n, file->scrypt_r,
-                                   file->scrypt_p, UINT32_MAX, key, CIPHER_KEY_SIZE) == 1;
+    const bool ok =
+        EVP_PBE_scrypt_ex((const char *)passphrase.data, passphrase.size, file->salt,
+                          sizeof file->salt, file->scrypt_n, file->scrypt_r, file->scrypt_p,
+                          UINT32_MAX, key, CIPHER_KEY_SIZE, library, NULL) == 1;
     OPENSSL_cleanse(normal, sizeof normal);
     return ok || hats_out_of_memory(error);
 }
@@ -49,14 +50,16 @@ static bool derive(const hats_key_file *file, hats_bytes passphrase, uint8_t key
 static bool apply_cipher(hats_key_file *file, hats_bytes passphrase, bool is_encrypting,
                          hats_error *error) {
     uint8_t key[CIPHER_KEY_SIZE];
-    if (!derive(file, passphrase, key, error)) {
+    OSSL_LIB_CTX *library = hats_openssl_context(error);
+    if (library == NULL || !derive(library, file, passphrase, key, error)) {
         return false;
     }
+    EVP_CIPHER *aes = EVP_CIPHER_fetch(library, "AES-256-GCM", NULL);
     EVP_CIPHER_CTX *cipher = EVP_CIPHER_CTX_new();
     int size = 0;
     const bool has_run =
-        cipher != NULL &&
-        EVP_CipherInit_ex2(cipher, EVP_aes_256_gcm(), key, file->nonce, is_encrypting, NULL) == 1 &&
+        aes != NULL && cipher != NULL &&
+        EVP_CipherInit_ex2(cipher, aes, key, file->nonce, is_encrypting, NULL) == 1 &&
         EVP_CipherUpdate(cipher, NULL, &size, file->key_id, sizeof file->key_id) == 1 &&
         EVP_CipherUpdate(cipher, file->secret, &size, file->secret, SECRET_SIZE) == 1 &&
         (is_encrypting ||
@@ -66,6 +69,7 @@ static bool apply_cipher(hats_key_file *file, hats_bytes passphrase, bool is_enc
                     (!is_encrypting || EVP_CIPHER_CTX_ctrl(cipher, EVP_CTRL_AEAD_GET_TAG,
                                                            sizeof file->tag, file->tag) == 1);
     EVP_CIPHER_CTX_free(cipher);
+    EVP_CIPHER_free(aes);
     OPENSSL_cleanse(key, sizeof key);
     if (!ok && has_run && !is_encrypting) {
         const uint8_t last = passphrase.size > 0 ? passphrase.data[passphrase.size - 1] : 0;
@@ -87,11 +91,9 @@ bool hats_key_file_lock(const hats_secret_key *key, hats_bytes passphrase, hats_
     file->scrypt_n = SCRYPT_N;
     file->scrypt_r = SCRYPT_R;
     file->scrypt_p = SCRYPT_P;
-    if (RAND_bytes(file->salt, sizeof file->salt) != 1 ||
-        RAND_bytes(file->nonce, sizeof file->nonce) != 1) {
-        return hats_fault(error, "%s gave no random bytes", hats_openssl_version());
-    }
-    return apply_cipher(file, passphrase, true, error);
+    return hats_system_random(file->salt, sizeof file->salt, error) &&
+           hats_system_random(file->nonce, sizeof file->nonce, error) &&
+           apply_cipher(file, passphrase, true, error);
 }
 
 static bool decrypt(hats_key_file *file, hats_bytes passphrase, hats_error *error) {
@@ -105,8 +107,7 @@ hats_secret_key *hats_key_file_unlock(const hats_key_file *file, hats_bytes pass
                                       hats_error *error) {
     hats_key_file clear = *file;
     hats_secret_key *key = NULL;
-    if (hats_openssl_init_post_quantum("signing", error) &&
-        (!file->is_encrypted || decrypt(&clear, passphrase, error))) {
+    if (!file->is_encrypted || decrypt(&clear, passphrase, error)) {
         key = hats_secret_key_from((const hats_key_material *)clear.secret, error);
     }
     hats_key_file_wipe(&clear);

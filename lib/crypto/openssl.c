@@ -1,26 +1,45 @@
 #include "crypto/openssl.h"
 
 #include <openssl/crypto.h>
+#include <openssl/provider.h>
+#include <pthread.h>
 
-bool hats_openssl_init(hats_error *error) {
-    if (OPENSSL_init_crypto(OPENSSL_INIT_NO_LOAD_CONFIG, NULL) != 1) {
-        return hats_fault(error, "OpenSSL could not start");
+/* The provider is loaded by name, since OpenSSL's fallback would not report a failure. */
+static OSSL_LIB_CTX *new_context(void) {
+    OSSL_LIB_CTX *context = OSSL_LIB_CTX_new();
+    if (context != NULL && OSSL_PROVIDER_load(context, "default") == NULL) {
+        OSSL_LIB_CTX_free(context);
+        return NULL;
     }
-    return true;
+    return context;
 }
 
-bool hats_openssl_init_post_quantum(const char *purpose, hats_error *error) {
+OSSL_LIB_CTX *hats_openssl_context(hats_error *error) {
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    static OSSL_LIB_CTX *shared;
+    pthread_mutex_lock(&lock);
+    if (shared == NULL) {
+        shared = new_context();
+    }
+    OSSL_LIB_CTX *context = shared;
+    pthread_mutex_unlock(&lock);
+    if (context == NULL) {
+        (void)hats_fault(error, "OpenSSL could not start");
+    }
+    return context;
+}
+
+/* If OpenSSL cannot start, hats_openssl_context says so to those that need it. */
+void hats_openssl_skip_configuration(void) {
+    (void)OPENSSL_init_crypto(OPENSSL_INIT_NO_LOAD_CONFIG, NULL);
+}
+
+bool hats_openssl_has_post_quantum(void) {
     /* The headers count too: code for these algorithms is left out of a build with older ones. */
     const uint64_t first_with_both = 0x30500000;
-    if (OPENSSL_VERSION_NUMBER < first_with_both || OpenSSL_version_num() < first_with_both) {
-        return hats_fail(error,
-                         "%s needs OpenSSL 3.5 or later, and this build has %s; rebuild with a "
-                         "newer one (make fetches it if micromamba is on the PATH)",
-                         purpose, "OpenSSL " OPENSSL_VERSION_STR);
-    }
-    return hats_openssl_init(error);
+    return OPENSSL_VERSION_NUMBER >= first_with_both && OpenSSL_version_num() >= first_with_both;
 }
 
 const char *hats_openssl_version(void) {
-    return "OpenSSL " OPENSSL_VERSION_STR;
+    return OpenSSL_version(OPENSSL_VERSION);
 }

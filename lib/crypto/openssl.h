@@ -1,18 +1,27 @@
-/* Start-up of OpenSSL, for code that uses its providers (anything named EVP_ or RAND_). */
+/* Our own OpenSSL library context, for code that uses a provider (anything named EVP_ or RAND_). */
 #ifndef HATS_CRYPTO_OPENSSL_H
 #define HATS_CRYPTO_OPENSSL_H
 
 #include "base/error.h"
 
-/* Initialises OpenSSL without the system's openssl.cnf, which could change a verdict. Call it
- * before any other use; calling it again is cheap. */
-HATS_MUST_USE bool hats_openssl_init(hats_error *error);
+#include <openssl/types.h>
 
-/* The same, but fails unless OpenSSL has ML-DSA and SLH-DSA. `purpose` starts the message, as in
- * "signing needs OpenSSL 3.5 or later ...". */
-HATS_MUST_USE bool hats_openssl_init_post_quantum(const char *purpose, hats_error *error);
+/* A context with the default provider alone; pass it to every call that takes one. No openssl.cnf
+ * applies to it, so none can change a verdict, and the program's own context is left as it is.
+ *
+ * Threads may share it, and asking again is cheap. It is never freed, because OpenSSL lets each
+ * thread that has used it refer to it until that thread ends. So a shared object that calls this
+ * and may be unloaded links hats_resident. NULL on a fault. */
+HATS_MUST_USE OSSL_LIB_CTX *hats_openssl_context(hats_error *error);
 
-/* Such as "OpenSSL 4.0.1". */
+/* Keeps OpenSSL from reading openssl.cnf, and loading the modules that it names, in this whole
+ * process. For the main of a program, never for a library. */
+void hats_openssl_skip_configuration(void);
+
+/* Whether OpenSSL has ML-DSA and SLH-DSA, as it does from 3.5. */
+bool hats_openssl_has_post_quantum(void);
+
+/* Of the library that is loaded, such as "OpenSSL 4.0.1 9 Jun 2026". */
 const char *hats_openssl_version(void);
 
 #endif

@@ -25,9 +25,11 @@ static EVP_PKEY_CTX *context_for(hats_openssl_engine *engine, const char *name, 
         return NULL;
     }
     if (!slot->is_ready) {
-        EVP_PKEY *imported = EVP_PKEY_new_raw_public_key_ex(NULL, name, NULL, key.data, key.size);
+        EVP_PKEY *imported =
+            EVP_PKEY_new_raw_public_key_ex(engine->library, name, NULL, key.data, key.size);
         free_context(slot->value);
-        slot->value = imported != NULL ? EVP_PKEY_CTX_new_from_pkey(NULL, imported, NULL) : NULL;
+        slot->value =
+            imported != NULL ? EVP_PKEY_CTX_new_from_pkey(engine->library, imported, NULL) : NULL;
         slot->is_ready = slot->value != NULL;
         EVP_PKEY_free(imported);
     }
@@ -63,7 +65,11 @@ bool hats_openssl_engine_verify(hats_openssl_engine *engine, const char *name,
                                 const hats_signature_check *check, bool *holds, hats_error *error) {
     ERR_clear_error();
     if (engine->algorithm == NULL) {
-        engine->algorithm = EVP_SIGNATURE_fetch(NULL, name, NULL);
+        engine->library = hats_openssl_context(error);
+        if (engine->library == NULL) {
+            return false;
+        }
+        engine->algorithm = EVP_SIGNATURE_fetch(engine->library, name, NULL);
     }
     EVP_PKEY_CTX *context =
         engine->algorithm != NULL ? context_for(engine, name, check->key) : NULL;

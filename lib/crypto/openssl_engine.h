@@ -6,6 +6,7 @@
 
 /* Starts as {0}. */
 typedef struct {
+    struct ossl_lib_ctx_st *library;
     struct evp_signature_st *algorithm;
     hats_key_cache contexts;
 } hats_openssl_engine;

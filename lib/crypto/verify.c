@@ -41,8 +41,12 @@ typedef struct {
 } group;
 
 hats_verifier *hats_verifier_on(hats_backend backend, hats_engine engine, hats_error *error) {
-    if (engine != HATS_ENGINE_BUILTIN &&
-        !hats_openssl_init_post_quantum("verifying with OpenSSL", error)) {
+    if (engine != HATS_ENGINE_BUILTIN && !hats_openssl_has_post_quantum()) {
+        (void)hats_fail(error,
+                        "verifying with OpenSSL needs OpenSSL 3.5 or later, and this build has %s; "
+                        "use the built-in code, or rebuild with a newer one (make fetches it if "
+                        "micromamba is on the PATH)",
+                        hats_openssl_version());
         return NULL;
     }
     hats_verifier *verifier = malloc(sizeof *verifier);

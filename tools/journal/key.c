@@ -74,8 +74,11 @@ static bool adopt(hats_journal_key *key, EVP_PKEY *handle, hats_error *error) {
 }
 
 static bool adopt_secret(hats_journal_key *key, uint8_t *raw, hats_error *error) {
+    OSSL_LIB_CTX *library = hats_openssl_context(error);
     const bool ok =
-        adopt(key, EVP_PKEY_new_raw_private_key(EVP_PKEY_ED25519, NULL, raw, HATS_ED25519_KEY_SIZE),
+        library != NULL &&
+        adopt(key,
+              EVP_PKEY_new_raw_private_key_ex(library, "ED25519", NULL, raw, HATS_ED25519_KEY_SIZE),
               error);
     OPENSSL_cleanse(raw, HATS_ED25519_KEY_SIZE);
     return ok;
@@ -83,8 +86,9 @@ static bool adopt_secret(hats_journal_key *key, uint8_t *raw, hats_error *error)
 
 bool hats_journal_key_generate(hats_journal_key *key, hats_error *error) {
     uint8_t raw[HATS_ED25519_KEY_SIZE];
-    return hats_openssl_init(error) &&
-           (RAND_priv_bytes(raw, sizeof raw) == 1 ||
+    OSSL_LIB_CTX *library = hats_openssl_context(error);
+    return library != NULL &&
+           (RAND_priv_bytes_ex(library, raw, sizeof raw, 0) == 1 ||
             hats_fault(error, "OpenSSL has no random bytes to give")) &&
            adopt_secret(key, raw, error);
 }
@@ -92,10 +96,11 @@ bool hats_journal_key_generate(hats_journal_key *key, hats_error *error) {
 bool hats_journal_key_of_public(hats_journal_key *key,
                                 const uint8_t public_key[HATS_ED25519_KEY_SIZE],
                                 hats_error *error) {
-    return hats_openssl_init(error) &&
+    OSSL_LIB_CTX *library = hats_openssl_context(error);
+    return library != NULL &&
            adopt(key,
-                 EVP_PKEY_new_raw_public_key(EVP_PKEY_ED25519, NULL, public_key,
-                                             HATS_ED25519_KEY_SIZE),
+                 EVP_PKEY_new_raw_public_key_ex(library, "ED25519", NULL, public_key,
+                                                HATS_ED25519_KEY_SIZE),
                  error);
 }
 
@@ -107,8 +112,7 @@ void hats_journal_key_free(hats_journal_key *key) {
 bool hats_journal_key_load(hats_journal_key *key, const char *path, hats_error *error) {
     hats_buffer text = {0};
     uint8_t raw[HATS_ED25519_KEY_SIZE];
-    const bool ok = hats_openssl_init(error) &&
-                    hats_file_read(path, KEY_FILE_LIMIT, &text, error) &&
+    const bool ok = hats_file_read(path, KEY_FILE_LIMIT, &text, error) &&
                     (parse_pem(hats_buffer_text(&text), &secret_form, raw) ||
                      hats_fail(error, "%s: not an unencrypted Ed25519 secret key in PEM", path)) &&
                     adopt_secret(key, raw, error);
@@ -150,11 +154,16 @@ bool hats_journal_key_of_pem(hats_journal_key *key, const char *text, hats_error
 
 bool hats_journal_key_sign(const hats_journal_key *key, hats_bytes message,
                            uint8_t signature[HATS_ED25519_SIGNATURE_SIZE], hats_error *error) {
+    OSSL_LIB_CTX *library = hats_openssl_context(error);
+    if (library == NULL) {
+        return false;
+    }
     EVP_MD_CTX *context = EVP_MD_CTX_new();
     size_t size = HATS_ED25519_SIGNATURE_SIZE;
-    const bool ok = context != NULL &&
-                    EVP_DigestSignInit(context, NULL, NULL, NULL, key->handle) == 1 &&
-                    EVP_DigestSign(context, signature, &size, message.data, message.size) == 1;
+    const bool ok =
+        context != NULL &&
+        EVP_DigestSignInit_ex(context, NULL, NULL, library, NULL, key->handle, NULL) == 1 &&
+        EVP_DigestSign(context, signature, &size, message.data, message.size) == 1;
     EVP_MD_CTX_free(context);
     return ok || hats_fault(error, "OpenSSL could not sign");
 }
@@ -162,13 +171,17 @@ bool hats_journal_key_sign(const hats_journal_key *key, hats_bytes message,
 bool hats_journal_key_verify(const hats_journal_key *key, hats_bytes message,
                              const uint8_t signature[HATS_ED25519_SIGNATURE_SIZE],
                              hats_error *error) {
+    OSSL_LIB_CTX *library = hats_openssl_context(error);
+    if (library == NULL) {
+        return false;
+    }
     EVP_MD_CTX *context = EVP_MD_CTX_new();
-    const bool ok =
-        ((context != NULL && EVP_DigestVerifyInit(context, NULL, NULL, NULL, key->handle) == 1) ||
-         hats_fault(error, "OpenSSL could not check a signature")) &&
-        (EVP_DigestVerify(context, signature, HATS_ED25519_SIGNATURE_SIZE, message.data,
-                          message.size) == 1 ||
-         hats_fail(error, "its signature is wrong"));
+    const bool ok = ((context != NULL && EVP_DigestVerifyInit_ex(context, NULL, NULL, library, NULL,
+                                                                 key->handle, NULL) == 1) ||
+                     hats_fault(error, "OpenSSL could not check a signature")) &&
+                    (EVP_DigestVerify(context, signature, HATS_ED25519_SIGNATURE_SIZE, message.data,
+                                      message.size) == 1 ||
+                     hats_fail(error, "its signature is wrong"));
     EVP_MD_CTX_free(context);
     return ok;
 }

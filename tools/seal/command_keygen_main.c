@@ -2,7 +2,6 @@
 #include "command_signing_key.h"
 
 #include "base/hex.h"
-#include "crypto/openssl.h"
 #include "keys/file.h"
 #include "tools/seal/producer/output.h"
 
@@ -83,8 +82,7 @@ int32_t hats_keygen_main(const hats_arguments *arguments) {
     key_pair pair = {.overwrite = hats_flag_given(arguments, "force") ? HATS_REPLACE_EXISTING
                                                                       : HATS_KEEP_EXISTING};
     hats_error error;
-    const bool ok = hats_openssl_init_post_quantum("making a key", &error) &&
-                    prepare_files(arguments, &pair, &error) &&
+    const bool ok = prepare_files(arguments, &pair, &error) &&
                     hats_flag_new_passphrase(arguments, &pair.passphrase, &error) &&
                     generate(&pair, &error) && write_files(&pair, &error);
     if (ok) {

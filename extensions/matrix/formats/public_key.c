@@ -89,16 +89,17 @@ bool hats_ed25519_key_is_named(const hats_ed25519_key *key, hats_bytes principal
 bool hats_ed25519_verify(const hats_ed25519_key *key, hats_bytes message, hats_bytes signature,
                          bool *holds, hats_error *error) {
     *holds = false;
-    if (!hats_openssl_init(error)) {
+    OSSL_LIB_CTX *library = hats_openssl_context(error);
+    if (library == NULL) {
         return false;
     }
     ERR_clear_error();
     EVP_PKEY *public_key =
-        EVP_PKEY_new_raw_public_key(EVP_PKEY_ED25519, NULL, key->bytes, sizeof key->bytes);
+        EVP_PKEY_new_raw_public_key_ex(library, "ED25519", NULL, key->bytes, sizeof key->bytes);
     EVP_MD_CTX *context = EVP_MD_CTX_new();
     int verdict = -1;
     if (public_key != NULL && context != NULL &&
-        EVP_DigestVerifyInit(context, NULL, NULL, NULL, public_key) == 1) {
+        EVP_DigestVerifyInit_ex(context, NULL, NULL, library, NULL, public_key, NULL) == 1) {
         verdict =
             EVP_DigestVerify(context, signature.data, signature.size, message.data, message.size);
     }

@@ -8,16 +8,6 @@
 
 static hats_error error;
 
-static bool can_sign(void) {
-    if (!hats_openssl_init_post_quantum("signing", &error)) {
-        CU_ASSERT_PTR_NULL(hats_secret_key_generate(&error));
-        CU_ASSERT_PTR_NOT_NULL(strstr(error.message, "needs OpenSSL 3.5"));
-        hats_test_skip(error.message);
-        return false;
-    }
-    return true;
-}
-
 static hats_key_file fixture(const char *path) {
     hats_key_file file;
     REQUIRE(hats_key_file_read(hats_test_source(path), &file, &error));
@@ -31,9 +21,6 @@ static bool is_refused(const hats_key_file *file, const char *passphrase, const 
 }
 
 static void version_1_files_open(void) {
-    if (!can_sign()) {
-        return;
-    }
     hats_buffer text = {0};
     hats_public_key expected;
     REQUIRE(hats_file_read(hats_test_source("tests/tools/seal/data/fixture.pub.json"), 1 << 20,
@@ -56,9 +43,6 @@ static void version_1_files_open(void) {
 }
 
 static void a_spoilt_encrypted_key_does_not_open(void) {
-    if (!can_sign()) {
-        return;
-    }
     const char *passphrase = "caf\xc3\xa9 au lait";
     const hats_key_file good = fixture("tests/tools/seal/data/encrypted.key");
     CU_ASSERT(is_refused(&good, "cafe au lait", "wrong passphrase"));
@@ -112,12 +96,11 @@ static void sign_one(void *context, size_t i) {
 }
 
 static void threads_share_a_new_key(void) {
-    if (!can_sign()) {
-        return;
-    }
     static signing job;
     hats_secret_key *key = hats_secret_key_generate(&error);
-    hats_verifier *verifier = hats_verifier_new(HATS_CPU_PORTABLE, HATS_ENGINE_BOTH, &error);
+    const hats_engine engine =
+        hats_openssl_has_post_quantum() ? HATS_ENGINE_BOTH : HATS_ENGINE_BUILTIN;
+    hats_verifier *verifier = hats_verifier_new(HATS_CPU_PORTABLE, engine, &error);
     REQUIRE(key != NULL && verifier != NULL);
     job.key = key;
     hats_parallel_for(4, 4, sign_one, &job);
@@ -140,9 +123,6 @@ static void threads_share_a_new_key(void) {
 }
 
 static void a_wrong_signature_is_not_released(void) {
-    if (!can_sign()) {
-        return;
-    }
     hats_key_file file = fixture("tests/tools/seal/data/fixture.key");
     file.secret[offsetof(hats_key_material, slh_dsa)] ^= 1; /* leaves the public key as it is */
     hats_secret_key *key = hats_key_file_unlock(&file, hats_bytes_of(""), &error);

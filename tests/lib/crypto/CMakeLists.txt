@@ -1,5 +1,5 @@
-add_library(crypto_samples STATIC samples.c)
-target_link_libraries(crypto_samples PUBLIC hats_crypto)
+add_library(crypto_samples STATIC samples.c signing.c)
+target_link_libraries(crypto_samples PUBLIC hats_fips_signer)
 add_library(crypto_test_support STATIC backend_plain.c backends.c panel.c)
 target_link_libraries(crypto_test_support PUBLIC crypto_samples hats_test_harness)
 
@@ -34,6 +34,6 @@ endif()
 
 hats_fuzz_target(signatures SEEDS seeds SOURCES fuzz_signatures.c LINK crypto_samples)
 
-if(TARGET crypto_parts AND HATS_OPENSSL_HAS_PQ)
+if(TARGET crypto_parts)
   hats_register_test(crypto_bench crypto_parts --quick)
 endif()

@@ -26,9 +26,8 @@ size_t list_backends(named_backend out[MAX_BACKENDS]) {
 }
 
 bool need_post_quantum_openssl(void) {
-    hats_error error;
-    if (!hats_openssl_init_post_quantum("this test", &error)) {
-        hats_test_skip(error.message);
+    if (!hats_openssl_has_post_quantum()) {
+        hats_test_skip("comparing with OpenSSL needs 3.5 or later");
         return false;
     }
     return true;

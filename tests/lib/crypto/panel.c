@@ -20,8 +20,7 @@ panel panel_open(bool with_references) {
     for (size_t i = with_references ? 0 : 1; i < count; i++) {
         add(&p, backends[i].name, backends[i].code, HATS_ENGINE_BUILTIN);
     }
-    hats_error error;
-    if (with_references && hats_openssl_init_post_quantum("", &error)) {
+    if (with_references && hats_openssl_has_post_quantum()) {
         add(&p, "OpenSSL", backends[0].code, HATS_ENGINE_OPENSSL);
     }
     return p;

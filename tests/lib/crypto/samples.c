@@ -1,9 +1,10 @@
 #include "samples.h"
 
 #include "crypto/falcon_ring.h"
+#include "crypto/fips_signer/ml_dsa.h"
+#include "crypto/fips_signer/slh_dsa.h"
 #include "crypto/ring.h"
 
-#include <openssl/evp.h>
 #include <stdlib.h>
 
 static hats_keccak stream_of(uint32_t seed, const char *purpose) {
@@ -16,69 +17,28 @@ static hats_keccak stream_of(uint32_t seed, const char *purpose) {
     return stream;
 }
 
-#if OPENSSL_VERSION_NUMBER >= 0x30500000
-static EVP_PKEY *generate_key(const char *name, uint32_t key_seed, size_t seed_size) {
-    uint8_t seed[48];
-    hats_keccak stream = stream_of(key_seed, "key");
-    hats_keccak_squeeze(&stream, seed, seed_size);
-    const OSSL_PARAM parameters[] = {OSSL_PARAM_octet_string("seed", seed, seed_size),
-                                     OSSL_PARAM_END};
-    EVP_PKEY *key = NULL;
-    EVP_PKEY_CTX *context = EVP_PKEY_CTX_new_from_name(NULL, name, NULL);
-    if (context != NULL && EVP_PKEY_keygen_init(context) == 1 &&
-        EVP_PKEY_CTX_set_params(context, parameters) == 1) {
-        EVP_PKEY_generate(context, &key);
-    }
-    EVP_PKEY_CTX_free(context);
-    return key;
+static void make_ml_dsa(sample *s, hats_keccak *key_stream) {
+    static hats_ml_dsa_signer signer;
+    const uint8_t zeros[HATS_ML_DSA_RANDOM_SIZE] = {0};
+    uint8_t seed[HATS_ML_DSA_SEED_SIZE];
+    hats_keccak_squeeze(key_stream, seed, sizeof seed);
+    hats_ml_dsa_generate(seed, &signer, s->key);
+    hats_ml_dsa_sign(&signer, s->check.context, s->check.message, zeros, s->signature);
+    s->check.signature.size = HATS_ML_DSA_SIGNATURE_SIZE;
 }
 
-/* Takes over `key`. */
-static EVP_PKEY *with_wrong_root(const char *name, EVP_PKEY *key, size_t byte) {
-    uint8_t secret[64];
-    size_t size = sizeof secret;
-    EVP_PKEY *changed = NULL;
-    if (key != NULL && EVP_PKEY_get_raw_private_key(key, secret, &size) == 1) {
-        secret[48 + byte] ^= 1;
-        changed = EVP_PKEY_new_raw_private_key_ex(NULL, name, NULL, secret, size);
-    }
-    EVP_PKEY_free(key);
-    return changed;
-}
-
-static bool sign_with_openssl(sample *s, sample_recipe recipe, const size_t *wrong_byte) {
-    const bool is_ml_dsa = recipe.family == HATS_ML_DSA_65;
-    const char *name = is_ml_dsa ? "ML-DSA-65" : "SLH-DSA-SHA2-128f";
-    int yes = 1;
-    const OSSL_PARAM parameters[] = {
-        OSSL_PARAM_octet_string("context-string", s->context, recipe.context_size),
-        OSSL_PARAM_int("deterministic", &yes),
-        OSSL_PARAM_END,
-    };
-    EVP_PKEY *key = generate_key(name, recipe.key_seed, is_ml_dsa ? 32 : 48);
+static void make_slh_dsa(sample *s, hats_keccak *key_stream, const size_t *wrong_byte) {
+    const hats_backend backend = hats_backend_for(HATS_CPU_AVX512, true);
+    uint8_t secret[HATS_SLH_DSA_SECRET_SIZE];
+    hats_keccak_squeeze(key_stream, secret, HATS_SLH_DSA_SEED_SIZE);
+    hats_slh_dsa_generate(&backend, secret);
     if (wrong_byte != NULL) {
-        key = with_wrong_root(name, key, *wrong_byte);
+        secret[HATS_SLH_DSA_SEED_SIZE + *wrong_byte] ^= 1;
     }
-    EVP_PKEY_CTX *context = key != NULL ? EVP_PKEY_CTX_new_from_pkey(NULL, key, NULL) : NULL;
-    EVP_SIGNATURE *algorithm = EVP_SIGNATURE_fetch(NULL, name, NULL);
-    const bool done = context != NULL && algorithm != NULL &&
-                      EVP_PKEY_get_raw_public_key(key, s->key, &s->check.key.size) == 1 &&
-                      EVP_PKEY_sign_message_init(context, algorithm, parameters) == 1 &&
-                      EVP_PKEY_sign(context, s->signature, &s->check.signature.size, s->message,
-                                    recipe.message_size) == 1;
-    EVP_SIGNATURE_free(algorithm);
-    EVP_PKEY_CTX_free(context);
-    EVP_PKEY_free(key);
-    return done;
+    memcpy(s->key, secret + HATS_SLH_DSA_PUBLIC_OFFSET, HATS_SLH_DSA_KEY_SIZE);
+    s->check.key.size = HATS_SLH_DSA_KEY_SIZE;
+    hats_slh_dsa_sign(&backend, secret, s->check.context, s->check.message, s->key, s->signature);
 }
-#else
-static bool sign_with_openssl(sample *s, sample_recipe recipe, const size_t *wrong_byte) {
-    (void)s;
-    (void)wrong_byte;
-    (void)recipe;
-    return false;
-}
-#endif
 
 /* Bell-shaped, with about the deviation of a real signature's coefficients. */
 static void draw_short(hats_keccak *stream, int16_t s[HATS_FALCON_N]) {
@@ -155,7 +115,7 @@ static void make_falcon(sample *s, hats_keccak *stream) {
     s->check.key.size = position / 8;
 }
 
-static bool make(sample *out, sample_recipe recipe, const size_t *wrong_byte) {
+static void make(sample *out, sample_recipe recipe, const size_t *wrong_byte) {
     memset(out, 0, sizeof *out);
     out->check = (hats_signature_check){
         .family = recipe.family,
@@ -167,17 +127,20 @@ static bool make(sample *out, sample_recipe recipe, const size_t *wrong_byte) {
     hats_keccak stream = stream_of(recipe.seed, "message");
     hats_keccak_squeeze(&stream, out->message, recipe.message_size);
     hats_keccak_squeeze(&stream, out->context, recipe.context_size);
-    if (recipe.family == HATS_FALCON_512) {
+    hats_keccak key_stream = stream_of(recipe.key_seed, "key");
+    if (recipe.family == HATS_ML_DSA_65) {
+        make_ml_dsa(out, &key_stream);
+    } else if (recipe.family == HATS_FALCON_512) {
         make_falcon(out, &stream);
-        return true;
+    } else {
+        make_slh_dsa(out, &key_stream, wrong_byte);
     }
-    return sign_with_openssl(out, recipe, wrong_byte);
 }
 
-bool sample_make(sample *out, sample_recipe recipe) {
-    return make(out, recipe, NULL);
+void sample_make(sample *out, sample_recipe recipe) {
+    make(out, recipe, NULL);
 }
 
-bool sample_make_with_wrong_root(sample *out, size_t byte) {
-    return make(out, (sample_recipe){.family = HATS_SLH_DSA_128F}, &byte);
+void sample_make_with_wrong_root(sample *out, size_t byte) {
+    make(out, (sample_recipe){.family = HATS_SLH_DSA_128F}, &byte);
 }

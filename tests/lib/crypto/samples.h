@@ -24,12 +24,11 @@ typedef struct {
     uint8_t signature[HATS_SLH_DSA_SIGNATURE_SIZE];
 } sample;
 
-/* ML-DSA and SLH-DSA need OpenSSL 3.5, started by the caller. */
-HATS_MUST_USE bool sample_make(sample *out, sample_recipe recipe);
+void sample_make(sample *out, sample_recipe recipe);
 
 /* An SLH-DSA sample from a signer whose PK.root is wrong in the given byte. All that is amiss with
  * it is that the hypertree leads to the true root. */
-HATS_MUST_USE bool sample_make_with_wrong_root(sample *out, size_t byte);
+void sample_make_with_wrong_root(sample *out, size_t byte);
 
 /* Writes all but the nonce to a `signature` that is zero after it, and returns the length. */
 size_t sample_encode_falcon(const int16_t s2[512], uint8_t *signature);

@@ -15,20 +15,15 @@ enum {
 
 static sample pools[HATS_FAMILY_COUNT][POOL_SIZE];
 
-/* False, and a skip, if the family cannot be signed here. */
-static bool have_pool(hats_family family) {
-    if (family != HATS_FALCON_512 && !need_post_quantum_openssl()) {
-        return false;
-    }
+static void fill_pool(hats_family family) {
     static const size_t message_sizes[] = {32, 0, 32, 1, 69, 70, 95, 96, SAMPLE_MESSAGE_MAX};
     static const size_t context_sizes[] = {0, 0, 1, 0, HATS_CONTEXT_MAX};
     for (uint32_t i = 0; i < POOL_SIZE && pools[family][i].check.key.size == 0; i++) {
         const sample_recipe recipe = {
             family, i % POOL_KEYS, i, message_sizes[i % HATS_COUNT(message_sizes)],
             family == HATS_FALCON_512 ? 0 : context_sizes[i % HATS_COUNT(context_sizes)]};
-        REQUIRE(sample_make(&pools[family][i], recipe));
+        sample_make(&pools[family][i], recipe);
     }
-    return true;
 }
 
 /* Flips one bit, mostly of the signature, in a copy that goes to `spare`. A Falcon key keeps its
@@ -98,10 +93,9 @@ static void check_seeded(hats_family family) {
 }
 
 static void check_family(hats_family family) {
-    if (have_pool(family)) {
-        check_every_position(family);
-        check_seeded(family);
-    }
+    fill_pool(family);
+    check_every_position(family);
+    check_seeded(family);
 }
 
 static void test_ml_dsa(void) {
@@ -117,10 +111,9 @@ static void test_slh_dsa(void) {
 }
 
 static void test_mixed_families(void) {
-    if (!have_pool(HATS_ML_DSA_65) || !have_pool(HATS_FALCON_512) ||
-        !have_pool(HATS_SLH_DSA_128F)) {
-        return;
-    }
+    fill_pool(HATS_ML_DSA_65);
+    fill_pool(HATS_FALCON_512);
+    fill_pool(HATS_SLH_DSA_128F);
     hats_rng rng = {13};
     panel p = panel_open(true);
     for (size_t count = 0; count <= MAX_BATCH; count++) {

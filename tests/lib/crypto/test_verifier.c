@@ -36,16 +36,12 @@ static void *openssl_malloc(size_t size, const char *file, int line) {
 
 static sample samples[HATS_FAMILY_COUNT];
 
-/* One good check of each family; false, and a skip, if they cannot be signed here. */
-static bool make_node(hats_signature_check checks[HATS_FAMILY_COUNT]) {
-    if (!need_post_quantum_openssl()) {
-        return false;
-    }
+/* One good check of each family. */
+static void make_node(hats_signature_check checks[HATS_FAMILY_COUNT]) {
     for (uint32_t family = 0; family < HATS_FAMILY_COUNT; family++) {
-        REQUIRE(sample_make(&samples[family], (sample_recipe){(hats_family)family, 1, 1, 32, 0}));
+        sample_make(&samples[family], (sample_recipe){(hats_family)family, 1, 1, 32, 0});
         checks[family] = samples[family].check;
     }
-    return true;
 }
 
 /* It must come before any other use of OpenSSL. */
@@ -55,9 +51,7 @@ static void test_openssl_takes_our_allocator(void) {
 
 static void test_wrong_lengths_and_families(void) {
     hats_signature_check node[HATS_FAMILY_COUNT];
-    if (!make_node(node)) {
-        return;
-    }
+    make_node(node);
     panel p = panel_open(true);
     for (size_t family = 0; family < HATS_FAMILY_COUNT; family++) {
         const hats_signature_check good = node[family];
@@ -82,13 +76,10 @@ static void test_wrong_lengths_and_families(void) {
 
 /* With 256 bytes of the message moved into the context, the signed bytes would be the same. */
 static void test_long_context_is_not_wrapped(void) {
-    if (!need_post_quantum_openssl()) {
-        return;
-    }
     panel p = panel_open(true);
     const hats_family families[] = {HATS_ML_DSA_65, HATS_SLH_DSA_128F};
     for (size_t i = 0; i < HATS_COUNT(families); i++) {
-        REQUIRE(sample_make(samples, (sample_recipe){families[i], 1, 1, 300, 0}));
+        sample_make(samples, (sample_recipe){families[i], 1, 1, 300, 0});
         hats_signature_check check = samples[0].check;
         REQUIRE(hats_take(&check.message, 256, &check.context));
         panel_expect_one(&p, check, false);
@@ -97,12 +88,9 @@ static void test_long_context_is_not_wrapped(void) {
 }
 
 static void test_whole_root_is_compared(void) {
-    if (!need_post_quantum_openssl()) {
-        return;
-    }
     panel p = panel_open(true);
     for (size_t byte = 0; byte < HATS_SLH_DSA_KEY_SIZE / 2; byte++) {
-        REQUIRE(sample_make_with_wrong_root(samples, byte));
+        sample_make_with_wrong_root(samples, byte);
         panel_expect_one(&p, samples[0].check, false);
     }
     panel_close(&p);
@@ -111,9 +99,7 @@ static void test_whole_root_is_compared(void) {
 /* The caller may reuse a key's memory for another key, and a key may not decode. */
 static void test_keys_are_known_by_content(void) {
     hats_signature_check node[HATS_FAMILY_COUNT];
-    if (!make_node(node)) {
-        return;
-    }
+    make_node(node);
     panel p = panel_open(true);
     for (size_t round = 0; round < 4 * HATS_GROUP_MAX; round++) {
         const bool is_good = round % 2 == 0;
@@ -155,10 +141,11 @@ static void expect_disagreement(hats_backend faulty, hats_signature_check *node,
 }
 
 static void test_both_faults_on_disagreement(void) {
-    hats_signature_check node[HATS_FAMILY_COUNT];
-    if (!make_node(node)) {
+    if (!need_post_quantum_openssl()) {
         return;
     }
+    hats_signature_check node[HATS_FAMILY_COUNT];
+    make_node(node);
     hats_backend faulty = backend_plain;
     faulty.sha256.run_chains = skip_the_chains;
     expect_disagreement(faulty, node, "accepts an SLH-DSA-SHA2-128f signature");
@@ -203,10 +190,10 @@ static bool survives_failure(hats_engine engine, hats_signature_check *node, int
 
 static void test_each_allocation_fails(void) {
     hats_signature_check node[HATS_FAMILY_COUNT];
-    if (!make_node(node)) {
-        return;
-    }
-    for (hats_engine engine = HATS_ENGINE_BUILTIN; engine <= HATS_ENGINE_BOTH; engine++) {
+    make_node(node);
+    const hats_engine last =
+        hats_openssl_has_post_quantum() ? HATS_ENGINE_BOTH : HATS_ENGINE_BUILTIN;
+    for (hats_engine engine = HATS_ENGINE_BUILTIN; engine <= last; engine++) {
         int64_t failing = 0;
         while (survives_failure(engine, node, failing)) {
             failing++;

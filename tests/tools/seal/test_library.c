@@ -50,18 +50,13 @@ static void clean_up(void) {
     (void)rmdir(directory);
 }
 
-static bool set_up(void) {
+static void set_up(void) {
     if (key == NULL) {
         key = hats_producer_key_open(hats_test_source("tests/tools/seal/data/encrypted.key"),
                                      "caf\xc3\xa9 au lait", &error);
-        if (key == NULL) {
-            REQUIRE(strstr(error.message, "needs OpenSSL 3.5") != NULL);
-            hats_test_skip(error.message);
-            return false;
-        }
+        REQUIRE(key != NULL);
         REQUIRE(mkdtemp(directory) != NULL && chdir(directory) == 0 && atexit(clean_up) == 0);
     }
-    return true;
 }
 
 static void write_log(size_t size) {
@@ -102,7 +97,8 @@ static void add_and_seal(uint32_t flags, size_t start, size_t end) {
 static void added_lines_are_hashed_as_a_logs_are(void) {
     static const uint32_t kinds[] = {0, HATS_PRODUCER_SALTED,
                                      HATS_PRODUCER_SALTED | HATS_PRODUCER_PER_LINE};
-    for (size_t i = 0; i < HATS_COUNT(kinds) && set_up(); i++) {
+    set_up();
+    for (size_t i = 0; i < HATS_COUNT(kinds); i++) {
         const size_t last = sizeof log_text - sizeof "last\n";
         add_and_seal(kinds[i], 0, last);
         add_and_seal(HATS_PRODUCER_APPEND, last, last + strlen("last"));
@@ -122,9 +118,7 @@ static bool is_refused(hats_producer_options options, const char *words) {
 }
 
 static void misuse_is_refused(void) {
-    if (!set_up()) {
-        return;
-    }
+    set_up();
     hats_producer_options options = options_with(0);
     options.size = 0;
     CU_ASSERT(is_refused(options, "`size`"));
@@ -145,9 +139,7 @@ static void misuse_is_refused(void) {
 }
 
 static void a_name_taken_meanwhile_is_not_overwritten(void) {
-    if (!set_up()) {
-        return;
-    }
+    set_up();
     const hats_producer_options options = options_with(HATS_PRODUCER_SALTED);
     hats_producer *producer = hats_producer_open("bundle", &options, &error);
     REQUIRE(producer != NULL);
@@ -188,9 +180,7 @@ static void fail_each_allocation(uint32_t flags, uint64_t entries) {
 }
 
 static void every_allocation_may_fail(void) {
-    if (!set_up()) {
-        return;
-    }
+    set_up();
     const size_t last = sizeof log_text - sizeof "last\n";
     write_log(last - sizeof "nul\0nul");
     fail_each_allocation(HATS_PRODUCER_SALTED | HATS_PRODUCER_PER_LINE, 1);

@@ -1,0 +1,1 @@
+hats_unit_test(signer_answers SOURCES test_answers.c LINK crypto_test_support)
