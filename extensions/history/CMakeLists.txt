@@ -1,1 +1,1 @@
-hats_plugin(history SOURCES earlier.c history.c LINK hats_bundle hats_log hats_support)
+hats_plugin(history SOURCES earlier.c history.c LINK hats_bundle_intact hats_support)

@@ -2,12 +2,10 @@
 
 #include "base/hex.h"
 #include "base/number.h"
-#include "bundle/read.h"
-#include "log/digest.h"
+#include "bundle/intact.h"
 #include "log/spool.h"
 #include "json/reader.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 
 enum {
@@ -74,102 +72,36 @@ static bool read_copy(void *context, uint8_t *out, size_t size, size_t *got, hat
 
 /* ---- A bundle. Only its last hash is compared, so the rest must really lead to that. ---- */
 
-typedef struct {
-    history_earlier *earlier;
-    const hats_bundle_header *header;
-    hats_cpu cpu;
-} bundle_walk;
-
 static bool take_header(void *context, const hats_bundle_header *header, hats_error *error) {
     (void)error;
-    bundle_walk *walk = context;
-    walk->header = header;
-    memcpy(walk->earlier->bundle_id, header->bundle_id, HATS_UUID_SIZE);
+    history_earlier *earlier = context;
+    memcpy(earlier->bundle_id, header->bundle_id, HATS_UUID_SIZE);
     return true;
 }
 
-static bool node_is_intact(const hats_bundle_entry *node, const uint8_t *previous) {
-    if (node->misspelling_count > 0 || node->body.node_index != node->position ||
-        memcmp(node->body.predecessor_hash, previous, HATS_HASH_SIZE) != 0) {
-        return false;
-    }
-    uint8_t hash[HATS_HASH_SIZE];
-    hats_node_hash(&node->body, hash);
-    if (memcmp(hash, node->node_hash, sizeof hash) != 0) {
-        return false;
-    }
-    hats_log_span_hash(node->lines, hash);
-    return !node->has[HATS_MEMBER_LINES] || memcmp(hash, node->body.payload_hash, sizeof hash) == 0;
-}
-
-static bool take_node(void *context, const hats_bundle_entry *node, hats_error *error) {
-    history_earlier *earlier = ((bundle_walk *)context)->earlier;
-    if (!node_is_intact(node, earlier->head_hash)) {
-        return hats_fail_at(error, node->line, 0,
-                            "the earlier bundle is itself broken at node %" PRIu64
-                            ", so it shows nothing; see what `hats verify` says of it",
-                            node->position);
-    }
-    memcpy(earlier->head_hash, node->node_hash, HATS_HASH_SIZE);
+static bool take_node(void *context, const hats_bundle_entry *node, const uint8_t *key_id,
+                      hats_error *error) {
+    (void)key_id;
+    history_earlier *earlier = context;
     return hats_spool_add(&earlier->node_hashes, node->node_hash, HATS_HASH_SIZE, error);
 }
 
-static const hats_public_key *key_of(const hats_bundle_header *header,
-                                     const hats_bundle_entry *seal) {
-    for (size_t i = 0; i < header->key_count; i++) {
-        if (!seal->has[HATS_MEMBER_KEY_ID] ||
-            memcmp(header->keys[i].id, seal->key_id, HATS_HASH_SIZE) == 0) {
-            return &header->keys[i];
-        }
-    }
-    return NULL;
-}
-
-static bool check_signatures(const bundle_walk *walk, const hats_public_key *key,
-                             const hats_bundle_entry *seal, const uint8_t *message, bool *holds,
-                             hats_error *error) {
-    hats_signature_check checks[HATS_FAMILY_COUNT];
-    for (size_t i = 0; i < HATS_FAMILY_COUNT; i++) {
-        checks[i] = (hats_signature_check){
-            .family = (hats_family)i,
-            .key = {key->bytes + hats_families[i].key_offset, hats_families[i].key_size},
-            .message = {message, HATS_HASH_SIZE},
-            .signature = seal->signatures.bytes[i]};
-    }
-    hats_verifier *verifier = hats_verifier_new(walk->cpu, HATS_ENGINE_BUILTIN, error);
-    const bool ok =
-        verifier != NULL && hats_verify_batch(verifier, checks, HATS_FAMILY_COUNT, error);
-    hats_verifier_free(verifier);
-    *holds = checks[0].holds && checks[1].holds && checks[2].holds;
-    return ok;
-}
-
 /* A damaged copy must not pass for a shorter history, nor accuse the signer of rewriting it. */
-static bool take_seal(void *context, const hats_bundle_entry *seal,
-                      const hats_bundle_summary *summary, hats_error *error) {
-    const bundle_walk *walk = context;
-    const hats_public_key *key = key_of(walk->header, seal);
-    bool holds = seal->misspelling_count == 0 && seal->node_count == summary->node_count;
-    if (holds && key != NULL &&
-        !check_signatures(walk, key, seal, summary->content_hash, &holds, error)) {
-        return false;
-    }
-    return holds || hats_fail_at(error, seal->line, 0,
-                                 "the earlier bundle's own seal does not hold, so it shows "
-                                 "nothing; see what `hats verify` says of it");
-}
-
 static bool read_bundle(copy *file, hats_cpu cpu, history_earlier *earlier, hats_error *error) {
     file->offset = 0;
-    bundle_walk walk = {.earlier = earlier, .cpu = cpu};
     const hats_bundle_input input = {peek_copy, file, {read_copy, file}, cpu};
-    const hats_bundle_visitor visitor = {take_header, take_node, take_seal, NULL, &walk};
-    hats_bundle_summary summary;
-    if (!hats_bundle_read(&input, &visitor, &summary, error)) {
+    const hats_intact_request request = {.purpose = HATS_INTACT_AS_RECORD,
+                                         .consequence = "this earlier bundle shows nothing",
+                                         .header = take_header,
+                                         .node = take_node,
+                                         .context = earlier};
+    hats_intact_result result;
+    if (!hats_bundle_check_intact(&input, &request, &result, error)) {
         return false;
     }
-    earlier->node_count = summary.node_count;
-    memcpy(earlier->content_hash, summary.content_hash, HATS_HASH_SIZE);
+    earlier->node_count = result.summary.node_count;
+    memcpy(earlier->head_hash, result.summary.head_hash, HATS_HASH_SIZE);
+    memcpy(earlier->content_hash, result.summary.content_hash, HATS_HASH_SIZE);
     return true;
 }
 

@@ -265,11 +265,15 @@ static bool peek_file(void *context, uint64_t offset, uint8_t *out, size_t size,
     return hats_fd_read_at(file->fd, file->name, offset, out, size, got, error);
 }
 
+hats_bundle_input hats_bundle_input_of_file(hats_file_position *position, hats_cpu cpu) {
+    return (hats_bundle_input){peek_file, position, hats_source_of_file(position), cpu};
+}
+
 bool hats_bundle_read_file(int fd, const char *name, hats_cpu cpu,
                            const hats_bundle_visitor *visitor, hats_bundle_summary *summary,
                            hats_error *error) {
     hats_file_position position = {fd, name, 0};
-    const hats_bundle_input input = {peek_file, &position, hats_source_of_file(&position), cpu};
+    const hats_bundle_input input = hats_bundle_input_of_file(&position, cpu);
     const bool ok = hats_bundle_read(&input, visitor, summary, error);
     if (!ok && error->line != 0) {
         hats_error_in_file(error, name);

@@ -85,6 +85,9 @@ typedef struct {
     hats_cpu cpu;
 } hats_bundle_input;
 
+/* `position` is at the start of the file, and must outlive the input. */
+hats_bundle_input hats_bundle_input_of_file(hats_file_position *position, hats_cpu cpu);
+
 /* On false, what the visitor has seen so far is not a bundle's. */
 HATS_MUST_USE bool hats_bundle_read(const hats_bundle_input *input,
                                     const hats_bundle_visitor *visitor,

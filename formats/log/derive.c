@@ -1,6 +1,7 @@
 #include "log/derive.h"
 
 #include "base/escape.h"
+#include "base/number.h"
 #include "canon/time.h"
 #include "json/pointer.h"
 
@@ -33,21 +34,9 @@ struct hats_log_deriver {
     int32_t zone_minutes;
 };
 
-static hats_bytes take_digits(hats_bytes *rest) {
-    size_t count = 0;
-    while (count < rest->size && hats_ascii_is_digit(rest->data[count])) {
-        count++;
-    }
-    hats_bytes digits;
-    return hats_take(rest, count, &digits) ? digits : (hats_bytes){NULL, 0};
-}
-
+/* Of at most four digits, or none. */
 static int32_t small_number(hats_bytes digits) {
-    int32_t number = 0;
-    for (size_t i = 0; i < digits.size; i++) {
-        number = number * 10 + (digits.data[i] - '0');
-    }
-    return number;
+    return (int32_t)hats_take_number_clamped(&digits, INT32_MAX);
 }
 
 bool hats_log_zone_parse(const char *text, int32_t *minutes, hats_error *error) {
@@ -57,9 +46,9 @@ bool hats_log_zone_parse(const char *text, int32_t *minutes, hats_error *error) 
         return true;
     }
     const uint8_t sign = hats_take_one_of(&rest, "+-");
-    const hats_bytes first = take_digits(&rest);
+    const hats_bytes first = hats_take_digits(&rest);
     const bool has_colon = hats_take_one_of(&rest, ":") != 0;
-    const hats_bytes second = take_digits(&rest);
+    const hats_bytes second = hats_take_digits(&rest);
     const bool is_spelt =
         has_colon ? first.size == 2 && second.size == 2 : first.size == 2 || first.size == 4;
     if (sign != 0 && is_spelt && rest.size == 0) {
@@ -92,16 +81,16 @@ typedef struct {
 } decimal;
 
 static bool parse_decimal(hats_bytes text, decimal *number) {
-    *number = (decimal){.whole = take_digits(&text)};
+    *number = (decimal){.whole = hats_take_digits(&text)};
     if (hats_take_one_of(&text, ".") != 0) {
-        number->fraction = take_digits(&text);
+        number->fraction = hats_take_digits(&text);
         if (number->fraction.size == 0) {
             return false;
         }
     }
     if (hats_take_one_of(&text, "eE") != 0) {
         const bool is_negative = hats_take_one_of(&text, "+-") == '-';
-        const hats_bytes digits = take_digits(&text);
+        const hats_bytes digits = hats_take_digits(&text);
         if (digits.size == 0 || digits.size > MAX_EXPONENT_DIGITS) {
             return false;
         }

@@ -2,6 +2,7 @@
 
 #include "base/escape.h"
 #include "base/hex.h"
+#include "base/number.h"
 #include "json/reader.h"
 
 #include <stdlib.h>
@@ -114,13 +115,8 @@ static bool read_line_number(hats_excerpt_reader *reader, hats_error *error) {
     }
     const hats_bytes text = reader->token.text;
     uint64_t line = 0;
-    for (size_t i = 0; i < text.size; i++) {
-        if (i == MAX_NUMBER_DIGITS || !hats_ascii_is_digit(text.data[i])) {
-            return refuse(reader, problem, error);
-        }
-        line = line * 10 + (uint64_t)(text.data[i] - '0');
-    }
-    if (line <= reader->previous_line) {
+    if (text.size > MAX_NUMBER_DIGITS || !hats_number_parse(text, UINT64_MAX, &line) ||
+        line <= reader->previous_line) {
         return refuse(reader, problem, error);
     }
     reader->previous_line = reader->line.entry.line = line;

@@ -1,16 +1,10 @@
 /* Each node stands in its place, follows the one before, and has the hash that it states. */
+#include "bundle/chain.h"
 #include "base/hex.h"
-#include "bundle/bundle.h"
 #include "plugins/support/bridge.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
-
-typedef struct {
-    uint64_t nodes_seen;
-    uint8_t previous[HATS_HASH_SIZE]; /* recomputed; zeros before the first node */
-    bool previous_is_malformed;
-} chain;
 
 static hats_rc mismatch(hats_stage *stage, const hats_record *record, const char *code,
                         const char *field, const char *expected, const char *actual,
@@ -24,46 +18,29 @@ static hats_rc mismatch(hats_stage *stage, const hats_record *record, const char
                                              .message = message});
 }
 
-static hats_rc check_count(hats_stage *stage, const chain *self, const hats_record *record,
-                           const char *code, const char *field, const char *message) {
+static hats_rc report_count(hats_stage *stage, const hats_chain *before, const hats_record *record,
+                            const char *code, const char *field, const char *message) {
     const int64_t stated = hats_field(stage, record, field)->as.integer;
-    if ((uint64_t)stated == self->nodes_seen) {
-        return HATS_OK;
-    }
-    return mismatch(stage, record, code, field, hats_phrase("%" PRIu64, self->nodes_seen).text,
+    return mismatch(stage, record, code, field, hats_phrase("%" PRIu64, before->node_count).text,
                     hats_phrase("%" PRId64, stated).text, message);
 }
 
-static hats_rc check_link(hats_stage *stage, const chain *self, const hats_record *node,
-                          const uint8_t *stated) {
-    if (self->previous_is_malformed) {
+static hats_rc report_link(hats_stage *stage, const hats_chain *before, const hats_record *node,
+                           const uint8_t *stated) {
+    if (before->head_is_malformed) {
         return mismatch(stage, node, "PREDECESSOR_MISMATCH", "predecessor_hash", NULL,
                         hats_hex32(stated).text,
                         "The node before this one is malformed, so it has no hash to follow.");
     }
-    if (memcmp(stated, self->previous, HATS_HASH_SIZE) == 0) {
-        return HATS_OK;
-    }
     return mismatch(
-        stage, node, "PREDECESSOR_MISMATCH", "predecessor_hash", hats_hex32(self->previous).text,
+        stage, node, "PREDECESSOR_MISMATCH", "predecessor_hash", hats_hex32(before->head).text,
         hats_hex32(stated).text,
-        self->nodes_seen == 0
+        before->node_count == 0
             ? "The first node follows another: the start of the chain is missing."
             : "The node does not follow the one before it: one was removed, moved or altered.");
 }
 
-static hats_rc check_hash(hats_stage *stage, const hats_record *node, const uint8_t *recomputed,
-                          const uint8_t *stated) {
-    if (memcmp(stated, recomputed, HATS_HASH_SIZE) == 0) {
-        return HATS_OK;
-    }
-    return mismatch(stage, node, "NODE_HASH_MISMATCH", "node_hash", hats_hex32(recomputed).text,
-                    hats_hex32(stated).text,
-                    "The node was altered: its index, action, payload hash, time and link do not "
-                    "give its hash.");
-}
-
-static hats_rc check_node(hats_stage *stage, chain *self, const hats_record *node) {
+static hats_rc check_node(hats_stage *stage, hats_chain *chain, const hats_record *node) {
     const hats_value *action = hats_field(stage, node, "action_type");
     const hats_value *payload = hats_field(stage, node, "payload_hash");
     const hats_value *predecessor = hats_field(stage, node, "predecessor_hash");
@@ -76,39 +53,55 @@ static hats_rc check_node(hats_stage *stage, chain *self, const hats_record *nod
                                (uint64_t)hats_field(stage, node, "node_index")->as.integer,
                            .action_type = action->as.text,
                            .timestamp = hats_field(stage, node, "timestamp")->as.integer};
-    uint8_t recomputed[HATS_HASH_SIZE];
     memcpy(body.payload_hash, payload->as.bytes, HATS_HASH_SIZE);
     memcpy(body.predecessor_hash, predecessor->as.bytes, HATS_HASH_SIZE);
-    hats_node_hash(&body, recomputed);
 
-    HATS_TRY(check_count(
-        stage, self, node, "NODE_INDEX_MISMATCH", "node_index",
-        "The node is not in the place that its index says: one was removed, added or moved."));
-    HATS_TRY(check_link(stage, self, node, body.predecessor_hash));
-    HATS_TRY(check_hash(stage, node, recomputed, stated->as.bytes));
-    memcpy(self->previous, recomputed, HATS_HASH_SIZE);
+    const hats_chain before = *chain;
+    const hats_chain_faults faults = hats_chain_add(chain, &body, stated->as.bytes);
+    if (faults.is_misplaced) {
+        HATS_TRY(report_count(
+            stage, &before, node, "NODE_INDEX_MISMATCH", "node_index",
+            "The node is not in the place that its index says: one was removed, added or moved."));
+    }
+    if (faults.is_unlinked) {
+        HATS_TRY(report_link(stage, &before, node, body.predecessor_hash));
+    }
+    if (faults.is_altered) {
+        HATS_TRY(mismatch(stage, node, "NODE_HASH_MISMATCH", "node_hash",
+                          hats_hex32(chain->head).text, hats_hex32(stated->as.bytes).text,
+                          "The node was altered: its index, action, payload hash, time and link do "
+                          "not give its hash."));
+    }
     return HATS_OK;
+}
+
+static hats_rc check_seal(hats_stage *stage, const hats_chain *chain, const hats_record *seal) {
+    const hats_value *count = hats_field(stage, seal, "node_count");
+    if (!hats_is_present(count) || (uint64_t)count->as.integer == chain->node_count) {
+        return HATS_OK;
+    }
+    return report_count(stage, chain, seal, "SEAL_INVALID", "node_count",
+                        "The seal counts another number of nodes than the bundle has.");
 }
 
 static hats_rc chain_batch(hats_stage *stage, void *instance, const hats_record *const *records,
                            size_t count) {
-    chain *self = instance;
+    hats_chain *chain = instance;
     for (size_t i = 0; i < count; i++) {
         const hats_record *record = records[i];
-        if (hats_is_kind(record, "node")) {
-            HATS_TRY(record->is_malformed ? HATS_OK : check_node(stage, self, record));
-            self->previous_is_malformed = record->is_malformed != 0;
-            self->nodes_seen++;
-        } else if (hats_is_present(hats_field(stage, record, "node_count"))) {
-            HATS_TRY(check_count(stage, self, record, "SEAL_INVALID", "node_count",
-                                 "The seal counts another number of nodes than the bundle has."));
+        if (!hats_is_kind(record, "node")) {
+            HATS_TRY(check_seal(stage, chain, record));
+        } else if (record->is_malformed) {
+            hats_chain_add_malformed(chain);
+        } else {
+            HATS_TRY(check_node(stage, chain, record));
         }
     }
     return HATS_OK;
 }
 
 static hats_rc chain_open(hats_stage *stage, void **instance) {
-    return hats_stage_allocate(stage, sizeof(chain), instance);
+    return hats_stage_allocate(stage, sizeof(hats_chain), instance);
 }
 
 const hats_plugin hats_plugin_entry = {

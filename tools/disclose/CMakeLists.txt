@@ -1,1 +1,1 @@
-hats_commands(disclose SOURCES command.c selection.c LINK hats_bundle hats_log)
+hats_commands(disclose SOURCES command.c selection.c LINK hats_bundle_intact)

@@ -5,7 +5,7 @@
 #include "selection.h"
 
 #include "base/file.h"
-#include "bundle/read.h"
+#include "bundle/intact.h"
 #include "log/excerpt.h"
 #include "log/reader.h"
 #include "log/seed.h"
@@ -120,12 +120,10 @@ static bool copy_chosen(disclosure *d, hats_bytes digests, hats_error *error) {
     return true;
 }
 
-static bool take_node(void *context, const hats_bundle_entry *node, hats_error *error) {
+static bool take_node(void *context, const hats_bundle_entry *node, const uint8_t *key_id,
+                      hats_error *error) {
+    (void)key_id;
     disclosure *d = context;
-    if (node->misspelling_count > 0) {
-        return hats_fail_at(error, node->line, 0,
-                            "node %" PRIu64 " is malformed; run `hats verify`", node->position);
-    }
     const hats_bytes one = {node->body.payload_hash, HATS_HASH_SIZE};
     d->has_failed_itself =
         !copy_chosen(d, node->has[HATS_MEMBER_LINES] ? node->lines : one, &d->error);
@@ -271,12 +269,17 @@ static bool open_files(disclosure *d, int bundle_fd, hats_error *error) {
 }
 
 static bool disclose(disclosure *d, int bundle_fd, hats_error *error) {
-    const hats_bundle_visitor visitor = {.header = take_header, .node = take_node, .context = d};
-    hats_bundle_summary summary;
+    const hats_intact_request request = {.purpose = HATS_INTACT_AS_RECORD,
+                                         .consequence = "no excerpt of it would verify",
+                                         .header = take_header,
+                                         .node = take_node,
+                                         .context = d};
+    hats_intact_result result;
     if (!open_files(d, bundle_fd, error)) {
         return false;
     }
-    if (!hats_bundle_read_file(bundle_fd, d->bundle, d->options.cpu, &visitor, &summary, error)) {
+    if (!hats_bundle_check_file_intact(bundle_fd, d->bundle, d->options.cpu, &request, &result,
+                                       error)) {
         if (d->has_failed_itself) {
             *error = d->error;
         }

@@ -39,6 +39,13 @@ class History(LogCase):
         for claim in ("3", "0:" + "00" * 32, "3:00"):
             self.verify("--continues", claim, VALID, exit=2)
 
+    def test_an_unsealed_earlier_bundle_must_hold_its_last_signature(self):
+        old = {**json.loads(VALID.read_bytes()), "seal": None}
+        self.verify("--key", ACME_KEY, "--extends", self.write("old.json", old), VALID, exit=0)
+        old["nodes"][-1]["signatures"] = old["nodes"][0]["signatures"]
+        result = self.verify("--key", ACME_KEY, "--extends", self.write("old.json", old), VALID, exit=2)
+        self.assertIn("has a wrong signature", result["error"])
+
 
 class Series(LogCase):
     def day(self, name, after=None, **header):

@@ -101,5 +101,18 @@ class Excerpt(LogCase):
         self.assertEqual(sorted(path.name for path in self.dir.iterdir()), ["app.log", "b.json"])
 
 
+class BrokenBundle(LogCase):
+    def test_nothing_is_disclosed_from_it(self):
+        lines = numbered(4)
+        self.log(lines)
+        for member, value, words in [("node_index", 7, "breaks the chain"), ("action_type", "X", "does not match its hash"),
+                                     ("lines", "00" * 64, "has line digests")]:
+            broken = bundle(lines, 2)
+            broken["nodes"][1][member] = value
+            done = self.hats("disclose", self.write("b.json", broken), "app.log", "--lines", "1", exit=2)
+            self.assertIn("b.json: node 1 " + words, done.stderr)
+            self.assertEqual(done.stdout, "")
+
+
 if __name__ == "__main__":
     main()

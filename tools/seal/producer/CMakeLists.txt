@@ -1,8 +1,8 @@
 # The commands link the static library. The shared one is the same code, for other programs.
 hats_library(producer
-  SOURCES audit.c chain.c create.c entries.c format.c header.c log.c notes.c output.c producer.c
+  SOURCES chain.c create.c entries.c format.c header.c log.c notes.c output.c producer.c
           resume.c start.c unnamed.c
-  LINK hats_keys hats_log)
+  LINK hats_bundle_intact hats_keys hats_log)
 target_include_directories(hats_producer PUBLIC include)
 
 add_library(hats_producer_shared SHARED producer.c)

@@ -1,8 +1,8 @@
 /* Opens a producer on a new bundle. */
 #include "state.h"
 
-#include "audit.h"
 #include "base/hex.h"
+#include "bundle/intact.h"
 #include "crypto/falcon_signer/sampler.h"
 #include "keys/file.h"
 #include "log/seed.h"
@@ -55,26 +55,26 @@ static bool check_target(const hats_producer *producer, const char *path, hats_e
             hats_output_check_name(path, HATS_KEEP_EXISTING, error));
 }
 
-static bool audit_predecessor(hats_producer *producer, int fd, uint8_t hash[HATS_HASH_SIZE],
+static bool check_predecessor(hats_producer *producer, int fd, uint8_t hash[HATS_HASH_SIZE],
                               hats_error *error) {
     const hats_public_key *own = hats_secret_key_public(producer->options.key);
-    const hats_earlier_bundle_request request = {.fd = fd,
-                                                 .name = producer->options.after,
-                                                 .cpu = producer->cpu,
-                                                 .jobs = producer->options.jobs,
-                                                 .extra_keys = own,
-                                                 .extra_key_count = 1};
-    hats_earlier_bundle_result result;
-    if (!hats_earlier_bundle_check(&request, &result, error)) {
+    const char *name = producer->options.after;
+    const hats_intact_request request = {.purpose = HATS_INTACT_TO_SIGN,
+                                         .jobs = producer->options.jobs,
+                                         .extra_keys = own,
+                                         .extra_key_count = 1,
+                                         .consequence = "nothing was signed"};
+    hats_intact_result result;
+    if (!hats_bundle_check_file_intact(fd, name, producer->cpu, &request, &result, error)) {
         producer->is_rejected = result.is_rejected;
         return false;
     }
     /* A link vouches for no signer: whoever verifies the series judges each bundle's own. */
     if (memcmp(result.seal_key_id, own->id, HATS_HASH_SIZE) != 0) {
-        hats_producer_note(producer, "%s was sealed by another key, %s", request.name,
+        hats_producer_note(producer, "%s was sealed by another key, %s", name,
                            hats_hex32(result.seal_key_id).text);
     }
-    memcpy(hash, result.content_hash, HATS_HASH_SIZE);
+    memcpy(hash, result.summary.content_hash, HATS_HASH_SIZE);
     return true;
 }
 
@@ -89,7 +89,7 @@ static bool find_predecessor(hats_producer *producer, uint8_t hash[HATS_HASH_SIZ
         return hats_fail(error, "%s: cannot open the bundle to follow: %s", after, strerror(errno));
     }
     const bool ok = lseek(fd, 0, SEEK_CUR) >= 0
-                        ? audit_predecessor(producer, fd, hash, error)
+                        ? check_predecessor(producer, fd, hash, error)
                         : hats_fail(error,
                                     "%s: the bundle to follow cannot come from a pipe; name a "
                                     "file, or give its content_hash",

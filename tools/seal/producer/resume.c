@@ -2,8 +2,8 @@
  * so what is sealed again is what was checked, even if the file changes meanwhile. */
 #include "state.h"
 
-#include "audit.h"
 #include "base/hex.h"
+#include "bundle/intact.h"
 #include "keys/file.h"
 #include "log/seed.h"
 
@@ -176,17 +176,17 @@ bool hats_producer_resume(hats_producer *producer, hats_error *error) {
         return false;
     }
     r.keys[r.key_count++] = *hats_secret_key_public(options->key);
-    const hats_earlier_bundle_request request = {.fd = producer->old_fd,
-                                                 .name = producer->path,
-                                                 .cpu = producer->cpu,
-                                                 .jobs = options->jobs,
-                                                 .extra_keys = r.keys,
-                                                 .extra_key_count = r.key_count,
-                                                 .header = copy_header,
-                                                 .node = copy_node,
-                                                 .context = &r};
-    hats_earlier_bundle_result result;
-    if (!hats_earlier_bundle_check(&request, &result, error)) {
+    const hats_intact_request request = {.purpose = HATS_INTACT_TO_SIGN,
+                                         .jobs = options->jobs,
+                                         .extra_keys = r.keys,
+                                         .extra_key_count = r.key_count,
+                                         .consequence = "nothing was signed",
+                                         .header = copy_header,
+                                         .node = copy_node,
+                                         .context = &r};
+    hats_intact_result result;
+    if (!hats_bundle_check_file_intact(producer->old_fd, producer->path, producer->cpu, &request,
+                                       &result, error)) {
         producer->is_rejected = result.is_rejected;
         return false;
     }
