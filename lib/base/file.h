@@ -26,11 +26,13 @@ HATS_MUST_USE bool hats_fd_write(int fd, const char *name, const void *data, siz
 /* Opens an unlinked file in TMPDIR, or /tmp, for reading and writing. */
 HATS_MUST_USE bool hats_scratch_open(int *fd, hats_error *error);
 
-/* A file that appears under its name whole or not at all. Write to `fd`, then commit. */
+/* A file that appears under its name whole or not at all. Write to `fd`, then commit. Where the
+ * system allows, it has no name until then, so that even kill -9 leaves nothing behind. */
 typedef struct {
     int fd;
     char *path;
-    char *temporary;
+    char *temporary;  /* its name so far, or NULL */
+    bool is_in_place; /* also after a commit that failed only to sync the directory */
 } hats_new_file;
 
 typedef enum {
@@ -47,12 +49,19 @@ HATS_MUST_USE bool hats_new_file_open(hats_new_file *file, const char *path, uin
 HATS_MUST_USE bool hats_new_file_commit(hats_new_file *file, hats_overwrite overwrite,
                                         hats_error *error);
 
+/* Does ahead of a commit all that needs room on the disk: syncs the contents and sets `temporary`.
+ * With a `name`, which is in the same directory, they are found there even after a power cut. */
+HATS_MUST_USE bool hats_new_file_stage(hats_new_file *file, const char *name, hats_error *error);
+
 /* Removes what was not committed. Accepts a zeroed struct. */
 void hats_new_file_close(hats_new_file *file);
 
 /* Open, write, commit and close in one. */
 HATS_MUST_USE bool hats_file_write(const char *path, hats_bytes contents, uint32_t mode,
                                    hats_overwrite overwrite, hats_error *error);
+
+/* Makes a name that was given to a file or a directory, or taken from it, survive a power cut. */
+bool hats_sync_directory_of(const char *path, hats_error *error);
 
 /* Appends the directory part of `path` with its final slash, or nothing for a bare name. */
 void hats_path_append_directory(hats_buffer *out, const char *path);

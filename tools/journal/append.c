@@ -141,11 +141,6 @@ bool hats_journal_append_run(hats_journal *journal, const hats_run_details *run,
 
 /* ---- A new journal ---- */
 
-static bool sync_directory(const char *path) {
-    const int fd = open(path, O_RDONLY | O_CLOEXEC);
-    return fd >= 0 && (fsync(fd) | close(fd)) == 0;
-}
-
 static bool make_directories(const char *path, hats_error *error) {
     hats_buffer part = {0};
     bool ok = true;
@@ -158,8 +153,7 @@ static bool make_directories(const char *path, hats_error *error) {
         if (part.failed) {
             ok = hats_out_of_memory(error);
         } else if (mkdir(hats_buffer_text(&part), 0777) == 0) {
-            hats_buffer_append_text(&part, "/..");
-            (void)sync_directory(hats_buffer_text(&part));
+            ok = hats_sync_directory_of(hats_buffer_text(&part), error);
         } else if (errno != EEXIST) {
             ok =
                 hats_fail(error, "%s: cannot create: %s", hats_buffer_text(&part), strerror(errno));

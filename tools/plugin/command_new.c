@@ -123,7 +123,7 @@ static bool write_project(const project *made, hats_error *error) {
     if (!ok) {
         remove_draft(made);
     }
-    return ok;
+    return ok && hats_sync_directory_of(made->directory, error);
 }
 
 static int32_t new_project(const hats_arguments *arguments) {

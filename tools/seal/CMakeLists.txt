@@ -7,4 +7,5 @@ hats_commands(seal append keygen SOURCES command.c command_append.c command_keyg
 
 # The three are one module, so that verifying loads no code that signs.
 hats_command_module(seal
-  SOURCES command_keygen_main.c command_main.c LINK hats_signing_key hats_producer)
+  SOURCES command_keygen_main.c command_main.c command_recover.c
+  LINK hats_signing_key hats_producer)

@@ -1,9 +1,11 @@
 #include "cli/output.h"
+#include "command_recover.h"
 #include "command_signing_key.h"
 
 #include "base/hex.h"
 #include "keys/file.h"
 #include "tools/seal/producer/output.h"
+#include "tools/seal/producer/pair.h"
 
 #include <openssl/crypto.h>
 #include <signal.h>
@@ -15,7 +17,7 @@ typedef struct {
     hats_buffer public_path;
     hats_overwrite overwrite;
     hats_passphrase passphrase;
-    hats_output public_file;
+    hats_new_file public_file;
     hats_secret_key *key;
 } key_pair;
 
@@ -36,14 +38,16 @@ static bool prepare_files(const hats_arguments *arguments, key_pair *pair, hats_
     }
     /* Whoever types acme.key does not want acme.key.key. */
     const char *dot = strrchr(name, '.');
-    const bool has_suffix = dot != NULL && dot > name && dot[-1] != '/' && strcmp(dot, ".key") == 0;
+    const bool has_suffix =
+        dot != NULL && dot > name && dot[-1] != '/' && strcmp(dot, HATS_SECRET_KEY_SUFFIX) == 0;
     const int stem = (int)(has_suffix ? (size_t)(dot - name) : strlen(name));
-    hats_buffer_printf(&pair->secret_path, "%.*s.key", stem, name);
-    hats_buffer_printf(&pair->public_path, "%.*s.pub.json", stem, name);
+    hats_buffer_printf(&pair->secret_path, "%.*s" HATS_SECRET_KEY_SUFFIX, stem, name);
+    hats_buffer_printf(&pair->public_path, "%.*s" HATS_PUBLIC_KEY_SUFFIX, stem, name);
     if (pair->secret_path.failed || pair->public_path.failed) {
         return hats_out_of_memory(error);
     }
-    return check_target(arguments, pair, hats_buffer_text(&pair->secret_path), error) &&
+    return hats_recover_key_pair(hats_buffer_text(&pair->secret_path), error) &&
+           check_target(arguments, pair, hats_buffer_text(&pair->secret_path), error) &&
            check_target(arguments, pair, hats_buffer_text(&pair->public_path), error) &&
            hats_output_open(&pair->public_file, hats_buffer_text(&pair->public_path), 0666, error);
 }
@@ -58,12 +62,11 @@ static bool write_files(key_pair *pair, hats_error *error) {
         hats_key_file_format(&secret, &file);
         hats_public_key_format(&public_text, hats_secret_key_public(pair->key), 0);
         hats_buffer_append_byte(&public_text, '\n');
-        ok =
-            ((!secret.failed && !public_text.failed) || hats_out_of_memory(error)) &&
-            hats_fd_write(pair->public_file.file.fd, hats_buffer_text(&pair->public_path),
-                          public_text.data, public_text.size, error) &&
-            hats_output_commit_with_secret(&pair->public_file, hats_buffer_text(&pair->secret_path),
-                                           hats_buffer_bytes(&secret), pair->overwrite, error);
+        ok = ((!secret.failed && !public_text.failed) || hats_out_of_memory(error)) &&
+             hats_fd_write(pair->public_file.fd, hats_buffer_text(&pair->public_path),
+                           public_text.data, public_text.size, error) &&
+             hats_pair_commit(&pair->public_file, hats_buffer_text(&pair->secret_path),
+                              hats_buffer_bytes(&secret), pair->overwrite, error);
     }
     hats_key_file_wipe(&file);
     hats_buffer_wipe(&secret);
@@ -94,7 +97,7 @@ int32_t hats_keygen_main(const hats_arguments *arguments) {
     }
     OPENSSL_cleanse(&pair.passphrase, sizeof pair.passphrase);
     hats_secret_key_free(pair.key);
-    hats_output_close(&pair.public_file);
+    hats_new_file_close(&pair.public_file);
     hats_buffer_free(&pair.secret_path);
     hats_buffer_free(&pair.public_path);
     return ok ? 0 : hats_complain(&error);

@@ -2,6 +2,7 @@
 #include "cli/output.h"
 #include "cli/pipes.h"
 #include "cli/progress.h"
+#include "command_recover.h"
 #include "command_signing_key.h"
 
 #include "base/arena.h"
@@ -240,10 +241,12 @@ static int32_t run(const hats_arguments *arguments, bool (*prepare)(sealing *, h
     (void)signal(SIGXFSZ, SIG_IGN); /* a limit on file size is then an error like a full disk */
     sealing job = {.arguments = arguments, .options = {.size = sizeof job.options}, .log_fd = -1};
     hats_error error;
-    hats_secret_key *key = hats_check_pipes_unshared(arguments, &error) && prepare(&job, &error) &&
-                                   take_shared_flags(&job, &error)
-                               ? hats_flag_signing_key(arguments, &error)
-                               : NULL;
+    hats_secret_key *key =
+        hats_check_pipes_unshared(arguments, &error) && prepare(&job, &error) &&
+                take_shared_flags(&job, &error) &&
+                hats_recover_key_pair(hats_flag_value(arguments, "signing-key"), &error)
+            ? hats_flag_signing_key(arguments, &error)
+            : NULL;
     job.options.key = key;
     const int32_t exit_code = key != NULL ? produce(&job) : hats_complain(&error);
     hats_secret_key_free(key);

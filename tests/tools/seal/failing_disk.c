@@ -1,8 +1,10 @@
 /* Preloaded into hats. From call number HATS_FAILING_CALL on, among those that need room on a disk,
  * the disk is full; with HATS_FAILING_KILLS set, the process instead gets SIGKILL that many
- * microseconds after it makes that call. */
+ * microseconds after it makes that call, or SIGTERM at once if the value is TERM. With
+ * HATS_LOCKS_LIKE_NFS set, only a descriptor that is open for writing can be locked. */
 #include <dlfcn.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdbool.h>
@@ -29,13 +31,23 @@ static bool is_full(bool even_when_full) {
     const long excess = first != NULL ? ++calls - strtol(first, NULL, 10) : -1;
     const char *delay = getenv("HATS_FAILING_KILLS");
     if (delay != NULL) {
-        if (excess == 0) {
+        if (excess == 0 && strcmp(delay, "TERM") == 0) {
+            (void)raise(SIGTERM);
+        } else if (excess == 0) {
             kill_after(strtol(delay, NULL, 10));
         }
         return false;
     }
     errno = excess >= 0 ? ENOSPC : errno;
     return excess == 0 || (excess > 0 && even_when_full);
+}
+
+static bool refuses_lock(int fd) {
+    if (getenv("HATS_LOCKS_LIKE_NFS") == NULL || (fcntl(fd, F_GETFL) & O_ACCMODE) != O_RDONLY) {
+        return false;
+    }
+    errno = EBADF;
+    return true;
 }
 
 #define WRAP(type, name, fails, parameters, arguments)                                    \
@@ -54,3 +66,4 @@ WRAP(int, linkat, is_full(true), (int a, const char *from, int b, const char *to
      (a, from, b, to, flags))
 /* Renaming over a name needs no room, so it fails only when it is the chosen call. */
 WRAP(int, rename, is_full(false), (const char *from, const char *to), (from, to))
+WRAP(int, flock, refuses_lock(fd), (int fd, int operation), (fd, operation))

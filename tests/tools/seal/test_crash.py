@@ -128,6 +128,61 @@ class Crash(SealingCase):
         run = lambda env: self.hats("keygen", "--force", "acme", env=env)
         self.fails_whole_at_each_call(run, {"acme.key", "acme.pub.json"})
 
+    def stopped_at_each_call(self, run, how):
+        """Yields after each run that was stopped, and then puts the files back."""
+        before = self.files()
+        for call in itertools.count(1):
+            if run(env=failing_at(call, HATS_FAILING_KILLS=how)).returncode == 0:
+                break
+            yield
+            for name in self.files():
+                (self.dir / name).unlink()
+            for name, content in before.items():
+                self.write(name, content)
+        self.assertGreater(call, 8)
+
+    def test_a_signal_parts_no_bundle_from_its_seed(self):
+        self.write("log", b"a\n")
+        run = lambda **options: self.seal("--salted", "--force", "log", exit=None, **options)
+        check = lambda: self.verify("--key", "acme.pub.json", "--payloads", "log", "log.hats.json", exit=0)
+        run()
+        names = sorted(self.files())
+        for _ in self.stopped_at_each_call(run, "TERM"):
+            check()
+            self.assertEqual(sorted(self.files()), names)
+        recoveries = 0
+        for _ in self.stopped_at_each_call(run, "0"):
+            if "interrupted run" in self.append(*BOTH).stderr:
+                recoveries += 1
+                self.assertEqual(sorted(self.files()), names)
+            check()
+        self.assertGreater(recoveries, 0)
+
+    def test_a_signal_parts_no_key_pair(self):
+        self.write("log", b"a\n")
+        run = lambda **options: self.hats("keygen", "--force", "acme", **options)
+        for how in ("TERM", "0"):
+            recoveries = 0
+            for _ in self.stopped_at_each_call(run, how):
+                recoveries += "interrupted run" in self.seal("--force", "log").stderr
+                self.assert_seals(b"a\n")
+            self.assertEqual(recoveries > 0, how == "0")
+
+    def test_a_kill_leaves_nothing_of_another_command_s_output(self):
+        names = sorted(self.files())
+        for call in (1, 2, 3):
+            self.hats("disclose", *BOTH, "--lines", "1", "-o", "part", exit=-signal.SIGKILL,
+                      env=failing_at(call, HATS_FAILING_KILLS="0"))
+            self.assertEqual(sorted(self.files()), names)
+
+    def test_the_lock_is_one_that_nfs_honours(self):
+        like_nfs = failing_at(10**6, HATS_LOCKS_LIKE_NFS="1")
+        self.append(*BOTH, env=like_nfs)
+        self.seal("--force", "log", env=like_nfs)
+        self.bundle.chmod(0o444)
+        if not os.access(self.bundle, os.W_OK):
+            self.assert_refused(self.append, "make it writable", *BOTH, env=like_nfs)
+
     def test_a_limit_on_file_size(self):
         before = self.files()
         for limit in (0, len(self.old) // 2, len(self.old) + 700_000):

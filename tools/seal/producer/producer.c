@@ -6,6 +6,7 @@
 #include "base/parallel.h"
 #include "keys/file.h"
 #include "log/seed.h"
+#include "pair.h"
 
 #include <openssl/crypto.h>
 #include <stdio.h>
@@ -87,6 +88,7 @@ hats_producer *hats_producer_open(const char *path, const hats_producer_options 
     }
     producer->old_fd = -1;
     if (take_options(producer, options, &cause) && keep_paths(producer, path, &cause) &&
+        hats_producer_recover(producer, &cause) &&
         (hats_producer_has(producer, HATS_PRODUCER_APPEND)
              ? hats_producer_resume(producer, &cause)
              : hats_producer_create(producer, &cause))) {
@@ -138,10 +140,9 @@ static bool commit_with_seed(hats_producer *producer, hats_overwrite overwrite, 
     (void)hats_buffer_extend(&text, SEED_FILE_ROOM); /* growing later would leave a copy behind */
     hats_buffer_truncate(&text, 0);
     hats_log_seed_format(&text, producer->seed, producer->header.bundle_id);
-    const bool ok =
-        text.failed ? hats_out_of_memory(error)
-                    : hats_output_commit_with_secret(&producer->output, producer->seed_path,
-                                                     hats_buffer_bytes(&text), overwrite, error);
+    const bool ok = text.failed ? hats_out_of_memory(error)
+                                : hats_pair_commit(&producer->output, producer->seed_path,
+                                                   hats_buffer_bytes(&text), overwrite, error);
     hats_buffer_wipe(&text);
     return ok;
 }
@@ -207,7 +208,7 @@ void hats_producer_close(hats_producer *producer) {
         return;
     }
     hats_chain_writer_free(&producer->chain);
-    hats_output_close(&producer->output);
+    hats_new_file_close(&producer->output);
     if (producer->old_fd >= 0) {
         (void)close(producer->old_fd);
     }

@@ -95,7 +95,7 @@ static bool keep_keys(const resumption *r, hats_bundle_header *header, hats_erro
 /* A cron job that runs as root must not take the bundle from its owner or open it to others. */
 static bool keep_permissions(const hats_producer *producer, hats_error *error) {
     struct stat old;
-    const int fd = producer->output.file.fd;
+    const int fd = producer->output.fd;
     if (fstat(producer->old_fd, &old) != 0) {
         return hats_fail(error, "%s: cannot read its permissions: %s", producer->path,
                          strerror(errno));

@@ -1,6 +1,7 @@
 #include "state.h"
 
 #include "base/escape.h"
+#include "pair.h"
 
 #include <time.h>
 
@@ -11,6 +12,15 @@ int64_t hats_producer_now(const hats_producer *producer) {
     struct timespec now = {0};
     (void)clock_gettime(CLOCK_REALTIME, &now);
     return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
+}
+
+bool hats_producer_recover(const hats_producer *producer, hats_error *error) {
+    bool has_recovered = false;
+    const bool ok = hats_pair_recover(producer->path, producer->seed_path, &has_recovered, error);
+    if (has_recovered) {
+        hats_producer_note(producer, HATS_PAIR_RECOVERED, producer->path, producer->seed_path);
+    }
+    return ok;
 }
 
 /* Entries added under a rule that we do not know would not verify. */
@@ -49,7 +59,7 @@ bool hats_producer_start(hats_producer *producer, hats_error *error) {
     if (!hats_output_open(&producer->output, producer->path, 0666, error)) {
         return false;
     }
-    producer->chain = (hats_chain_writer){.fd = producer->output.file.fd,
+    producer->chain = (hats_chain_writer){.fd = producer->output.fd,
                                           .name = producer->path,
                                           .key = producer->options.key,
                                           .jobs = producer->options.jobs};

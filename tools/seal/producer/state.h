@@ -35,7 +35,7 @@ struct hats_producer {
     bool is_salted;
     uint8_t seed[HATS_LOG_SEED_SIZE];
     hats_log_deriver *deriver; /* NULL unless there is a node for each entry */
-    hats_output output;
+    hats_new_file output;
     hats_chain_writer chain;
     hats_buffer span; /* digests that are in no node yet */
 
@@ -67,6 +67,9 @@ HATS_MUST_USE bool hats_producer_make_header(hats_producer *producer, const char
 
 /* start.c */
 int64_t hats_producer_now(const hats_producer *producer);
+
+/* Completes an earlier run that was killed between putting the seed and the bundle in place. */
+HATS_MUST_USE bool hats_producer_recover(const hats_producer *producer, hats_error *error);
 
 /* Takes from the header how entries are hashed and described, opens the output, and writes the
  * header to it. */

@@ -10,9 +10,10 @@
  *     hats_producer_key_close(key);
  *
  * A call that fails returns NULL or false and fills `error`, which must not be NULL. Nothing on
- * disk changes until hats_producer_seal, which puts the whole bundle in place at once. Threads may
- * share a key; a producer is for one thread at a time. Structs carry their size, and only grow at
- * the end. Text is UTF-8. */
+ * disk changes until hats_producer_seal, which puts the whole bundle in place at once; only if an
+ * earlier producer was killed with its seed in place does opening put its bundle there too. Threads
+ * may share a key; a producer is for one thread at a time. Structs carry their size, and only grow
+ * at the end. Text is UTF-8. */
 #ifndef HATS_PRODUCER_H
 #define HATS_PRODUCER_H
 
