@@ -1,9 +1,8 @@
 # What the programs and the commands share.
 hats_library(cli
-  SOURCES companions.c dispatch.c flags.c help.c input.c inquiry.c output.c output_file.c parse.c
-          pipes.c progress.c redirect.c session.c stage_flags.c ../tools/report/command_show.c
-  LINK hats_host hats_canon hats_batch hats_kind hats_report ${CMAKE_DL_LIBS})
-hats_command_module(unpack SOURCES unpack_module.c LINK hats_unpack)
+  SOURCES dispatch.c flags.c help.c output.c output_file.c parse.c pipes.c progress.c redirect.c
+          session.c stage_flags.c
+  LINK hats_client hats_canon hats_report ${CMAKE_DL_LIBS})
 
 # The commands that the features have added with hats_commands.
 get_property(commands GLOBAL PROPERTY HATS_COMMANDS)
@@ -15,5 +14,5 @@ file(CONFIGURE OUTPUT commands.inc CONTENT "${commands}\n")
 
 hats_program(hats ${HATS_BIN_DIR} SOURCES hats.c LINK ${command_libraries})
 target_include_directories(hats PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
-hats_program(hats-host ${HATS_BIN_DIR} SOURCES hats_host.c LINK hats_cli)
+hats_program(hats-host ${HATS_BIN_DIR} SOURCES hats_host.c LINK hats_host_command)
 install(TARGETS hats hats-host RUNTIME DESTINATION ${HATS_BIN_DIR})

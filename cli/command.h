@@ -1,5 +1,6 @@
 /* A command as a table: its parser, --help, manual page and completions are all made from it.
- * Each cli/commands/NAME.c defines `const hats_command hats_command_NAME`. */
+ * A feature defines `const hats_command hats_command_NAME`, and lists it with hats_commands in its
+ * CMakeLists.txt. */
 #ifndef HATS_CLI_COMMAND_H
 #define HATS_CLI_COMMAND_H
 
@@ -10,11 +11,13 @@
 enum {
     HATS_FLAG_REPEATS = 1,
     HATS_FLAG_REQUIRED = 2,
-    HATS_FLAG_FOR_STAGES = 4, /* handed to the pipeline's stages */
-    HATS_FLAG_REDIRECTS = 8,  /* names a file that takes the place of standard output */
+    HATS_FLAG_FOR_STAGES = 4,  /* handed to the pipeline's stages */
+    HATS_FLAG_REDIRECTS = 8,   /* names a file that takes the place of standard output */
+    HATS_FLAG_INPUT_FILE = 16, /* names a file that is read, and which may be a pipe */
 };
 
-/* Lists of flags end with a NULL name. A row that has only `more` stands for another list. */
+/* Lists of flags end with an empty row. One that has only `more` or `made` stands for another list.
+ */
 typedef struct hats_flag {
     const char *name;       /* without the dashes */
     const char *value_name; /* NULL for a switch; "a|b" admits only those words */
@@ -22,6 +25,7 @@ typedef struct hats_flag {
     uint32_t traits;
     char letter; /* its short form, or 0 */
     const struct hats_flag *more;
+    const struct hats_flag *(*made)(void);
 } hats_flag;
 
 /* The flags and operands of one command line. Flags may follow operands, and "--" ends them. */

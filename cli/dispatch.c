@@ -4,7 +4,6 @@
 #include "output.h"
 #include "parse.h"
 #include "redirect.h"
-#include "session.h"
 
 #include "base/suggest.h"
 #include "crypto/openssl.h"
@@ -18,6 +17,13 @@
 hats_any_function *hats_module_function(const char *module, const char *symbol, hats_error *error) {
     char path[8192];
     snprintf(path, sizeof path, "%s/%s.so", hats_directory(HATS_PRIVATE_DIRECTORY), module);
+    if (access(path, F_OK) != 0) {
+        (void)hats_fail(error,
+                        "this cannot be loaded, since %s is missing; is hats installed whole, and "
+                        "was it built with that feature? \"hats version\" lists them",
+                        path);
+        return NULL;
+    }
     void *handle = dlopen(path, RTLD_NOW | RTLD_LOCAL);
     void *address = handle != NULL ? dlsym(handle, symbol) : NULL;
     if (address == NULL) {
@@ -54,10 +60,12 @@ static int32_t carry_out(const hats_arguments *arguments, const hats_error *bad_
     return hats_redirect_end(&redirect, exit_code);
 }
 
-static int32_t show_help(const hats_command *command, const char *name, FILE *to,
-                         int32_t exit_code) {
+static int32_t show_help(const hats_arguments *arguments, FILE *to, int32_t exit_code) {
     hats_buffer text = {0};
-    hats_help_text(&text, command, name);
+    hats_help_text(&text, arguments->command, arguments->name);
+    if (arguments->pipeline != NULL) {
+        hats_help_of_pipeline(&text, arguments->pipeline);
+    }
     fputs(hats_buffer_text(&text), to);
     exit_code = text.failed ? HATS_EXIT_FAULT : exit_code;
     hats_buffer_free(&text);
@@ -91,8 +99,9 @@ static int32_t dispatch(const hats_command *command, char *const *words) {
     snprintf(name, sizeof name, "%s", command->name);
     for (; command->subcommands != NULL; words++) {
         if (*words == NULL) {
-            return wants_help ? show_help(command, name, stdout, 0)
-                              : show_help(command, name, stderr, HATS_EXIT_ERROR);
+            const hats_arguments bare = {.command = command, .name = name};
+            return wants_help ? show_help(&bare, stdout, 0)
+                              : show_help(&bare, stderr, HATS_EXIT_ERROR);
         }
         if (strcmp(*words, "help") == 0 || hats_is_help_flag(*words)) {
             wants_help = true;
@@ -110,7 +119,7 @@ static int32_t dispatch(const hats_command *command, char *const *words) {
     const bool is_parsed =
         wants_help || hats_parse_arguments(&arguments, words, &wants_help, &error);
     hats_redirect_imply_format(&arguments);
-    const int32_t exit_code = wants_help ? show_help(command, name, stdout, 0)
+    const int32_t exit_code = wants_help ? show_help(&arguments, stdout, 0)
                                          : carry_out(&arguments, is_parsed ? NULL : &error);
     hats_free_arguments(&arguments);
     return exit_code;

@@ -1,4 +1,4 @@
-/* The hats program: every command under cli/commands/. */
+/* The hats program: every command that a feature has added with hats_commands. */
 #include "dispatch.h"
 
 #define COMMAND(name) extern const hats_command hats_command_##name;

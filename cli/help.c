@@ -2,6 +2,8 @@
 
 #include "parse.h"
 
+#include "base/escape.h"
+
 enum {
     WIDTH = 96,
     FLAG_COLUMN = 28,
@@ -100,5 +102,32 @@ void hats_help_text(hats_buffer *out, const hats_command *command, const char *n
          example++) {
         hats_buffer_printf(out, "%s  %s\n", example == command->examples ? "\nExamples:\n" : "",
                            *example);
+    }
+}
+
+static void put_stage_option(hats_buffer *out, const hats_parameter *option) {
+    hats_buffer text = {0};
+    hats_buffer_printf(&text, "  --%s %s", option->name,
+                       option->value_name != NULL ? option->value_name : "");
+    const size_t start = out->size;
+    hats_escape_terminal(out, hats_buffer_bytes(&text));
+    hats_buffer help = {0};
+    hats_escape_terminal(&help, hats_bytes_of(option->help != NULL ? option->help : ""));
+    put_second_column(out, start, FLAG_COLUMN, hats_buffer_text(&help));
+    out->failed |= text.failed || help.failed;
+    hats_buffer_free(&text);
+    hats_buffer_free(&help);
+}
+
+void hats_help_of_pipeline(hats_buffer *out, const hats_pipeline *pipeline) {
+    const hats_stage_info *stage = NULL;
+    for (size_t i = 0; (stage = hats_pipeline_stage(pipeline, i)) != NULL; i++) {
+        const hats_parameter *options = stage->is_shipped ? NULL : stage->plugin->options;
+        for (size_t j = 0; options != NULL && options[j].name != NULL; j++) {
+            if (j == 0) {
+                hats_buffer_printf(out, "\nOptions of the stage %s:\n", stage->plugin->id);
+            }
+            put_stage_option(out, &options[j]);
+        }
     }
 }

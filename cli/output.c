@@ -87,13 +87,7 @@ int32_t hats_finish_output(int32_t exit_code) {
     return exit_code == HATS_EXIT_FAULT ? HATS_EXIT_FAULT : HATS_EXIT_ERROR;
 }
 
-bool hats_error_of_problem(hats_error *error, const hats_problem *problem) {
-    hats_error_set(error, problem->exit_code == HATS_EXIT_FAULT, 0, 0, "%s", problem->message);
-    return false;
-}
-
-hats_problem hats_problem_of_error(const hats_error *error) {
-    hats_problem problem = {.exit_code = error->is_fault ? HATS_EXIT_FAULT : HATS_EXIT_ERROR};
-    memcpy(problem.message, error->message, sizeof problem.message);
-    return problem;
+int32_t hats_show_error(const hats_arguments *arguments, const hats_error *error) {
+    return arguments->command->show_error != NULL ? arguments->command->show_error(arguments, error)
+                                                  : hats_complain(error);
 }

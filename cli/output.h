@@ -4,7 +4,8 @@
 #define HATS_CLI_OUTPUT_H
 
 #include "base/buffer.h"
-#include "base/error.h"
+#include "command.h"
+#include "host/client/problem.h"
 
 #include <hats/hats.h>
 #include <jansson.h>
@@ -29,8 +30,8 @@ bool hats_wants_colour(void);
 /* Flushes standard output; returns `exit_code`, or 2 if anything could not be written. */
 int32_t hats_finish_output(int32_t exit_code);
 
-/* Between the library's errors and ours. The first is always false. */
-bool hats_error_of_problem(hats_error *error, const hats_problem *problem);
-hats_problem hats_problem_of_error(const hats_error *error);
+/* Reports an error that came before any run, in the command's own way, and returns its exit code.
+ */
+int32_t hats_show_error(const hats_arguments *arguments, const hats_error *error);
 
 #endif

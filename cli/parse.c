@@ -9,10 +9,15 @@
 #include <unistd.h>
 
 static const hats_flag *count_off(const hats_flag *flags, size_t *index) {
-    for (; flags != NULL && (flags->name != NULL || flags->more != NULL); flags++) {
-        const hats_flag *found = flags->more != NULL ? count_off(flags->more, index)
-                                 : (*index)-- == 0   ? flags
-                                                     : NULL;
+    for (; flags != NULL; flags++) {
+        const hats_flag *found = NULL;
+        if (flags->name != NULL) {
+            found = (*index)-- == 0 ? flags : NULL;
+        } else if (flags->more != NULL || flags->made != NULL) {
+            found = count_off(flags->more != NULL ? flags->more : flags->made(), index);
+        } else {
+            break;
+        }
         if (found != NULL) {
             return found;
         }
@@ -43,17 +48,13 @@ static bool is_short_form(const hats_flag *flag, const char *word) {
                                 hats_ascii_is_digit((uint8_t)word[2])));
 }
 
-/* What people type who know other tools, and which no likeness of spelling would find. */
+/* What people type who know other tools, and which no likeness of spelling would find: the name of
+ * a flag's value, as in --time for "--at TIME", -k for a key, or one of these. */
 static const char *usual_meaning(const hats_arguments *arguments, const char *typed) {
     static const char *const meanings[][3] = {
-        {"key", "signing-key", "signing-key"},
-        {"k", "signing-key", "signing-key"},
-        {"k", "key", "key"},
-        {"log", "payloads", "payloads"},
-        {"json", "format", "format json"},
-        {"out", "output", "output"},
+        {"key", "signing-key", "signing-key"}, {"k", "signing-key", "signing-key"},
+        {"json", "format", "format json"},     {"out", "output", "output"},
         {"threads", "jobs", "jobs"},
-        {"time", "at", "at"},
     };
     for (size_t i = 0; i < HATS_COUNT(meanings); i++) {
         if (strcmp(typed, meanings[i][0]) == 0 &&
@@ -61,10 +62,19 @@ static const char *usual_meaning(const hats_arguments *arguments, const char *ty
             return meanings[i][2];
         }
     }
+    const hats_flag *flag = NULL;
+    for (size_t i = 0; (flag = hats_flag_at(arguments->command->flags, i)) != NULL; i++) {
+        const bool is_its_value = flag->value_name != NULL &&
+                                  strcmp(flag->value_name, "FILE") != 0 &&
+                                  hats_bytes_is_any_case(hats_bytes_of(typed), flag->value_name);
+        if (is_its_value || (strcmp(typed, "k") == 0 && strcmp(flag->name, "key") == 0)) {
+            return flag->name;
+        }
+    }
     return NULL;
 }
 
-/* Looks among the command's own flags, and then among those of the pipeline's stages. */
+/* Looks among the command's own flags, the options of --pipeline's stages, and those of ours. */
 static bool find_flag(const hats_arguments *arguments, const char *word, hats_flag *found,
                       hats_error *error) {
     const bool is_long = word[1] == '-';
@@ -72,27 +82,28 @@ static bool find_flag(const hats_arguments *arguments, const char *word, hats_fl
     snprintf(name, sizeof name, "%.*s", (int)strcspn(word + 1 + is_long, "="), word + 1 + is_long);
     hats_suggestion suggestion = {.typed = name};
 
+    const hats_parameter *option = is_long && arguments->pipeline != NULL
+                                       ? hats_find_option(arguments->pipeline, name, 0)
+                                       : NULL;
     const hats_flag *flag = NULL;
     for (size_t i = 0; (flag = hats_flag_at(arguments->command->flags, i)) != NULL; i++) {
-        if (is_long ? strcmp(flag->name, name) == 0 : is_short_form(flag, word)) {
+        const bool gives_way = option != NULL && (flag->traits & HATS_FLAG_FOR_STAGES) != 0;
+        if (is_long ? strcmp(flag->name, name) == 0 && !gives_way : is_short_form(flag, word)) {
             *found = *flag;
             return true;
         }
         hats_suggestion_offer(&suggestion, flag->name);
     }
-    const hats_stage_info *stage = NULL;
+    if (option != NULL) {
+        /* The host refuses a repeat that the stage did not allow. */
+        *found = (hats_flag){
+            .name = option->name, .value_name = option->value_name, .traits = HATS_FLAG_REPEATS};
+        return true;
+    }
+    hats_declaration stage;
     for (size_t i = 0;
-         arguments->pipeline && (stage = hats_pipeline_stage(arguments->pipeline, i)) != NULL;
-         i++) {
-        for (const hats_parameter *option = stage->plugin->options; option && option->name;
-             option++) {
-            if (is_long && strcmp(option->name, name) == 0) {
-                /* The host refuses a repeat that the stage did not allow. */
-                *found = (hats_flag){.name = option->name,
-                                     .value_name = option->value_name,
-                                     .traits = HATS_FLAG_REPEATS};
-                return true;
-            }
+         arguments->pipeline != NULL && hats_declaration_at(arguments->pipeline, i, &stage); i++) {
+        for (option = stage.options; option != NULL && option->name != NULL; option++) {
             hats_suggestion_offer(&suggestion, option->name);
         }
     }
@@ -232,6 +243,8 @@ bool hats_parse_arguments(hats_arguments *arguments, char *const *words, bool *w
         *wants_help = *wants_help || (!has_ended && hats_is_help_flag(words[count]));
     }
     if (*wants_help) {
+        hats_error ignored; /* help is then given without the options of its stages */
+        (void)load_pipeline(arguments, words, &ignored);
         return true;
     }
     arguments->flags = calloc(count + 1, sizeof *arguments->flags);

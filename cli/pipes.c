@@ -2,50 +2,16 @@
 
 #include "parse.h"
 
-#include <sys/stat.h>
-#include <unistd.h>
-
-static bool is_dash(const char *path) {
-    return strcmp(path, "-") == 0;
-}
-
-static bool find_pipe(const char *path, struct stat *file) {
-    return (is_dash(path) ? fstat(STDIN_FILENO, file) : stat(path, file)) == 0 &&
-           (is_dash(path) || S_ISFIFO(file->st_mode));
-}
-
-bool hats_paths_are_one_pipe(const char *path, const char *other) {
-    struct stat a, b;
-    return find_pipe(path, &a) && find_pipe(other, &b) && a.st_dev == b.st_dev &&
-           a.st_ino == b.st_ino;
-}
-
-/* To any stage, since two may declare one name and hats_pipeline_option gives only the first. */
-static bool is_path_option(const hats_pipeline *pipeline, const char *name) {
-    const hats_stage_info *stage = NULL;
-    for (size_t i = 0; pipeline != NULL && (stage = hats_pipeline_stage(pipeline, i)) != NULL;
-         i++) {
-        for (const hats_parameter *option = stage->plugin->options;
-             option != NULL && option->name != NULL; option++) {
-            if (strcmp(option->name, name) == 0 && (option->flags & HATS_PARAMETER_PATH) != 0) {
-                return true;
-            }
-        }
-    }
-    return false;
-}
-
 static bool reads_pipe(const hats_arguments *arguments, const hats_argument *given) {
     struct stat file;
-    if (given->value == NULL || !find_pipe(given->value, &file)) {
+    if (given->value == NULL || !hats_find_pipe(given->value, &file)) {
         return false;
     }
     const hats_flag *flag = hats_flag_named(arguments->command->flags, given->name);
-    if (flag == NULL) {
-        return is_path_option(arguments->pipeline, given->name);
+    if (flag != NULL && (flag->traits & HATS_FLAG_INPUT_FILE) != 0) {
+        return true;
     }
-    return (strcmp(flag->value_name, "FILE") == 0 || strcmp(flag->value_name, "PATH") == 0) &&
-           strcmp(flag->name, "output") != 0 && strcmp(flag->name, "frame-out") != 0;
+    return hats_find_option(arguments->pipeline, given->name, HATS_PARAMETER_PATH) != NULL;
 }
 
 static bool is_shared(const hats_arguments *arguments, size_t flag) {

@@ -1,52 +1,88 @@
-/* The flags of the commands that run a pipeline. Those for stages are listed here too, because they
- * must be parsed before the input says which pipeline to load. */
-#include "session.h"
+#include "stage_flags.h"
 
-#define STAGE_FLAG(flag, value, text) \
-    { .name = (flag), .value_name = (value), .help = (text), .traits = HATS_FLAG_FOR_STAGES }
-#define STAGE_LIST(flag, value, text)                          \
-    {                                                          \
-        .name = (flag), .value_name = (value), .help = (text), \
-        .traits = HATS_FLAG_FOR_STAGES | HATS_FLAG_REPEATS     \
-    }
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
 
-const hats_flag hats_run_flags[] = {
-    {.name = "at",
-     .value_name = "TIME",
-     .help =
-         "the logical timestamp: RFC 3339, ISO 8601's basic form, a date (midnight UTC) or now"},
-    STAGE_LIST("key", "FILE", "a public key to check with and to trust; may be repeated"),
-    STAGE_LIST("signer", "KEY_ID", "trust this key, which the evidence carries; may be repeated"),
-    STAGE_FLAG("trust", "FILE", "a trust file: signers, their keys and their limits"),
-    STAGE_FLAG("allow-unsealed", NULL,
-               "accept a bundle without a seal, whose end may have been cut off"),
-    STAGE_FLAG("payloads", "PATH",
-               "the log to compare with the bundle, or a directory of logs; for H33, of blobs"),
-    STAGE_FLAG("salt-seed", "FILE", "the seed of a salted bundle (default BUNDLE.seed)"),
-    STAGE_FLAG("excerpt", "FILE", "lines of the log, as written by hats disclose"),
-    STAGE_FLAG("extends", "FILE",
-               "an earlier bundle or JSON result that this bundle must continue"),
-    STAGE_FLAG("continues", "NODES:HASH", "the same, by its number of nodes and content hash"),
-    STAGE_FLAG("rules", "FILE", "rules that the nodes or the log's entries must keep"),
-    {.name = "pipeline",
-     .value_name = "FILE",
-     .help = "the stages to run (default: the pipeline for the input's kind)"},
-    {.name = "jobs",
-     .value_name = "N",
-     .letter = 'j',
-     .help = "threads (default: the cores that the process may use)"},
-    {.more = hats_input_flags},
-    STAGE_FLAG("crypto", "builtin|openssl|both",
-               "whose code verifies ML-DSA and SLH-DSA; both exits 4 if the two disagree"),
-    STAGE_FLAG("allow-unsigned", NULL,
-               "H33, Matrix: accept evidence that is consistent but that nobody signed"),
-    STAGE_FLAG("strict", NULL, "H33: fail the checks that would otherwise be skipped"),
-    STAGE_FLAG("report", "FILE", "H33: a signed report on this bundle"),
-    STAGE_FLAG("bundle", "FILE", "H33: the bundle that this signed report should be about"),
-    STAGE_FLAG("data", "FILE", "H33: the data that this receipt should attest"),
-    STAGE_FLAG("skill", "FILE", "Matrix: the skill that an intent should have been compiled from"),
-    STAGE_FLAG("store", "PATH", "Matrix: the store to match a run's signed roots against"),
-    STAGE_LIST("root", "HASH",
-               "Matrix: a root of the store that you got from elsewhere; may be repeated"),
-    {0},
+enum {
+    MOST_FLAGS = 96,
+    LONGEST_HELP = 400
 };
+
+typedef struct {
+    hats_flag flags[MOST_FLAGS + 1];
+    char help[MOST_FLAGS][LONGEST_HELP];
+} flag_list;
+
+static flag_list all, unkept;
+
+/* The row of this name, which is empty if it is new. */
+static size_t row_for(const flag_list *list, const char *name) {
+    size_t row = 0;
+    while (list->flags[row].name != NULL && strcmp(list->flags[row].name, name) != 0) {
+        row++;
+    }
+    if (row == MOST_FLAGS) {
+        abort(); /* the catalogue is fixed at build time, so any test would show it */
+    }
+    return row;
+}
+
+/* Stages that share an option each add their own words about it. */
+static void add_option(const hats_parameter *option) {
+    const size_t row = row_for(&all, option->name);
+    hats_flag *flag = &all.flags[row];
+    if (flag->name == NULL) {
+        *flag = (hats_flag){.name = option->name,
+                            .value_name = option->value_name,
+                            .help = option->help,
+                            .traits = HATS_FLAG_FOR_STAGES};
+    } else if (strstr(flag->help, option->help) == NULL) {
+        char joined[LONGEST_HELP];
+        snprintf(joined, sizeof joined, "%s; %s", flag->help, option->help);
+        flag->help = memcpy(all.help[row], joined, strlen(joined) + 1);
+    }
+    flag->traits |= (option->flags & HATS_PARAMETER_REPEATS) != 0 ? HATS_FLAG_REPEATS : 0U;
+    flag->traits |= (option->flags & HATS_PARAMETER_PATH) != 0 ? HATS_FLAG_INPUT_FILE : 0U;
+}
+
+static void add_if_unkept(const hats_parameter *option) {
+    if ((option->flags & (HATS_PARAMETER_PATH | HATS_PARAMETER_PUBLIC)) == HATS_PARAMETER_PATH) {
+        const size_t row = row_for(&unkept, option->name);
+        snprintf(unkept.help[row], LONGEST_HELP, "where the run's --%s is now", option->name);
+        unkept.flags[row] = (hats_flag){.name = option->name,
+                                        .value_name = "PATH",
+                                        .help = unkept.help[row],
+                                        .traits = HATS_FLAG_REPEATS | HATS_FLAG_FOR_STAGES};
+    }
+}
+
+static void for_each_option(void (*add)(const hats_parameter *option)) {
+    hats_declaration stage;
+    for (size_t i = 0; hats_declaration_at(NULL, i, &stage); i++) {
+        for (const hats_parameter *option = stage.options; option != NULL && option->name != NULL;
+             option++) {
+            add(option);
+        }
+    }
+}
+
+static void list_all(void) {
+    for_each_option(add_option);
+}
+
+static void list_unkept(void) {
+    for_each_option(add_if_unkept);
+}
+
+const hats_flag *hats_stage_flags(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, list_all);
+    return all.flags;
+}
+
+const hats_flag *hats_unkept_file_flags(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, list_unkept);
+    return unkept.flags;
+}

@@ -32,8 +32,18 @@ function(hats_module target file_name dir)
   hats_place(${target} ${dir})
 endfunction()
 
-# hats_plugin(NAME SOURCES ... [LINK ...]): a stage that we ship, NAME.so in the plugin directory.
+# hats_plugin(NAME SOURCES ... [LINK ...]): a stage that we ship, NAME.so in the plugin directory,
+# or with HATS_STATIC_STAGES a part of libhats.
 function(hats_plugin name)
+  if(HATS_STATIC_STAGES)
+    cmake_parse_arguments(ARG "" "" "SOURCES;LINK" ${ARGN})
+    string(MAKE_C_IDENTIFIER "hats_stage_${name}" symbol)
+    add_library(plugin_${name} STATIC ${ARG_SOURCES})
+    target_link_libraries(plugin_${name} PRIVATE hats_sdk ${ARG_LINK})
+    target_compile_definitions(plugin_${name} PRIVATE hats_plugin_entry=${symbol})
+    set_property(GLOBAL APPEND PROPERTY HATS_LINKED_STAGES ${name})
+    return()
+  endif()
   hats_module(plugin_${name} ${name} ${HATS_PLUGIN_DIR} ${ARGN})
   target_link_libraries(plugin_${name} PRIVATE hats_sdk)
   install(TARGETS plugin_${name} LIBRARY DESTINATION ${HATS_PLUGIN_DIR})

@@ -1,11 +1,13 @@
 add_library(hats_host SHARED
   os/confine.c os/locate.c os/sealed_copy.c
-  pipeline/descriptor.c pipeline/file.c pipeline/finder.c pipeline/inspect.c pipeline/loader.c
-  pipeline/pipeline.c pipeline/rules.c pipeline/stage.c
+  pipeline/catalogue.c pipeline/descriptor.c pipeline/extend.c pipeline/file.c pipeline/finder.c
+  pipeline/inspect.c pipeline/loader.c pipeline/pipeline.c pipeline/rules.c pipeline/stage.c
   result/digest.c result/findings.c result/json.c result/result.c
   run/arguments.c run/context.c run/failure.c run/files.c run/input.c run/paths.c run/payloads.c
-  run/pointer_lookup.c run/reading.c run/reporting.c run/run.c run/scheduler.c run/statements.c
-  run/streams.c run/value.c
+  run/pointer_lookup.c run/reading.c run/reporting.c run/request.c run/run.c run/scheduler.c
+  run/statements.c run/streams.c run/value.c
+  verify/choose.c verify/companions.c verify/find_log.c verify/kinds.c verify/open.c
+  verify/recognise.c verify/request_check.c verify/context.c verify/verify.c
   isolation/description.c isolation/process.c isolation/proxy.c isolation/requests.c
   isolation/wire.c)
 target_include_directories(hats_host PUBLIC include)
@@ -21,7 +23,26 @@ foreach(kind PLUGIN PRIVATE CONF DATA)
                "HATS_${kind}_DIR=\"${HATS_${kind}_DIR}\"")
 endforeach()
 
-hats_library(kind SOURCES verify/kinds.c verify/recognise.c LINK hats_json hats_yaml)
+include(CheckSymbolExists)
+set(CMAKE_REQUIRED_DEFINITIONS -D_GNU_SOURCE)
+set(CMAKE_REQUIRED_LIBRARIES ${CMAKE_DL_LIBS})
+check_symbol_exists(dladdr dlfcn.h HATS_HAS_DLADDR)
+set_property(SOURCE os/locate.c APPEND PROPERTY COMPILE_DEFINITIONS
+  "$<IF:$<BOOL:${HATS_HAS_DLADDR}>,HATS_HAS_DLADDR,HATS_INSTALLED_LIBRARY=\"${CMAKE_INSTALL_PREFIX}/lib/libhats.so\">")
+
+hats_declare()
+target_include_directories(hats_host PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
+if(HATS_STATIC_STAGES)
+  target_sources(hats_host PRIVATE os/dynamic_none.c)
+  target_compile_definitions(hats_host PRIVATE HATS_STATIC_STAGES)
+  target_link_libraries(hats_host PRIVATE hats_unpack)
+else()
+  target_sources(hats_host PRIVATE os/dynamic.c)
+  hats_module(unpack_module unpack ${HATS_PRIVATE_DIR} SOURCES verify/unpack_module.c LINK hats_unpack)
+  install(TARGETS unpack_module LIBRARY DESTINATION ${HATS_PRIVATE_DIR})
+endif()
+
+hats_library(client SOURCES client/results.c LINK hats_host hats_json_tree)
 
 add_subdirectory(isolation/worker)
 

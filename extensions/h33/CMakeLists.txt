@@ -13,3 +13,4 @@ hats_plugin(h33-trust SOURCES trust.c anchors.c LINK hats_h33 hats_bundle hats_t
 
 hats_ship_files(${HATS_CONF_DIR} h33.yaml)
 hats_ship_files(${HATS_CONF_DIR}/kinds kinds/h33.yaml)
+hats_declare(LAST)

@@ -1,6 +1,7 @@
 /* The stage `h33-checks`: runs the checks of whichever kind the reader found. Its fact `checks`
  * lists those that ran. */
 #include "checks.h"
+#include "declarations.h"
 
 #include "statement.h"
 
@@ -154,16 +155,6 @@ static const char *const declared_fields[] = {
     NULL,
 };
 
-static const hats_parameter options[] = {
-    {"payloads", "DIR", "the directory of the blobs that a replay bundle refers to",
-     HATS_PARAMETER_PATH},
-    {"strict", NULL, "fail a replay bundle whose blobs or authority cannot be checked", 0},
-    {"bundle", "FILE", "the replay bundle that a signed report should be about",
-     HATS_PARAMETER_PATH},
-    {"data", "FILE", "the data that a single receipt should attest", HATS_PARAMETER_PATH},
-    {0},
-};
-
 const hats_plugin hats_plugin_entry = {
     HATS_PLUGIN_ABI,
     .id = "h33-checks",
@@ -171,7 +162,8 @@ const hats_plugin hats_plugin_entry = {
     .description = "Runs the checks that H33 publishes for its evidence",
     .flags = HATS_ROLE_CHECK | HATS_ORDERED,
     .fields = declared_fields,
-    .options = options,
+    .options = hats_h33_checks_options,
+    .codes = hats_h33_checks_codes,
     .open = open_checker,
     .batch = keep_entries,
     .finish = run_checks,

@@ -3,6 +3,7 @@
 #include "anchors.h"
 #include "base/hex.h"
 #include "canon/time.h"
+#include "declarations.h"
 #include "statement.h"
 
 #include <stdlib.h>
@@ -280,19 +281,6 @@ static void close_judge(void *instance) {
     free(j);
 }
 
-static const hats_parameter options[] = {
-    {"trust", "FILE", "a trust file whose key ids are the fingerprints of report keys",
-     HATS_PARAMETER_PATH | HATS_PARAMETER_ANCHOR},
-    {"signer", "ID", "trust the report key with this fingerprint",
-     HATS_PARAMETER_REPEATS | HATS_PARAMETER_ANCHOR},
-    {"key", "FILE", "trust this ML-DSA-65 report key",
-     HATS_PARAMETER_PATH | HATS_PARAMETER_REPEATS | HATS_PARAMETER_ANCHOR},
-    {"report", "FILE", "a signed report on the replay bundle",
-     HATS_PARAMETER_PATH | HATS_PARAMETER_ANCHOR},
-    {"allow-unsigned", NULL, "accept a replay bundle or receipt that nobody signed", 0},
-    {0},
-};
-
 const hats_plugin hats_plugin_entry = {
     HATS_PLUGIN_ABI,
     .id = "h33-trust",
@@ -301,7 +289,8 @@ const hats_plugin hats_plugin_entry = {
     .flags = HATS_ROLE_EXTENSION | HATS_ORDERED,
     .fields =
         (const char *const[]){"profile", "document", "content_hash", "h33-checks.payload", NULL},
-    .options = options,
+    .options = hats_h33_trust_options,
+    .codes = hats_h33_trust_codes,
     .open = open_judge,
     .batch = hats_h33_ignore_records,
     .finish = judge_origin,

@@ -1,6 +1,7 @@
 /* The history stage: a bundle continues an earlier state if its header and its first nodes give
  * that state's content hash. A seal cannot stop the key's own holder from rewriting history; this
  * can. */
+#include "declarations.h"
 #include "earlier.h"
 
 #include "base/hex.h"
@@ -190,14 +191,9 @@ const hats_plugin hats_plugin_entry = {
     .flags = HATS_ROLE_EXTENSION | HATS_ORDERED,
     .fields = (const char *const[]){"bundle_id", "session_id", "tenant_id", "created_at",
                                     "attributes", "node_hash", NULL},
-    .options =
-        (const hats_parameter[]){
-            {"extends", "FILE", "an earlier bundle or JSON result that this one must continue",
-             HATS_PARAMETER_PATH},
-            {"continues", "NODES:CONTENT_HASH", "the same, from a node count and a content hash",
-             0},
-            {0},
-        },
+    .options = hats_history_options,
+    .codes = hats_history_codes,
+    .readers = hats_history_readers,
     .open = open_stage,
     .batch = check_batch,
     .finish = finish_stage,

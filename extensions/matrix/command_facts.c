@@ -1,6 +1,6 @@
 #include "command.h"
 
-#include "cli/inquiry.h"
+#include "host/client/results.h"
 
 json_t *hats_matrix_run_pipeline(const char *pipeline_name, const hats_input *input,
                                  hats_request request, hats_error *error) {

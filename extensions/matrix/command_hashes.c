@@ -38,7 +38,7 @@ static int32_t print_hash(const hats_arguments *arguments, const char *pipeline)
     const hats_request request = {
         .arguments = arguments->flags, .argument_count = arguments->flag_count, .jobs = 1};
     hats_error error;
-    hats_input *input = hats_session_input(arguments, path, &error);
+    hats_input *input = hats_open_operand(arguments, path, &error);
     json_t *result =
         input != NULL ? hats_matrix_run_pipeline(pipeline, input, request, &error) : NULL;
     bool ok = result != NULL;

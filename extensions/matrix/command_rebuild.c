@@ -174,7 +174,7 @@ int32_t hats_matrix_rebuild(const hats_arguments *arguments) {
     if (!read_clock(arguments, &job.now, &error) || !hats_flag_jobs(arguments, &job.jobs, &error)) {
         return hats_complain(&error);
     }
-    hats_input *input = hats_session_input(arguments, arguments->operands[0], &error);
+    hats_input *input = hats_open_operand(arguments, arguments->operands[0], &error);
     json_t *result = NULL;
     if (input != NULL && (job.out == NULL ||
                           (spares_input(input, job.out, &error) && may_replace(job.out, &error)))) {

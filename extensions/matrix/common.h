@@ -23,26 +23,6 @@
 #include "extensions/matrix/formats/notes.h"
 #include "plugins/support/bridge.h"
 
-#define HATS_ROOT_OPTION                                                           \
-    {                                                                              \
-        "root", "HASH", "a Matrix root, digest or hash that you recorded earlier", \
-            HATS_PARAMETER_REPEATS | HATS_PARAMETER_ANCHOR                         \
-    }
-#define HATS_KEY_OPTION                                                          \
-    {                                                                            \
-        "key", "FILE", "the Ed25519 public key of a Matrix executor",            \
-            HATS_PARAMETER_PATH | HATS_PARAMETER_REPEATS | HATS_PARAMETER_ANCHOR \
-    }
-#define HATS_UNSIGNED_OPTION                                                       \
-    {                                                                              \
-        "allow-unsigned", NULL, "accept Matrix evidence that nothing vouches for", \
-            HATS_PARAMETER_ANCHOR                                                  \
-    }
-#define HATS_SKILL_OPTION \
-    { "skill", "FILE", "the SKILL.mtx that an intent was compiled from", HATS_PARAMETER_PATH }
-#define HATS_CANONICAL_OPTION \
-    { "canonical", NULL, "add the text that was hashed, as a fact", 0 }
-#define HATS_PARAMETERS(...) ((const hats_parameter[]){__VA_ARGS__, {NULL, NULL, NULL, 0}})
 #define HATS_NAMES(...) ((const char *const[]){__VA_ARGS__, NULL})
 
 static inline hats_bytes hats_field_bytes(hats_stage *stage, const hats_record *record,

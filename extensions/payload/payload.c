@@ -1,6 +1,7 @@
 /* The payload stage: holds a span's digests against its hash and, if one is given, a log or an
  * excerpt against the digests. See docs/guides/checking-logs.md. */
 #include "payload.h"
+#include "declarations.h"
 
 #include "base/escape.h"
 #include "base/hex.h"
@@ -207,14 +208,8 @@ const hats_plugin hats_plugin_entry = {
     .flags = HATS_ROLE_EXTENSION | HATS_ORDERED,
     .fields = (const char *const[]){"bundle_id", "created_at", "attributes", "action_type",
                                     "payload_hash", "timestamp", "lines", NULL},
-    .options =
-        (const hats_parameter[]){
-            {"payloads", "LOG", "compare this log, plain or gzip, line by line",
-             HATS_PARAMETER_PATH},
-            {"salt-seed", "FILE", "the seed of a salted bundle", HATS_PARAMETER_PATH},
-            {"excerpt", "FILE", "prove the lines of this excerpt", HATS_PARAMETER_PATH},
-            {0},
-        },
+    .options = hats_payload_options,
+    .codes = hats_payload_codes,
     .open = open_stage,
     .batch = check_batch,
     .finish = finish_stage,

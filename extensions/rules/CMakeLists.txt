@@ -5,3 +5,4 @@ target_link_libraries(hats_rules PUBLIC hats_support hats_canon hats_json hats_y
 
 hats_plugin(rules SOURCES stage.c judge.c node_time.c LINK hats_rules hats_log)
 hats_ship_files(${HATS_CONF_DIR} rules.yaml)
+hats_declare()

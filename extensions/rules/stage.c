@@ -1,6 +1,7 @@
 /* The extension `rules`: feeds each rule the nodes of a bundle, or the log entries that the stage
  * `payload` found to match them. */
 #include "crypto/hash.h"
+#include "declarations.h"
 #include "judge.h"
 #include "log/digest.h"
 #include "node_time.h"
@@ -202,12 +203,7 @@ static void close_referee(void *instance) {
 
 static const hats_parameter settings[] = {
     {"rules", "LIST", "the rules themselves", 0},
-    {"file", "FILE", "a file of rules", HATS_PARAMETER_PATH},
-    {0},
-};
-
-static const hats_parameter options[] = {
-    {"rules", "FILE", "a file of rules that the evidence must keep", HATS_PARAMETER_PATH},
+    {"file", "FILE", "a file of rules", HATS_PARAMETER_PATH | HATS_PARAMETER_PUBLIC},
     {0},
 };
 
@@ -220,7 +216,9 @@ const hats_plugin hats_plugin_entry = {
     .fields = (const char *const[]){"attributes", "created_at", "action_type", "timestamp", "lines",
                                     "payload.entries", "payload.compared", NULL},
     .settings = settings,
-    .options = options,
+    .options = hats_rules_options,
+    .codes = hats_rules_codes,
+    .readers = hats_rules_readers,
     .open = open_referee,
     .batch = judge_batch,
     .finish = finish_rules,

@@ -1,5 +1,6 @@
 /* Who signed the bundle, and whether they may. The rules are in docs/guides/trust.md. */
 #include "anchors.h"
+#include "declarations.h"
 
 #include "base/buffer.h"
 #include "base/hex.h"
@@ -316,16 +317,8 @@ const hats_plugin hats_plugin_entry = {
     .fields =
         (const char *const[]){"tenant_id", "timestamp", "signature.key_id", "schema.nodes_total",
                               "frame.nodes_verified", "frame.seal_status", NULL},
-    .options =
-        (const hats_parameter[]){
-            {"key", "FILE", "a public key to trust",
-             HATS_PARAMETER_PATH | HATS_PARAMETER_REPEATS | HATS_PARAMETER_ANCHOR},
-            {"signer", "KEY_ID", "the id of a key to trust",
-             HATS_PARAMETER_REPEATS | HATS_PARAMETER_ANCHOR},
-            {"trust", "FILE", "a trust file", HATS_PARAMETER_PATH | HATS_PARAMETER_ANCHOR},
-            {"allow-unsealed", NULL, "accept a bundle that has no seal", 0},
-            {0},
-        },
+    .options = hats_trust_options,
+    .codes = hats_trust_codes,
     .open = trust_open,
     .batch = trust_batch,
     .finish = trust_finish,

@@ -30,6 +30,19 @@ static void put_parameters(hats_buffer *out, const hats_parameter *parameters) {
     }
 }
 
+static void put_codes(hats_buffer *out, const hats_code *codes) {
+    size_t count = 0;
+    while (codes != NULL && codes[count].code != NULL) {
+        count++;
+    }
+    hats_wire_put_number(out, count);
+    for (size_t i = 0; i < count; i++) {
+        hats_wire_put_text(out, codes[i].code);
+        hats_wire_put_text(out, codes[i].meaning);
+        hats_wire_put_text(out, codes[i].remedy);
+    }
+}
+
 void hats_description_put(hats_buffer *out, const hats_plugin *plugin) {
     const bool has[] = {plugin->open != NULL,    plugin->read != NULL,   plugin->batch != NULL,
                         plugin->observe != NULL, plugin->finish != NULL, plugin->close != NULL};
@@ -44,6 +57,8 @@ void hats_description_put(hats_buffer *out, const hats_plugin *plugin) {
     put_parameters(out, plugin->options);
     put_names(out, plugin->required_checks);
     hats_wire_put_text(out, plugin->required_frame);
+    put_codes(out, plugin->codes);
+    put_names(out, plugin->readers);
     for (size_t i = 0; i < HATS_COUNT(has); i++) {
         hats_wire_put_number(out, has[i]);
     }
@@ -70,6 +85,17 @@ static const hats_parameter *take_parameters(hats_wire_reader *in) {
     return parameters;
 }
 
+static const hats_code *take_codes(hats_wire_reader *in) {
+    size_t count = 0;
+    hats_code *codes = hats_wire_take_array(in, sizeof *codes, &count);
+    for (size_t i = 0; i < count; i++) {
+        codes[i].code = hats_wire_take_text(in);
+        codes[i].meaning = hats_wire_take_text(in);
+        codes[i].remedy = hats_wire_take_text(in);
+    }
+    return codes;
+}
+
 static bool take_bool(hats_wire_reader *in) {
     return hats_wire_take_number(in, 1) != 0;
 }
@@ -87,6 +113,8 @@ void hats_description_take(hats_wire_reader *in, const hats_plugin *stand_in, ha
     plugin->options = take_parameters(in);
     plugin->required_checks = take_names(in);
     plugin->required_frame = hats_wire_take_text(in);
+    plugin->codes = take_codes(in);
+    plugin->readers = take_names(in);
     plugin->open = take_bool(in) ? stand_in->open : NULL;
     plugin->read = take_bool(in) ? stand_in->read : NULL;
     plugin->batch = take_bool(in) ? stand_in->batch : NULL;

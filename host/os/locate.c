@@ -1,7 +1,11 @@
 /* Finds the installation from the library's own path, so that it can be moved. */
+#include "locate.h"
+
 #include <hats/hats.h>
 
+#ifdef HATS_HAS_DLADDR
 #include <dlfcn.h>
+#endif
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -20,14 +24,25 @@ enum {
 
 static char directories[DIRECTORY_COUNT][PATH_MAX + 32];
 
+static char library[PATH_MAX];
+
+static bool find_library(void) {
+#ifdef HATS_HAS_DLADDR
+    Dl_info found;
+    return dladdr(relative, &found) != 0 && realpath(found.dli_fname, library) != NULL;
+#else
+    return realpath(HATS_INSTALLED_LIBRARY, library) != NULL;
+#endif
+}
+
 /* At load time, because the library's path may be relative to a directory that the program leaves.
  */
 __attribute__((constructor)) static void locate(void) {
     char prefix[PATH_MAX];
-    Dl_info library;
-    if (dladdr(relative, &library) == 0 || realpath(library.dli_fname, prefix) == NULL) {
-        snprintf(prefix, sizeof prefix, "/nonexistent/lib/libhats");
+    if (!find_library()) {
+        snprintf(library, sizeof library, "/nonexistent/lib/libhats");
     }
+    snprintf(prefix, sizeof prefix, "%s", library);
     for (uint32_t level = 0; level < 2; level++) { /* PREFIX/lib/libhats.so */
         char *slash = strrchr(prefix, '/');
         if (slash != NULL) {
@@ -37,6 +52,10 @@ __attribute__((constructor)) static void locate(void) {
     for (size_t i = 0; i < DIRECTORY_COUNT; i++) {
         snprintf(directories[i], sizeof directories[i], "%s/%s", prefix, relative[i]);
     }
+}
+
+const char *hats_library_path(void) {
+    return library;
 }
 
 const char *hats_directory(uint32_t which) {

@@ -11,16 +11,16 @@
 #if defined(__linux__)
 
 bool hats_sealed_copy_make(hats_bytes contents, hats_sealed_copy *copy, hats_error *error) {
-    copy->fd = memfd_create("hats-plugin", MFD_CLOEXEC | MFD_ALLOW_SEALING);
+    copy->fd = memfd_create("hats-copy", MFD_CLOEXEC | MFD_ALLOW_SEALING);
     if (copy->fd < 0) {
-        return hats_fault(error, "cannot make a private copy of the plugin: %s", strerror(errno));
+        return hats_fault(error, "cannot make a private copy in memory: %s", strerror(errno));
     }
     /* Not /proc/self, which a debugger would read as its own. */
     snprintf(copy->path, sizeof copy->path, "/proc/%d/fd/%d", (int)getpid(), copy->fd);
-    return hats_fd_write(copy->fd, "the plugin's copy", contents.data, contents.size, error) &&
+    return hats_fd_write(copy->fd, "a private copy", contents.data, contents.size, error) &&
            (fcntl(copy->fd, F_ADD_SEALS,
                   F_SEAL_WRITE | F_SEAL_GROW | F_SEAL_SHRINK | F_SEAL_SEAL) == 0 ||
-            hats_fault(error, "cannot seal the copy of the plugin: %s", strerror(errno)));
+            hats_fault(error, "cannot seal a private copy: %s", strerror(errno)));
 }
 
 #else
@@ -31,7 +31,7 @@ bool hats_sealed_copy_make(hats_bytes contents, hats_sealed_copy *copy, hats_err
         return false;
     }
     snprintf(copy->path, sizeof copy->path, "/dev/fd/%d", copy->fd);
-    return hats_fd_write(copy->fd, "the plugin's copy", contents.data, contents.size, error);
+    return hats_fd_write(copy->fd, "a private copy", contents.data, contents.size, error);
 }
 
 #endif

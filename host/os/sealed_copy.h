@@ -1,4 +1,5 @@
-/* A copy of a plugin that nobody can change, so that the bytes hashed are the bytes loaded. */
+/* Bytes as a file that nobody can change: a plugin, so that the bytes hashed are the bytes loaded,
+ * or an input that was given in memory. */
 #ifndef HATS_HOST_OS_SEALED_COPY_H
 #define HATS_HOST_OS_SEALED_COPY_H
 

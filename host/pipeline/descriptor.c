@@ -2,7 +2,7 @@
 
 #include "host/run/value.h"
 
-#include <dlfcn.h>
+#include "host/os/dynamic.h"
 
 #define CAPITALS "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
 
@@ -32,6 +32,28 @@ bool hats_descriptor_check_version(const hats_plugin *plugin, const char *path, 
 static bool are_well_named(const hats_parameter *parameters) {
     for (; parameters != NULL && parameters->name != NULL; parameters++) {
         if (!hats_is_name(parameters->name, HATS_ID_ALPHABET CAPITALS)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* The suffix is added to the input's name, and must not lead anywhere else. */
+static bool do_companions_have_suffixes(const hats_parameter *options) {
+    for (; options != NULL && options->name != NULL; options++) {
+        const char *name = options->value_name != NULL ? options->value_name : "";
+        if ((options->flags & HATS_PARAMETER_BESIDE) != 0 &&
+            !hats_is_name(strchr(name, '.'), HATS_ID_ALPHABET CAPITALS ".")) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool are_explained(const hats_code *codes) {
+    for (; codes != NULL && codes->code != NULL; codes++) {
+        if (!hats_is_name(codes->code, HATS_CODE_ALPHABET) || codes->meaning == NULL ||
+            codes->remedy == NULL) {
             return false;
         }
     }
@@ -68,6 +90,12 @@ static const char *find_flaw(const hats_plugin *plugin) {
     if (!are_well_named(plugin->settings) || !are_well_named(plugin->options)) {
         return "settings and options whose names are 1 to 64 letters, digits, - and _";
     }
+    if (plugin->abi_minor > 0 && !do_companions_have_suffixes(plugin->options)) {
+        return "a value name such as BUNDLE.seed for an option with HATS_PARAMETER_BESIDE";
+    }
+    if (!are_explained(plugin->codes)) {
+        return "codes of 1 to 64 of A-Z, 0-9 and _, each with a meaning and a remedy";
+    }
     return NULL;
 }
 
@@ -79,27 +107,32 @@ bool hats_descriptor_check(const hats_plugin *plugin, const char *path, hats_err
     return flaw == NULL || hats_fail(error, "%s is not a usable plugin: it needs %s", path, flaw);
 }
 
-const hats_plugin *hats_descriptor_load(const char *file, const char *path, void **handle,
-                                        hats_error *error) {
-    *handle = dlopen(file, RTLD_NOW | RTLD_LOCAL);
+bool hats_descriptor_take(const hats_plugin *exported, const char *path, hats_plugin *plugin,
+                          hats_error *error) {
+    if (!hats_descriptor_check_version(exported, path, error)) {
+        return false;
+    }
+    *plugin = (hats_plugin){0};
+    const bool is_whole = exported->abi_minor > 0 && exported->size >= sizeof *plugin;
+    memcpy(plugin, exported, is_whole ? sizeof *plugin : offsetof(hats_plugin, codes));
+    return hats_descriptor_check(plugin, path, error);
+}
+
+bool hats_descriptor_load(const char *file, const char *path, void **handle, hats_plugin *plugin,
+                          hats_error *error) {
+    const char *cause = NULL;
+    *handle = hats_dynamic_open(file, &cause);
     if (*handle == NULL) {
-        const char *cause = dlerror();
-        cause = cause != NULL ? cause : "out of memory";
-        const size_t size = strlen(file);
-        cause +=
-            strncmp(cause, file, size) == 0 && strncmp(cause + size, ": ", 2) == 0 ? size + 2 : 0;
-        (void)hats_fail(error, "%s cannot be loaded as a plugin: %s", path, cause);
-        return NULL;
+        return hats_fail(error, "%s cannot be loaded as a plugin: %s", path, cause);
     }
-    const hats_plugin *plugin = dlsym(*handle, "hats_plugin_entry");
-    if (plugin == NULL) {
-        (void)hats_fail(error,
-                        "%s does not export hats_plugin_entry, so it is no hats plugin; "
-                        "rebuild the plugin with this host's SDK",
-                        path);
-        return NULL;
+    const hats_plugin *exported = hats_dynamic_symbol(*handle, "hats_plugin_entry");
+    if (exported == NULL) {
+        return hats_fail(error,
+                         "%s does not export hats_plugin_entry, so it is no hats plugin; "
+                         "rebuild the plugin with this host's SDK",
+                         path);
     }
-    return hats_descriptor_check(plugin, path, error) ? plugin : NULL;
+    return hats_descriptor_take(exported, path, plugin, error);
 }
 
 bool hats_declares_field(const hats_plugin *plugin, const char *name) {

@@ -1,12 +1,15 @@
 /* From a stage's name to the file that it means. */
 #include "loader.h"
 
+#include "catalogue.h"
+#include "host/os/locate.h"
+#include "host/os/private_module.h"
+
 #include "host/run/value.h"
 
 #include "base/suggest.h"
 
 #include <dirent.h>
-#include <dlfcn.h>
 #include <errno.h>
 #include <limits.h>
 #include <pthread.h>
@@ -79,6 +82,10 @@ static bool fail_unknown(const char *name, hats_error *error) {
 }
 
 bool hats_module_find_shipped(hats_module *module, const char *name, hats_error *error) {
+    module->linked = hats_linked_stage(name);
+    if (module->linked != NULL) {
+        return found(module, hats_library_path(), true, error);
+    }
     char path[PATH_MAX + 128];
     snprintf(path, sizeof path, "%s/%s.so", hats_directory(HATS_PLUGIN_DIRECTORY), name);
     return hats_is_name(name, HATS_ID_ALPHABET) && access(path, F_OK) == 0
@@ -86,22 +93,18 @@ bool hats_module_find_shipped(hats_module *module, const char *name, hats_error 
                : fail_unknown(name, error);
 }
 
-/* The module stays loaded: its libraries keep state that does not survive being unloaded. */
 static bool resolve(const char *name, const char *certifier, hats_vendor_stage *stage,
                     hats_error *error) {
     static pthread_mutex_t one_at_a_time = PTHREAD_MUTEX_INITIALIZER;
-    char path[PATH_MAX + 128];
-    snprintf(path, sizeof path, "%s/%s", hats_directory(HATS_PRIVATE_DIRECTORY),
-             HATS_VENDOR_MODULE);
-    void *handle = dlopen(path, RTLD_NOW | RTLD_LOCAL);
-    void *symbol = handle != NULL ? dlsym(handle, HATS_VENDOR_RESOLVE_SYMBOL) : NULL;
-    if (symbol == NULL) {
-        const char *cause = dlerror();
-        return hats_fail(error, "%s is a vendor's stage, which this installation cannot load: %s",
-                         name, cause != NULL ? cause : "out of memory");
+    const char *cause = NULL;
+    const hats_vendor_resolve_function function =
+        (hats_vendor_resolve_function)hats_private_module_function(
+            HATS_VENDOR_MODULE, HATS_VENDOR_RESOLVE_SYMBOL, &cause);
+    if (function == NULL) {
+        return hats_fail(error,
+                         "%s is a vendor's stage, which this installation cannot load: %s: %s",
+                         name, HATS_VENDOR_MODULE, cause);
     }
-    hats_vendor_resolve_function function = NULL;
-    memcpy(&function, &symbol, sizeof function);
     pthread_mutex_lock(&one_at_a_time);
     const bool ok = function(name, certifier, stage, error);
     pthread_mutex_unlock(&one_at_a_time);

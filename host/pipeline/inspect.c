@@ -1,5 +1,5 @@
 /* A plugin's descriptor, outside any pipeline. */
-#include "host/problem.h"
+#include "host/client/problem.h"
 #include "loader.h"
 
 #include <stdlib.h>

@@ -2,11 +2,11 @@
 
 #include "descriptor.h"
 #include "host/isolation/proxy.h"
+#include "host/os/dynamic.h"
 
 #include "base/file.h"
 #include "base/hex.h"
 
-#include <dlfcn.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -41,9 +41,9 @@ static bool load_here(hats_module *module, hats_error *error) {
     hats_buffer_append_text(&file, module->has_copy ? module->copy.path : module->path);
     if (file.failed) {
         (void)hats_out_of_memory(error);
-    } else {
-        module->plugin =
-            hats_descriptor_load(hats_buffer_text(&file), module->path, &module->handle, error);
+    } else if (hats_descriptor_load(hats_buffer_text(&file), module->path, &module->handle,
+                                    &module->descriptor, error)) {
+        module->plugin = &module->descriptor;
     }
     hats_buffer_free(&file);
     return module->plugin != NULL;
@@ -61,7 +61,22 @@ static bool check_promise(const hats_module *module, hats_error *error) {
                      module->path, plugin->id, plugin->version, promised->id, promised->version);
 }
 
+static bool take_linked(hats_module *module, const uint8_t *pin, hats_error *error) {
+    if (module->is_isolated || pin != NULL) {
+        return hats_fail(
+            error,
+            "stage \"%s\" is linked into this hats, and so can be neither isolated nor "
+            "pinned; remove \"isolation\" and \"sha256\"",
+            module->linked->id);
+    }
+    module->plugin = &module->descriptor;
+    return hats_descriptor_take(module->linked, module->path, &module->descriptor, error);
+}
+
 bool hats_module_load(hats_module *module, const uint8_t *pin, hats_error *error) {
+    if (module->linked != NULL) {
+        return take_linked(module, pin, error);
+    }
     const bool needs_bytes = !module->is_shipped || module->is_isolated || pin != NULL;
     return (!needs_bytes || take_bytes(module, pin, error)) &&
            (module->is_isolated ? hats_proxy_describe(module, error) : load_here(module, error)) &&
@@ -71,7 +86,7 @@ bool hats_module_load(hats_module *module, const uint8_t *pin, hats_error *error
 void hats_module_unload(hats_module *module) {
     hats_proxy_release(module);
     if (module->handle != NULL) {
-        dlclose(module->handle);
+        hats_dynamic_close(module->handle);
     }
     /* A plugin may outlive dlclose, and then a new one under its descriptor's number would resolve
      * to it. So the descriptor of one that was loaded stays open. */

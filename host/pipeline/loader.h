@@ -32,7 +32,9 @@ typedef struct {
     hats_vendor_stage *vendor; /* NULL unless it comes from a vendor's bundle */
     const char *certifiers[HATS_VENDOR_MAX_CERTIFIERS + 1];
 
+    const hats_plugin *linked; /* NULL unless it is part of libhats, whose path `path` then is */
     const hats_plugin *plugin;
+    hats_plugin descriptor;         /* what `plugin` points at, unless it is isolated */
     uint8_t sha256[HATS_HASH_SIZE]; /* of a plugin that is not shipped; see hats_module_sha256 */
     void *handle;                   /* if it is loaded into this process */
     bool has_copy;

@@ -1,6 +1,6 @@
 #include "pipeline.h"
 
-#include "host/problem.h"
+#include "host/client/problem.h"
 #include "host/result/digest.h"
 #include "host/run/value.h"
 
@@ -19,6 +19,7 @@ static bool load(hats_pipeline *pipeline, const char *path, hats_bytes text, hat
         return hats_out_of_memory(error);
     }
     const hats_yaml *root = hats_yaml_parse(text, &pipeline->arena, error);
+    pipeline->root = root;
     if (root == NULL || !hats_pipeline_read_tree(pipeline, root, error) ||
         !hats_pipeline_check_rules(pipeline, root, error) ||
         !hats_digest_pipeline(root, pipeline->digest, error)) {

@@ -26,6 +26,7 @@ struct hats_pipeline {
     hats_arena arena;
     const char *path;
     hats_bytes text;
+    const hats_yaml *root;
     uint8_t digest[HATS_HASH_SIZE];
     hats_slot slots[HATS_MAX_STAGES]; /* the reader, the checks, the frame, the extensions */
     size_t count;
@@ -39,15 +40,21 @@ static inline const char *hats_slot_id(const hats_slot *slot) {
 /* The stage with this role and id that may stand for ours of that name, or NULL. */
 const hats_slot *hats_pipeline_find(const hats_pipeline *pipeline, uint32_t role, const char *id);
 
-/* pipeline_file.c: loads the stages that the tree names. */
+/* extend.c: loads a copy that ends with the shipped `extension`, and is called `path`. NULL on
+ * failure. */
+HATS_MUST_USE hats_pipeline *hats_pipeline_extend(const hats_pipeline *pipeline,
+                                                  const char *extension, const char *path,
+                                                  hats_error *error);
+
+/* file.c: loads the stages that the tree names. */
 HATS_MUST_USE bool hats_pipeline_read_tree(hats_pipeline *pipeline, const hats_yaml *root,
                                            hats_error *error);
 
-/* pipeline_stage.c: loads the plugin that `slot->source` names, and fills `slot->info`. */
+/* stage.c: loads the plugin that `slot->source` names, and fills `slot->info`. */
 HATS_MUST_USE bool hats_slot_load(const hats_pipeline *pipeline, hats_slot *slot, uint32_t role,
                                   hats_error *error);
 
-/* pipeline_rules.c: refuses a set of stages that could pass what it has not checked. */
+/* rules.c: refuses a set of stages that could pass what it has not checked. */
 HATS_MUST_USE bool hats_pipeline_check_rules(const hats_pipeline *pipeline, const hats_yaml *root,
                                              hats_error *error);
 

@@ -123,38 +123,60 @@ bool hats_digest_directory(hats_result *result, hats_error *error) {
     return result->has_input_sha256;
 }
 
-static void encode_findings(hats_buffer *cbor, hats_keccak *findings) {
+static void encode_findings(hats_buffer *cbor, hats_keccak findings) {
     uint8_t hash[HATS_HASH_SIZE];
-    hats_sha3_256_final(findings, hash);
+    hats_sha3_256_final(&findings, hash);
     hats_cbor_bytes(cbor, hash, sizeof hash);
 }
 
-static void encode_stage(hats_buffer *cbor, const hats_slot *slot, hats_outcome *outcome) {
-    const size_t start = cbor->size;
+static void encode_stage(hats_buffer *cbor, const hats_result *result, size_t slot,
+                         const char *version) {
+    const hats_plugin *plugin = result->pipeline->slots[slot].module.plugin;
+    const hats_outcome *outcome = &result->outcomes[slot];
     hats_cbor_array(cbor, 6);
-    hats_cbor_text(cbor, hats_slot_id(slot));
-    hats_cbor_text(cbor, slot->module.plugin->version);
+    hats_cbor_text(cbor, plugin->id);
+    hats_cbor_text(cbor, version != NULL ? version : plugin->version);
     hats_cbor_bool(cbor, !outcome->is_skipped);
     encode_files(cbor, outcome, false);
-    encode_findings(cbor, &outcome->prompt_findings);
-    encode_findings(cbor, &outcome->late_findings);
-    if (!cbor->failed) {
-        hats_sha256(cbor->data + start, cbor->size - start, outcome->digest);
-    }
+    encode_findings(cbor, outcome->prompt_findings);
+    encode_findings(cbor, outcome->late_findings);
+}
+
+/* All that comes before the stages. */
+static void encode_run(hats_buffer *cbor, const hats_result *result) {
+    hats_cbor_array(cbor, 7);
+    hats_cbor_text(cbor, "hats-run");
+    hats_cbor_uint(cbor, ENCODING_VERSION);
+    hats_cbor_bytes(cbor, result->input_sha256, HATS_HASH_SIZE);
+    hats_cbor_int(cbor, result->logical_time);
+    hats_cbor_bytes(cbor, result->pipeline->digest, HATS_HASH_SIZE);
+    hats_cbor_bytes(cbor, result->frame_hash, HATS_HASH_SIZE);
+    hats_cbor_array(cbor, result->outcome_count);
 }
 
 bool hats_digest_run(hats_result *result, hats_error *error) {
     hats_buffer cbor = {0};
-    hats_cbor_array(&cbor, 7);
-    hats_cbor_text(&cbor, "hats-run");
-    hats_cbor_uint(&cbor, ENCODING_VERSION);
-    hats_cbor_bytes(&cbor, result->input_sha256, HATS_HASH_SIZE);
-    hats_cbor_int(&cbor, result->logical_time);
-    hats_cbor_bytes(&cbor, result->pipeline->digest, HATS_HASH_SIZE);
-    hats_cbor_bytes(&cbor, result->frame_hash, HATS_HASH_SIZE);
-    hats_cbor_array(&cbor, result->outcome_count);
+    encode_run(&cbor, result);
     for (size_t i = 0; i < result->outcome_count; i++) {
-        encode_stage(&cbor, &result->pipeline->slots[i], &result->outcomes[i]);
+        const size_t start = cbor.size;
+        encode_stage(&cbor, result, i, NULL);
+        if (!cbor.failed) {
+            hats_sha256(cbor.data + start, cbor.size - start, result->outcomes[i].digest);
+        }
     }
     return hash_and_free(&cbor, hats_sha3_256, result->run_digest, error);
+}
+
+bool hats_result_run_digest_with(const hats_result *result, const char *const *versions,
+                                 size_t count, uint8_t digest[32]) {
+    if (result->status == HATS_STATUS_ERROR) {
+        return false;
+    }
+    hats_buffer cbor = {0};
+    hats_error error;
+    encode_run(&cbor, result);
+    for (size_t i = 0; i < result->outcome_count; i++) {
+        encode_stage(&cbor, result, i, i < count ? versions[i] : NULL);
+    }
+    return hash_and_free(&cbor, hats_sha3_256, digest, &error);
 }

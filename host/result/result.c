@@ -1,6 +1,7 @@
 #include "result.h"
 
 #include "digest.h"
+#include "host/run/value.h"
 
 #include <stdlib.h>
 
@@ -52,6 +53,7 @@ void hats_result_free(hats_result *result) {
     }
     hats_findings_free(&result->findings);
     hats_arena_free(&result->arena);
+    hats_context_free(result->own_context);
     free(result);
 }
 
@@ -114,6 +116,44 @@ const uint8_t *hats_result_frame_hash(const hats_result *result) {
 
 const uint8_t *hats_result_run_digest(const hats_result *result) {
     return result->status != HATS_STATUS_ERROR ? result->run_digest : NULL;
+}
+
+const hats_finding *hats_result_finding(const hats_result *result, size_t index,
+                                        const char **stage) {
+    if (result->status == HATS_STATUS_ERROR || index >= result->findings.sorted_count) {
+        return NULL;
+    }
+    const hats_noted *noted = result->findings.sorted[index];
+    if (stage != NULL) {
+        *stage = hats_slot_id(&result->pipeline->slots[noted->slot]);
+    }
+    return &noted->finding;
+}
+
+const hats_value *hats_result_fact(const hats_result *result, const char *name) {
+    if (result->status == HATS_STATUS_ERROR) {
+        return &hats_absent;
+    }
+    const hats_value of_reader = hats_outcome_facts(&result->outcomes[0]);
+    const hats_value of_frame = hats_outcome_facts(&result->outcomes[result->pipeline->frame]);
+    const hats_value *fact = hats_get(&of_frame, name);
+    return hats_is_present(fact) ? fact : hats_get(&of_reader, name);
+}
+
+const hats_pipeline *hats_result_pipeline(const hats_result *result) {
+    return result->pipeline != NULL ? result->pipeline : result->chosen;
+}
+
+const char *hats_result_input(const hats_result *result) {
+    return result->input;
+}
+
+const char *hats_result_found_log(const hats_result *result) {
+    return result->found_log;
+}
+
+const hats_argument *hats_result_argument(const hats_result *result, size_t index) {
+    return index < result->argument_count ? &result->arguments[index] : NULL;
 }
 
 static size_t file_count(const hats_outcome *outcome) {

@@ -48,6 +48,15 @@ struct hats_result {
     uint8_t frame_hash[HATS_HASH_SIZE];
     uint8_t run_digest[HATS_HASH_SIZE];
     hats_findings findings;
+
+    /* Set by host/verify. */
+    const hats_pipeline *chosen; /* if there was no run for all that */
+    hats_context *own_context;   /* which is released with the result */
+    const char *input;
+    const char *found_log;
+    const hats_argument *arguments;
+    size_t argument_count;
+
     size_t outcome_count;
     hats_outcome outcomes[]; /* by slot */
 };

@@ -5,18 +5,10 @@
 
 #include "base/suggest.h"
 
-static size_t times_given(const hats_request *request, const char *name) {
-    size_t times = 0;
-    for (size_t i = 0; i < request->argument_count; i++) {
-        times += strcmp(request->arguments[i].name, name) == 0;
-    }
-    return times;
-}
-
 static bool has_anchor(const hats_plugin *plugin, const hats_request *given_in) {
     for (const hats_parameter *option = plugin->options; option && option->name; option++) {
         if ((option->flags & HATS_PARAMETER_ANCHOR) != 0 &&
-            (given_in == NULL || times_given(given_in, option->name) > 0)) {
+            (given_in == NULL || hats_times_given(given_in, option->name) > 0)) {
             return true;
         }
     }
@@ -53,7 +45,7 @@ static bool take_option(hats_running *run, const hats_parameter *option, hats_va
                         hats_error *error) {
     const hats_request *request = &run->request;
     const bool repeats = (option->flags & HATS_PARAMETER_REPEATS) != 0;
-    const size_t times = times_given(request, option->name);
+    const size_t times = hats_times_given(request, option->name);
     if (times == 0) {
         return (option->flags & HATS_PARAMETER_REQUIRED) == 0 ||
                hats_fail(error, "this pipeline needs --%s", option->name);

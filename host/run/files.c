@@ -27,14 +27,18 @@ static const whole_file *read_once(hats_running *run, const char *path, size_t l
     }
     hats_arena *arena = &run->result->arena;
     hats_buffer contents = {0};
-    if (hats_file_read(path, limit, &contents, error)) {
-        const void *kept = hats_arena_copy(arena, contents.data, contents.size);
+    const hats_memory_file *given = hats_file_in_memory(&run->request, path);
+    if (given != NULL ? given->size <= limit || hats_fail_larger_than(error, path, limit)
+                      : hats_file_read(path, limit, &contents, error)) {
+        const hats_bytes bytes =
+            given != NULL ? (hats_bytes){given->data, given->size} : hats_buffer_bytes(&contents);
+        const void *kept = hats_arena_copy(arena, bytes.data, bytes.size);
         const char *kept_path = hats_arena_text(arena, path);
         file = kept != NULL && kept_path != NULL ? hats_arena_alloc(arena, sizeof *file) : NULL;
         if (file != NULL) {
-            *file = (whole_file){
-                kept_path, hats_make_bytes(kept, contents.size), {0}, run->whole_files};
-            hats_sha256(kept, contents.size, file->sha256);
+            *file =
+                (whole_file){kept_path, hats_make_bytes(kept, bytes.size), {0}, run->whole_files};
+            hats_sha256(kept, bytes.size, file->sha256);
             run->whole_files = file;
         } else {
             (void)hats_out_of_memory(error);

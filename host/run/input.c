@@ -1,7 +1,7 @@
 /* Opening the evidence. */
 #include "input.h"
 
-#include "host/problem.h"
+#include "host/client/problem.h"
 
 #include "base/file.h"
 
@@ -94,6 +94,7 @@ hats_input *hats_input_open(const char *path, hats_problem *problem) {
 void hats_input_close(hats_input *input) {
     if (input != NULL) {
         close(input->fd);
+        free(input->log);
         free(input);
     }
 }

@@ -4,9 +4,9 @@
 
 #include "base/file.h"
 
-/* The name of the path parameter whose value, or an item of it, is `path`; or NULL. */
-static const char *parameter_of(const hats_parameter *declared, const hats_value *given,
-                                const hats_value *path) {
+/* The path parameter whose value, or an item of it, is `path`; or NULL. */
+static const hats_parameter *parameter_of(const hats_parameter *declared, const hats_value *given,
+                                          const hats_value *path) {
     for (; declared != NULL && declared->name != NULL; declared++) {
         const hats_value *value = hats_get(given, declared->name);
         bool is_it = value == path;
@@ -14,10 +14,19 @@ static const char *parameter_of(const hats_parameter *declared, const hats_value
             is_it = is_it || &value->as.items[i] == path;
         }
         if (is_it && (declared->flags & HATS_PARAMETER_PATH) != 0) {
-            return declared->name;
+            return declared;
         }
     }
     return NULL;
+}
+
+/* A stranger cannot call a file public that one of our options names, such as a seed. */
+static uint32_t flags_of(const hats_slot *slot, const hats_parameter *parameter, bool is_option) {
+    const uint32_t public_flags = HATS_PARAMETER_PUBLIC | HATS_PARAMETER_KEY;
+    if (!slot->info.is_shipped && is_option && hats_find_option(NULL, parameter->name, 0) != NULL) {
+        return parameter->flags & ~public_flags;
+    }
+    return parameter->flags;
 }
 
 hats_rc hats_resolve_path(hats_instance *instance, const hats_value *path, const char *inside,
@@ -25,8 +34,9 @@ hats_rc hats_resolve_path(hats_instance *instance, const hats_value *path, const
     const hats_running *run = instance->run;
     const hats_slot *slot = hats_slot_of(instance);
     const hats_plugin *plugin = slot->module.plugin;
-    const char *option = parameter_of(plugin->options, &run->options[instance->slot], path);
-    const char *setting = parameter_of(plugin->settings, &slot->settings, path);
+    const hats_parameter *option =
+        parameter_of(plugin->options, &run->options[instance->slot], path);
+    const hats_parameter *setting = parameter_of(plugin->settings, &slot->settings, path);
     if (path == NULL ? instance->slot != 0 : option == NULL && setting == NULL) {
         return hats_instance_fault(
             instance, "it asked for a file that no path option or setting of its own names");
@@ -41,14 +51,14 @@ hats_rc hats_resolve_path(hats_instance *instance, const hats_value *path, const
         hats_buffer_append_text(&full, run->request.settings_root);
     }
     hats_buffer_append_text(&full, path != NULL ? path->as.text : run->input->name);
-    *file = (hats_file_info){.size = sizeof *file,
-                             .stage = plugin->id,
-                             .parameter = option != NULL    ? option
-                                          : setting != NULL ? setting
-                                                            : "",
-                             .path = full.failed ? NULL
-                                                 : hats_arena_text(arena, hats_buffer_text(&full)),
-                             .inside = hats_arena_text(arena, inside != NULL ? inside : "")};
+    const hats_parameter *parameter = option != NULL ? option : setting;
+    *file = (hats_file_info){
+        .size = sizeof *file,
+        .stage = plugin->id,
+        .parameter = parameter != NULL ? parameter->name : "",
+        .flags = parameter != NULL ? flags_of(slot, parameter, option != NULL) : 0,
+        .path = full.failed ? NULL : hats_arena_text(arena, hats_buffer_text(&full)),
+        .inside = hats_arena_text(arena, inside != NULL ? inside : "")};
     hats_buffer_free(&full);
     return file->path != NULL && file->inside != NULL
                ? HATS_OK

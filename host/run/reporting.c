@@ -26,8 +26,7 @@ static bool is_well_formed(const hats_finding *finding) {
     return finding != NULL &&
            finding->size >= offsetof(hats_finding, flags) + sizeof finding->flags &&
            finding->severity >= HATS_FAILURE && finding->severity <= HATS_WARNING &&
-           hats_is_name(finding->code, "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_") &&
-           finding->message != NULL;
+           hats_is_name(finding->code, HATS_CODE_ALPHABET) && finding->message != NULL;
 }
 
 /* Settles whether a finding is late, and its line. */

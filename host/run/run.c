@@ -1,7 +1,7 @@
 /* The course of a run: open, read, finish, conclude. */
 #include "run.h"
 
-#include "host/problem.h"
+#include "host/client/problem.h"
 #include "host/result/digest.h"
 #include "scheduler.h"
 #include "services.h"
@@ -74,11 +74,9 @@ bool hats_record_finding(hats_running *run, uint64_t batch, const hats_noted *no
 }
 
 static bool take_request(hats_running *run, const hats_request *request, hats_error *error) {
-    if (request->size < offsetof(hats_request, logical_time) + sizeof request->logical_time) {
-        return hats_fault(error, "the request's size is not set");
+    if (!hats_request_take(request, &run->request, error)) {
+        return false;
     }
-    memcpy(&run->request, request,
-           request->size < sizeof *request ? request->size : sizeof *request);
     request = &run->request;
     hats_cpu cpu = HATS_CPU_PORTABLE;
     if (!(request->cpu != NULL ? hats_cpu_from_name(request->cpu, &cpu, error)
@@ -182,6 +180,11 @@ static bool carry_out(hats_running *run, const hats_request *request, hats_error
 
 hats_result *hats_run(const hats_pipeline *pipeline, const hats_input *input,
                       const hats_request *request) {
+    if (pipeline == NULL || input == NULL) {
+        return hats_result_of_problem(&(hats_problem){
+            HATS_EXIT_ERROR,
+            "there is nothing to run: the pipeline or the input could not be opened"});
+    }
     hats_running run = {.pipeline = pipeline,
                         .input = input,
                         .result = hats_result_new(pipeline),

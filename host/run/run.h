@@ -5,6 +5,7 @@
 #include "host/result/result.h"
 #include "input.h"
 #include "pointer_lookup.h"
+#include "request.h"
 
 #include <pthread.h>
 #include <stdatomic.h>

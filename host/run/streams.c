@@ -17,6 +17,7 @@ struct hats_stream {
     hats_instance *owner;
     hats_file_info *file; /* NULL for the input itself */
     int fd;
+    const hats_memory_file *memory; /* what stands in for `fd`, or NULL */
     uint64_t offset;
     bool has_ended;
     hats_sha256_state hash;
@@ -53,7 +54,10 @@ hats_rc hats_serve_open_stream(hats_stage *stage, const hats_value *path, const 
     }
     HATS_TRY(hats_resolve_path(instance, path, inside, &hats_outcome_of(instance)->arena, &file));
     if (path != NULL || inside != NULL) {
-        HATS_TRY(open_file(instance, &file, inside != NULL, &opened.fd));
+        opened.memory = inside == NULL ? hats_file_in_memory(&run->request, file.path) : NULL;
+        if (opened.memory == NULL) {
+            HATS_TRY(open_file(instance, &file, inside != NULL, &opened.fd));
+        }
         opened.file = hats_note_file(instance, &file);
     }
     *stream = instance->failure == HATS_OK ? malloc(sizeof **stream) : NULL;
@@ -72,15 +76,29 @@ hats_rc hats_serve_open_stream(hats_stage *stage, const hats_value *path, const 
     return HATS_OK;
 }
 
+static bool read_next(const hats_stream *stream, void *out, size_t size, size_t *got,
+                      hats_error *error) {
+    const hats_input *input = stream->owner->run->input;
+    if (stream->file == NULL) {
+        return hats_fd_read_at(input->fd, input->name, stream->offset, out, size, got, error);
+    }
+    if (stream->memory == NULL) {
+        return hats_fd_read(stream->fd, stream->file->path, out, size, got, error);
+    }
+    const size_t left = stream->memory->size - (size_t)stream->offset;
+    *got = size < left ? size : left;
+    if (*got > 0) {
+        memcpy(out, stream->memory->data + stream->offset, *got);
+    }
+    return true;
+}
+
 static hats_rc read_and_hash(hats_stream *stream, void *out, size_t size, size_t *got) {
     const hats_running *run = stream->owner->run;
     const hats_input *input = run->input;
     hats_error error;
     *got = 0;
-    if (!stream->has_ended &&
-        !(stream->file != NULL
-              ? hats_fd_read(stream->fd, stream->file->path, out, size, got, &error)
-              : hats_fd_read_at(input->fd, input->name, stream->offset, out, size, got, &error))) {
+    if (!stream->has_ended && !read_next(stream, out, size, got, &error)) {
         return hats_instance_fail(stream->owner, &error);
     }
     hats_sha256_update(&stream->hash, out, *got);

@@ -16,6 +16,7 @@ HATS_MUST_USE bool hats_value_copy(hats_arena *arena, const hats_value *from, ha
 /* 1 to 64 characters, all of `alphabet`. Accepts NULL. */
 bool hats_is_name(const char *name, const char *alphabet);
 
+#define HATS_CODE_ALPHABET "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
 #define HATS_ID_ALPHABET "abcdefghijklmnopqrstuvwxyz0123456789-_"
 
 /* `names` ends with NULL, or is NULL. */

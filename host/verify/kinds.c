@@ -26,6 +26,16 @@ static bool is_true(const hats_yaml *word) {
     return word != NULL && strcmp(word->text, "true") == 0;
 }
 
+/* The result ends with NULL. NULL if memory runs out. */
+static const char *const *texts_of(const hats_yaml *list, hats_arena *arena) {
+    const size_t count = list != NULL ? list->count : 0;
+    const char **texts = hats_arena_array(arena, count + 1, sizeof *texts);
+    for (size_t i = 0; texts != NULL && i < count; i++) {
+        texts[i] = list->children[i].text;
+    }
+    return texts;
+}
+
 static bool add_kind(hats_kinds *kinds, const hats_yaml *entry, hats_error *error) {
     static const char *const keys[] = {
         "name",          "pipeline", "members",   "starts_with",  "suffix",
@@ -41,23 +51,29 @@ static bool add_kind(hats_kinds *kinds, const hats_yaml *entry, hats_error *erro
     }
     const hats_yaml *is_bundle = hats_yaml_get(entry, "is_bundle");
     const hats_yaml *only_advises = hats_yaml_get(entry, "only_advises");
-    if (!expect_word(is_bundle, error) || !expect_word(only_advises, error)) {
+    const hats_yaml *directory_has = hats_yaml_get(entry, "directory_has");
+    const hats_yaml *parts = hats_yaml_get(entry, "parts");
+    if (!expect_word(is_bundle, error) || !expect_word(only_advises, error) ||
+        !expect_word(directory_has, error) || !expect_words(parts, error)) {
         return false;
     }
-    const hats_kind kind = {name->text,
-                            pipeline->text,
-                            hats_yaml_get(entry, "members"),
-                            hats_yaml_get(entry, "starts_with"),
-                            hats_yaml_get(entry, "suffix"),
-                            hats_yaml_get(entry, "directory_has"),
-                            hats_yaml_get(entry, "parts"),
-                            is_true(is_bundle),
-                            is_true(only_advises)};
-    hats_buffer_append(&kinds->list, &kind, sizeof kind);
-    return expect_words(kind.members, error) && expect_words(kind.starts_with, error) &&
-           expect_words(kind.parts, error) && expect_word(kind.suffix, error) &&
-           expect_word(kind.directory_has, error) &&
-           (!kinds->list.failed || hats_out_of_memory(error));
+    const hats_kind_rule rule = {
+        .kind = {.size = sizeof rule.kind,
+                 .name = name->text,
+                 .pipeline = pipeline->text,
+                 .directory_has = directory_has != NULL ? directory_has->text : NULL,
+                 .parts = texts_of(parts, &kinds->arena),
+                 .is_bundle = is_true(is_bundle),
+                 .only_advises = is_true(only_advises)},
+        .members = hats_yaml_get(entry, "members"),
+        .starts_with = hats_yaml_get(entry, "starts_with"),
+        .suffix = hats_yaml_get(entry, "suffix")};
+    hats_buffer_append(&kinds->list, &rule, sizeof rule);
+    if (kinds->list.failed || rule.kind.parts == NULL) {
+        return hats_out_of_memory(error);
+    }
+    return expect_words(rule.members, error) && expect_words(rule.starts_with, error) &&
+           expect_word(rule.suffix, error);
 }
 
 static bool add_kinds(hats_kinds *kinds, hats_bytes text, hats_error *error) {

@@ -5,31 +5,25 @@
 #include "base/buffer.h"
 #include "yaml/document.h"
 
+#include <hats/hats.h>
+
 enum {
     HATS_KIND_MAX_MEMBERS = 16,
     HATS_KIND_MAX_START = 64
 };
 
-/* Every condition that is not NULL must hold. */
+/* Every condition that is not NULL must hold, `kind.directory_has` among them. */
 typedef struct {
-    const char *name;
-    const char *pipeline;
-    const hats_yaml *members;       /* the first JSON value is an object with all of these */
-    const hats_yaml *starts_with;   /* the file starts with any of these, given in hex */
-    const hats_yaml *suffix;        /* of its name, in any case */
-    const hats_yaml *directory_has; /* it is a directory in which this pattern matches something */
-
-    /* These are no conditions. */
-    const hats_yaml
-        *parts;        /* patterns for the JSON files in such a directory that its reader reads */
-    bool is_bundle;    /* such a file stands alone, whatever directory it lies in */
-    bool only_advises; /* its reader refuses it, and says what to give instead */
-} hats_kind;
+    hats_kind kind;
+    const hats_yaml *members;     /* the first JSON value is an object with all of these */
+    const hats_yaml *starts_with; /* the file starts with any of these, given in hex */
+    const hats_yaml *suffix;      /* of its name, in any case */
+} hats_kind_rule;
 
 /* Starts as {0}. */
 typedef struct {
     hats_arena arena;
-    hats_buffer list; /* hats_kind */
+    hats_buffer list; /* hats_kind_rule */
 } hats_kinds;
 
 HATS_MUST_USE bool hats_kinds_load(hats_kinds *kinds, const char *directory, hats_error *error);

@@ -3,6 +3,7 @@
 
 #include "base/file.h"
 #include "base/hex.h"
+#include "base/name.h"
 #include "json/reader.h"
 
 #include <glob.h>
@@ -17,7 +18,7 @@ enum {
 };
 
 typedef struct {
-    const hats_kind *kinds;
+    const hats_kind_rule *kinds;
     size_t count;
     const char *name;
     bool is_directory;
@@ -86,11 +87,6 @@ static bool starts_with_any(const examination *seen, const hats_yaml *starts) {
     return found;
 }
 
-static bool has_suffix(const char *name, const char *suffix) {
-    return strlen(name) >= strlen(suffix) &&
-           hats_bytes_is_any_case(hats_bytes_of(name + strlen(name) - strlen(suffix)), suffix);
-}
-
 static bool directory_has(const char *directory, const char *pattern, bool *has,
                           hats_error *error) {
     hats_buffer whole = {0};
@@ -108,14 +104,15 @@ static bool directory_has(const char *directory, const char *pattern, bool *has,
 }
 
 static bool check_fit(const examination *seen, size_t index, bool *fits, hats_error *error) {
-    const hats_kind *kind = &seen->kinds[index];
+    const hats_kind_rule *kind = &seen->kinds[index];
     *fits =
-        seen->is_directory == (kind->directory_has != NULL) &&
+        seen->is_directory == (kind->kind.directory_has != NULL) &&
         (kind->members == NULL || seen->members_seen[index] == (1U << kind->members->count) - 1) &&
         (kind->starts_with == NULL || starts_with_any(seen, kind->starts_with)) &&
-        (kind->suffix == NULL || has_suffix(seen->name, kind->suffix->text));
-    return !*fits || kind->directory_has == NULL ||
-           directory_has(seen->name, kind->directory_has->text, fits, error);
+        (kind->suffix == NULL ||
+         hats_name_ends_with(hats_bytes_of(seen->name), kind->suffix->text));
+    return !*fits || kind->kind.directory_has == NULL ||
+           directory_has(seen->name, kind->kind.directory_has, fits, error);
 }
 
 /* For a file that fits no kind: the only one, told by its members alone, of which it has several
@@ -123,14 +120,14 @@ static bool check_fit(const examination *seen, size_t index, bool *fits, hats_er
 static const hats_kind *near_miss(const examination *seen) {
     const hats_kind *nearest = NULL;
     for (size_t i = 0; i < seen->count; i++) {
-        const hats_kind *kind = &seen->kinds[i];
+        const hats_kind_rule *kind = &seen->kinds[i];
         const size_t found = (size_t)__builtin_popcount(seen->members_seen[i]);
         if (found > 1 && found + 1 == kind->members->count && kind->starts_with == NULL &&
             kind->suffix == NULL) {
             if (nearest != NULL) {
                 return NULL;
             }
-            nearest = kind;
+            nearest = &kind->kind;
         }
     }
     return nearest;
@@ -140,7 +137,7 @@ bool hats_kinds_recognise(const hats_kinds *kinds, int fd, const char *name, uin
                           const hats_kind **kind, hats_error *error) {
     struct stat status;
     examination seen = {.kinds = (const void *)kinds->list.data,
-                        .count = kinds->list.size / sizeof(hats_kind),
+                        .count = kinds->list.size / sizeof(hats_kind_rule),
                         .name = name,
                         .reach = reach < FARTHEST_REACH ? reach : FARTHEST_REACH,
                         .is_directory = fstat(fd, &status) == 0 && S_ISDIR(status.st_mode)};
@@ -151,14 +148,14 @@ bool hats_kinds_recognise(const hats_kinds *kinds, int fd, const char *name, uin
     for (size_t i = 0; ok && i < seen.count; i++) {
         bool fits = false;
         ok = check_fit(&seen, i, &fits, error);
-        if (ok && fits && *kind != NULL && strcmp((*kind)->name, seen.kinds[i].name) != 0) {
+        if (ok && fits && *kind != NULL && strcmp((*kind)->name, seen.kinds[i].kind.name) != 0) {
             ok = hats_fail(error,
                            "%s: this looks like both %s and %s, which no honest producer writes; "
                            "to read it as one of them, give --pipeline %s or --pipeline %s",
-                           name, (*kind)->name, seen.kinds[i].name, (*kind)->pipeline,
-                           seen.kinds[i].pipeline);
+                           name, (*kind)->name, seen.kinds[i].kind.name, (*kind)->pipeline,
+                           seen.kinds[i].kind.pipeline);
         }
-        *kind = fits && *kind == NULL ? &seen.kinds[i] : *kind;
+        *kind = fits && *kind == NULL ? &seen.kinds[i].kind : *kind;
     }
     if (ok && *kind == NULL) {
         *kind = near_miss(&seen);

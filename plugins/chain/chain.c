@@ -1,6 +1,7 @@
 /* Each node stands in its place, follows the one before, and has the hash that it states. */
 #include "bundle/chain.h"
 #include "base/hex.h"
+#include "declarations.h"
 #include "plugins/support/bridge.h"
 
 #include <inttypes.h>
@@ -112,6 +113,7 @@ const hats_plugin hats_plugin_entry = {
     .flags = HATS_ROLE_CHECK | HATS_ORDERED,
     .fields = (const char *const[]){"node_index", "action_type", "payload_hash", "timestamp",
                                     "predecessor_hash", "node_hash", "node_count", NULL},
+    .codes = hats_chain_codes,
     .open = chain_open,
     .batch = chain_batch,
     .close = free,

@@ -1,1 +1,2 @@
 hats_plugin(schema SOURCES schema.c LINK hats_support hats_bundle)
+hats_declare()

@@ -1,6 +1,7 @@
 /* The reader of HATS bundles: a header, a record for each node, and one for the seal. */
 #include "base/arena.h"
 #include "bundle/read.h"
+#include "declarations.h"
 #include "plugins/support/bridge.h"
 
 #include <stdlib.h>
@@ -228,6 +229,7 @@ const hats_plugin hats_plugin_entry = {
     .flags = HATS_ROLE_READER | HATS_ORDERED,
     .required_checks = (const char *const[]){"chain", "signature", "temporal", NULL},
     .required_frame = "frame",
+    .codes = hats_schema_codes,
     .open = schema_open,
     .read = schema_read,
     .close = schema_close,

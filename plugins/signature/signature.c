@@ -2,6 +2,7 @@
  * Annotates `key_id`, the key that a record names or defaults to, and `valid`, how many held. */
 #include "base/buffer.h"
 #include "base/hex.h"
+#include "declarations.h"
 #include "plugins/support/key_option.h"
 
 #include <stdlib.h>
@@ -196,13 +197,8 @@ const hats_plugin hats_plugin_entry = {
     .flags = HATS_ROLE_CHECK | HATS_PARALLEL,
     .fields =
         (const char *const[]){"keys", "key_id", "signatures", "node_hash", "content_hash", NULL},
-    .options =
-        (const hats_parameter[]){
-            {"key", "FILE", "a public key to check signatures with",
-             HATS_PARAMETER_PATH | HATS_PARAMETER_REPEATS},
-            {"crypto", "NAME", "whose code verifies: builtin, openssl or both", 0},
-            {0},
-        },
+    .options = hats_signature_options,
+    .codes = hats_signature_codes,
     .open = signature_open,
     .batch = signature_batch,
     .close = signature_close,

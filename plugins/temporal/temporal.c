@@ -1,5 +1,6 @@
 /* Time runs forward along the chain, and not past the logical timestamp. */
 #include "canon/time.h"
+#include "declarations.h"
 #include "plugins/support/bridge.h"
 
 #include <stdlib.h>
@@ -61,6 +62,7 @@ const hats_plugin hats_plugin_entry = {
     .description = "Checks that times never run backwards, nor past the logical timestamp",
     .flags = HATS_ROLE_CHECK | HATS_ORDERED,
     .fields = (const char *const[]){"timestamp", NULL},
+    .codes = hats_temporal_codes,
     .open = temporal_open,
     .batch = temporal_batch,
     .close = free,

@@ -70,7 +70,7 @@ static json_t *notes_of(const hats_plan *plan, const hats_arguments *arguments) 
                                            "by itself. Bundles that were sealed as a series can "
                                            "show it, with --series."));
     }
-    if (!plan->is_single && hats_flag_given(arguments, "payloads")) {
+    if (!plan->is_single && plan->logs != NULL) {
         notes = hats_with_item(notes,
                                json_string("Whether every log has a bundle: a log that no bundle "
                                            "is named after was not read."));

@@ -1,7 +1,7 @@
 #include "command_plan.h"
 
 #include "cli/output.h"
-#include "cli/parse.h"
+#include "tools/report/tally.h"
 
 #include "base/file.h"
 
@@ -13,7 +13,8 @@ const hats_flag hats_plan_flags[] = {
     {.name = "files-from",
      .value_name = "FILE",
      .help = "also verify the files and directories listed here, one to a line; - reads the list "
-             "from standard input"},
+             "from standard input",
+     .traits = HATS_FLAG_INPUT_FILE},
     {.name = "shard",
      .value_name = "K/N",
      .help = "verify only share K of N, from 1/N to N/N; hats report merges the shares"},
@@ -60,17 +61,8 @@ static bool is_directory(const char *path) {
 }
 
 /* Only a stranger's reader knows whether it reads directories. */
-static bool find_kinds(hats_plan *plan, const hats_session *session, hats_error *error) {
-    const hats_arguments *arguments = session->arguments;
-    if (arguments->pipeline == NULL) {
-        plan->inputs.kinds = hats_session_kinds(session);
-    } else if (hats_pipeline_stage(arguments->pipeline, 0)->is_shipped &&
-               (arguments->operand_count != 1 || is_directory(arguments->operands[0]) ||
-                hats_flag_given(arguments, "files-from"))) {
-        plan->inputs.kinds = &plan->kinds;
-        return hats_load_kinds(&plan->kinds, error);
-    }
-    return true;
+static bool opens_directories(const hats_pipeline *pipeline) {
+    return pipeline == NULL || hats_pipeline_stage(pipeline, 0)->is_shipped;
 }
 
 static bool add_listed(hats_plan *plan, const char *path, hats_error *error) {
@@ -104,38 +96,51 @@ static bool add_inputs(hats_plan *plan, const hats_arguments *arguments, hats_er
     return ok && (arguments->operand_count > 0 || hats_inputs_add(&plan->inputs, "-", error));
 }
 
-static bool check_suits_many(const hats_argument *flag, hats_error *error) {
-    static const char *const of_one_bundle[] = {"excerpt", "salt-seed", "extends", "continues"};
+static bool check_suits_many(const hats_pipeline *pipeline, const hats_argument *flag,
+                             hats_error *error) {
+    const char *name = flag->name;
     struct stat file;
-    for (size_t i = 0; i < HATS_COUNT(of_one_bundle); i++) {
-        if (strcmp(flag->name, of_one_bundle[i]) == 0) {
-            return hats_fail(error, "--%s is about one bundle; name that bundle alone", flag->name);
-        }
+    if (flag->value != NULL && is_directory(flag->value)) {
+        return true;
     }
-    if (strcmp(flag->name, "payloads") == 0 && !is_directory(flag->value)) {
+    if (flag->value != NULL && hats_find_option(pipeline, name, HATS_PARAMETER_LOG) != NULL) {
         return hats_fail(error,
-                         "--payloads %s: this is not a directory, and a log is about one bundle; "
+                         "--%s %s: this is not a directory, and a log is about one bundle; "
                          "name that bundle alone, or the directory that has the logs",
-                         flag->value);
+                         name, flag->value);
+    }
+    if (hats_find_option(pipeline, name, HATS_PARAMETER_PER_INPUT) != NULL) {
+        return hats_fail(error, "--%s is about one bundle; name that bundle alone", name);
+    }
+    if (flag->value == NULL || hats_find_option(pipeline, name, HATS_PARAMETER_PATH) == NULL) {
+        return true;
     }
     /* Else every input would end in the same error. */
-    const hats_flag *known = hats_flag_named(hats_run_flags, flag->name);
-    if (known != NULL && flag->value != NULL && strcmp(known->value_name, "FILE") == 0 &&
-        access(flag->value, R_OK) != 0) {
-        return hats_fail(error, "--%s %s: cannot open: %s", flag->name, flag->value,
-                         strerror(errno));
+    if (access(flag->value, R_OK) != 0) {
+        return hats_fail(error, "--%s %s: cannot open: %s", name, flag->value, strerror(errno));
     }
-    return flag->value == NULL || stat(flag->value, &file) != 0 || !S_ISFIFO(file.st_mode) ||
+    return stat(flag->value, &file) != 0 || !S_ISFIFO(file.st_mode) ||
            hats_fail(error, "--%s %s: a pipe can be read for one bundle only; save it in a file",
-                     flag->name, flag->value);
+                     name, flag->value);
+}
+
+static const hats_argument *find_log_option(const hats_request *request) {
+    for (size_t i = 0; i < request->argument_count; i++) {
+        if (hats_find_option(request->pipeline, request->arguments[i].name, HATS_PARAMETER_LOG) !=
+            NULL) {
+            return &request->arguments[i];
+        }
+    }
+    return NULL;
 }
 
 bool hats_plan_make(hats_plan *plan, const hats_session *session, hats_error *error) {
     const hats_arguments *arguments = session->arguments;
     hats_inputs *inputs = &plan->inputs;
+    plan->logs = find_log_option(&session->request);
     inputs->keeps_repeats = hats_flag_given(arguments, "series"); /* where they are a finding */
-    if (!read_shard(plan, arguments, error) || !find_kinds(plan, session, error) ||
-        !add_inputs(plan, arguments, error)) {
+    inputs->context = opens_directories(arguments->pipeline) ? session->context : NULL;
+    if (!read_shard(plan, arguments, error) || !add_inputs(plan, arguments, error)) {
         return false;
     }
     if (inputs->count == 1 && inputs->items[0].problem != NULL) {
@@ -147,12 +152,11 @@ bool hats_plan_make(hats_plan *plan, const hats_session *session, hats_error *er
                        plan->shard_count > 0 ? plan->shard_count : 1);
     bool ok = true;
     for (size_t i = 0; ok && inputs->all_count > 1 && i < session->request.argument_count; i++) {
-        ok = check_suits_many(&session->request.arguments[i], error);
+        ok = check_suits_many(arguments->pipeline, &session->request.arguments[i], error);
     }
     return ok;
 }
 
 void hats_plan_free(hats_plan *plan) {
     hats_inputs_free(&plan->inputs);
-    hats_kinds_free(&plan->kinds);
 }

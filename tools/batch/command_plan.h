@@ -12,8 +12,8 @@ extern const hats_flag hats_plan_flags[];
 /* Starts as {0}. */
 typedef struct {
     hats_inputs inputs;
-    hats_kinds kinds;
-    uint64_t shard_index; /* both are 0 without --shard */
+    const hats_argument *logs; /* the option that names the log or the directory of logs, or NULL */
+    uint64_t shard_index;      /* both are 0 without --shard */
     uint64_t shard_count;
     bool is_single; /* one piece of evidence, named by itself */
 } hats_plan;

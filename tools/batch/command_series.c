@@ -132,20 +132,19 @@ static void link_members(series *s) {
     }
 }
 
-/* "" for the keys given by flag, which count as one signer; NULL if no trusted signer is known. */
+/* "" for the keys given by flag, which count as one signer; NULL if no trusted signer is known. The
+ * name is the fact `signer` of a shipped stage, which is one that has no `sha256`. */
 static const char *signer_of(const member *m) {
     const json_t *trusted = json_object_get(json_object_get(m->result, "answers"), "trusted");
     size_t i = 0;
     const json_t *stage = NULL;
     json_array_foreach(json_object_get(m->result, "stages"), i, stage) {
-        if (strcmp(hats_member_text(stage, "id"), "trust") == 0) {
-            const char *name = hats_member_text(json_object_get(stage, "facts"), "signer");
-            return name[0] != '\0' || strcmp(hats_member_text(trusted, "answer"), "yes") == 0
-                       ? name
-                       : NULL;
+        const char *name = hats_member_text(json_object_get(stage, "facts"), "signer");
+        if (name[0] != '\0' && json_object_get(stage, "sha256") == NULL) {
+            return name;
         }
     }
-    return NULL;
+    return hats_member_is(trusted, "answer", "yes") ? "" : NULL;
 }
 
 static const char *in_words(const char *signer) {
@@ -301,12 +300,16 @@ static int32_t report_as_batch(const series *s, const hats_arguments *arguments,
     return exit_code;
 }
 
-static int32_t show_series(series *s, const hats_arguments *arguments, const json_t *run) {
+static int32_t show_series(series *s, const hats_arguments *arguments, const hats_plan *plan,
+                           const json_t *run) {
     hats_error error;
     check_series(s);
-    if (!hats_flag_given(arguments, "payloads")) {
-        leave_unchecked(s, json_string("No log was compared with its bundle; give the directory of "
-                                       "the logs with --payloads."));
+    const hats_parameter *log_option = hats_find_option(NULL, NULL, HATS_PARAMETER_LOG);
+    if (plan->logs == NULL && log_option != NULL) {
+        leave_unchecked(s,
+                        json_sprintf("No log was compared with its bundle; give the directory of "
+                                     "the logs with --%s.",
+                                     log_option->name));
     }
     if (s->is_out_of_memory) {
         (void)hats_out_of_memory(&error);
@@ -337,8 +340,8 @@ int32_t hats_verify_series(hats_session *session, const hats_plan *plan) {
                         ? hats_batch_verify(&orders, &error)
                         : hats_out_of_memory(&error);
     json_t *run = hats_plan_describe(plan, session, hats_settings_end(&settings, session));
-    const int32_t exit_code =
-        ok ? show_series(&s, session->arguments, run) : hats_show_error(session->arguments, &error);
+    const int32_t exit_code = ok ? show_series(&s, session->arguments, plan, run)
+                                 : hats_show_error(session->arguments, &error);
     for (size_t i = 0; i < s.count; i++) {
         json_decref(s.members[i].result);
     }

@@ -6,6 +6,8 @@
 #include "json/access.h"
 #include "json/tree.h"
 
+#include <sys/stat.h>
+
 /* Takes over `name`. */
 static bool note(hats_settings *settings, json_t *name, const uint8_t hash[HATS_HASH_SIZE]) {
     const char *key = json_string_value(name);
@@ -43,8 +45,13 @@ static bool note_pipeline(hats_settings *settings, const hats_pipeline *pipeline
 }
 
 static bool belongs_to_input(const hats_file_info *file) {
-    return file->parameter[0] == '\0' || strcmp(file->parameter, "payloads") == 0 ||
-           strcmp(file->parameter, "salt-seed") == 0;
+    struct stat named;
+    if (file->parameter[0] == '\0' ||
+        (file->flags & (HATS_PARAMETER_LOG | HATS_PARAMETER_BESIDE)) != 0) {
+        return true;
+    }
+    return (file->flags & HATS_PARAMETER_PER_INPUT) != 0 && stat(file->path, &named) == 0 &&
+           S_ISDIR(named.st_mode);
 }
 
 /* A file that a pipeline names lies wherever the pipeline does, which machines need not share. */
@@ -72,8 +79,12 @@ static bool note_files(hats_settings *settings, const hats_pipeline *pipeline,
 }
 
 /* A run that ended in an error may have hashed only a part of a file. */
-static void observe(void *context, const hats_pipeline *pipeline, const hats_result *result) {
+static void observe(void *context, const hats_result *result) {
     hats_settings *settings = context;
+    const hats_pipeline *pipeline = hats_result_pipeline(result);
+    if (pipeline == NULL) {
+        return;
+    }
     pthread_mutex_lock(&settings->lock);
     if (!note_pipeline(settings, pipeline) ||
         (hats_result_problem(result) == NULL && !note_files(settings, pipeline, result))) {

@@ -6,7 +6,6 @@
 
 #include "cli/output.h"
 #include "cli/progress.h"
-#include "tools/journal/command_verify.h"
 
 #include "base/heap.h"
 #include "base/parallel.h"
@@ -83,12 +82,12 @@ static void verify_one(workers *c, const hats_listed *input, uint32_t threads,
         free(text);
         return;
     } else {
-        result = hats_session_run(&session, input->path, NULL);
+        result = hats_session_run(&session, input->path);
     }
     const hats_reporter *reporter = c->orders->reporter;
     char *text = reporter != NULL && reporter->format->is_brief ? hats_result_brief_json(result)
                                                                 : hats_result_json(result);
-    hats_prepared_start(item, input->name, hats_session_chosen_log(&session, result), text);
+    hats_prepared_start(item, input->name, hats_result_found_log(result), text);
     free(text);
     hats_result_free(result);
 }
@@ -157,8 +156,7 @@ static bool find_journal(workers *c, hats_error *error) {
     if (!hats_flag_given(c->orders->session->arguments, "journal")) {
         return true;
     }
-    c->into_journal = (hats_journal_verify_function *)hats_module_function(
-        HATS_JOURNAL_MODULE, HATS_JOURNAL_VERIFY_SYMBOL, error);
+    c->into_journal = hats_load_journal_verify(error);
     return c->into_journal != NULL;
 }
 

@@ -1,6 +1,7 @@
 #include "inputs.h"
 
 #include "names.h"
+#include "tools/report/tally.h"
 #include "walk.h"
 
 #include "base/escape.h"
@@ -41,7 +42,7 @@ static bool add_path(hats_inputs *inputs, const char *path, hats_error *error) {
     }
     hats_name_normalise(&plain, path);
     const bool ok = plain.failed ? hats_out_of_memory(error)
-                    : S_ISDIR(file.st_mode) && inputs->kinds != NULL
+                    : S_ISDIR(file.st_mode) && inputs->context != NULL
                         ? hats_walk(inputs, hats_buffer_text(&plain), error)
                         : hats_inputs_push(inputs, hats_buffer_text(&plain), (uint64_t)file.st_size,
                                            NULL, error);
@@ -98,10 +99,6 @@ static int compare_listed(const void *left, const void *right) {
     int order = strcmp(a->name, b->name);
     order = order != 0 ? order : strcmp(a->path, b->path);
     return order != 0 ? order : (a->problem != NULL) - (b->problem != NULL);
-}
-
-void hats_digest_name(hats_keccak *sponge, const char *name) {
-    hats_keccak_absorb(sponge, name, strlen(name) + 1);
 }
 
 static uint64_t shard_of(const char *name, uint64_t count) {

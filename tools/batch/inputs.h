@@ -2,11 +2,12 @@
 #ifndef HATS_BATCH_INPUTS_H
 #define HATS_BATCH_INPUTS_H
 
+#include "base/arena.h"
+#include "base/buffer.h"
 #include "crypto/hash.h"
-#include "host/verify/kinds.h"
+#include "host/client/problem.h"
 
 enum {
-    HATS_MAX_SHARDS = 1000000,
     HATS_MAX_LIST_SIZE = 64 * 1024 * 1024
 };
 
@@ -19,7 +20,7 @@ typedef struct {
 
 /* Starts as {0}, but for the first two members. */
 typedef struct {
-    const hats_kinds *kinds; /* NULL leaves directories unopened */
+    const hats_context *context; /* NULL leaves directories unopened */
     bool keeps_repeats;
 
     hats_listed *items;
@@ -47,9 +48,6 @@ HATS_MUST_USE bool hats_inputs_add_list(hats_inputs *inputs, hats_bytes list, co
  * `count`. An input's shard depends on its name alone. */
 void hats_inputs_settle(hats_inputs *inputs, uint64_t index, uint64_t count);
 void hats_inputs_free(hats_inputs *inputs);
-
-/* One step of `all_digest`, which is the SHA3-256 of the sorted names, each with its NUL. */
-void hats_digest_name(hats_keccak *sponge, const char *name);
 
 /* Adds one input as it is. */
 HATS_MUST_USE bool hats_inputs_push(hats_inputs *inputs, const char *path, uint64_t size,

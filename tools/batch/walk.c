@@ -65,11 +65,12 @@ static bool recognise(const walker *w, const char *path, const hats_kind **kind)
     if (fd < 0) {
         return true;
     }
-    const bool is_clear =
-        hats_kinds_recognise(w->inputs->kinds, fd, path, UINT64_MAX, kind, w->error);
+    hats_problem problem;
+    const bool is_clear = hats_context_recognise(w->inputs->context, fd, path, kind, &problem);
     close(fd);
     *kind = is_clear ? *kind : NULL;
-    return is_clear || !w->error->is_fault;
+    return is_clear || problem.exit_code != HATS_EXIT_FAULT ||
+           hats_error_of_problem(w->error, &problem);
 }
 
 /* A log in JSON is told by the bundle that lies beside it. */
@@ -92,10 +93,9 @@ static bool is_output(const walker *w, const struct stat *file) {
 }
 
 static bool is_part_of(const hats_kind *evidence, const char *name) {
-    const hats_yaml *parts = evidence != NULL ? evidence->parts : NULL;
     bool found = false;
-    for (size_t i = 0; parts != NULL && i < parts->count; i++) {
-        found |= fnmatch(parts->children[i].text, name, 0) == 0;
+    for (size_t i = 0; evidence != NULL && evidence->parts[i] != NULL; i++) {
+        found |= fnmatch(evidence->parts[i], name, 0) == 0;
     }
     return found;
 }
@@ -206,20 +206,19 @@ static bool leave(walker *w, size_t size) {
 /* Sets `*evidence` if this entry shows its directory to be evidence. A name alone does not show
  * that it is a part, since bundles that are named by date fit the same pattern. */
 static bool note_sign(walker *w, const char *name, const hats_kind **evidence) {
-    const hats_buffer *list = &w->inputs->kinds->list;
-    const hats_kind *kinds = (const void *)list->data;
+    const hats_kind *kind = NULL;
     bool ok = true;
-    for (size_t i = 0; ok && i < list->size / sizeof *kinds; i++) {
+    for (size_t i = 0; ok && (kind = hats_context_kind(w->inputs->context, i)) != NULL; i++) {
         const hats_kind *own = NULL;
-        if (kinds[i].directory_has == NULL || fnmatch(kinds[i].directory_has->text, name, 0) != 0) {
+        if (kind->directory_has == NULL || fnmatch(kind->directory_has, name, 0) != 0) {
             continue;
         }
-        if (kinds[i].parts != NULL && !hats_name_is_sealed(hats_bytes_of(name))) {
+        if (kind->parts[0] != NULL && !hats_name_is_sealed(hats_bytes_of(name))) {
             const size_t size = enter(w, name);
             ok = recognise(w, here(w), &own) && leave(w, size);
         }
-        if (kinds[i].parts == NULL || (own != NULL && !own->is_bundle)) {
-            *evidence = &kinds[i];
+        if (kind->parts[0] == NULL || (own != NULL && !own->is_bundle)) {
+            *evidence = kind;
         }
     }
     return ok;
@@ -249,14 +248,14 @@ static bool take_entries(walker *w, place *in) {
 
 /* Whether the reader of this directory, whose pattern is "CHILD/...", reads the one at `path`. */
 static bool check_covers(const walker *w, const hats_kind *outer, const char *path, bool *covers) {
-    const char *pattern = outer->directory_has->text;
+    const char *pattern = outer->directory_has;
     const char *name = path + (strcmp(here(w), ".") != 0 ? w->path.size + 1 : 0);
     char child[256];
     const hats_kind *inner = NULL;
     snprintf(child, sizeof child, "%.*s", (int)strcspn(pattern, "/"), pattern);
     const bool ok = recognise(w, path, &inner);
     *covers = inner != NULL && strcmp(inner->pipeline, outer->pipeline) == 0 &&
-              inner->directory_has != NULL && strchr(inner->directory_has->text, '/') == NULL &&
+              inner->directory_has != NULL && strchr(inner->directory_has, '/') == NULL &&
               fnmatch(child, name, FNM_PATHNAME) == 0;
     return ok;
 }
@@ -293,7 +292,7 @@ static bool walk_directory(walker *w, const struct stat *directory) {
         return false;
     }
     if (in.outer != NULL &&
-        (in.outer->directory_has == NULL || strchr(in.outer->directory_has->text, '/') == NULL)) {
+        (in.outer->directory_has == NULL || strchr(in.outer->directory_has, '/') == NULL)) {
         in.outer = NULL;
     }
     if (!take_entries(w, &in)) {

@@ -300,7 +300,7 @@ static int32_t run(const hats_arguments *arguments) {
     hats_error error;
     hats_input *bundle = NULL;
     const bool ok = read_flags(&d, &error) &&
-                    (bundle = hats_session_input(arguments, d.bundle, &error)) != NULL &&
+                    (bundle = hats_open_operand(arguments, d.bundle, &error)) != NULL &&
                     disclose(&d, hats_input_fd(bundle), &error);
     if (d.output == NULL && d.fd >= 0) {
         (void)close(d.fd);

@@ -219,7 +219,7 @@ static int32_t run(const hats_arguments *arguments) {
                        .limit = DEFAULT_LIMIT,
                        .default_key = "unnamed"};
     hats_error error;
-    hats_input *input = hats_session_input(arguments, arguments->operands[0], &error);
+    hats_input *input = hats_open_operand(arguments, arguments->operands[0], &error);
     const bool ok = input != NULL && inspect(arguments, input, &view, &error);
     hats_input_close(input);
     json_decref(view.facts);

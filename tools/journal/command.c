@@ -1,14 +1,10 @@
 #include "cli/session.h"
+#include "cli/stage_flags.h"
 
 #define FORMAT_FLAG \
     { .name = "format", .value_name = "text|json", .help = "how to print the result" }
 #define JOBS_FLAG \
     { .name = "jobs", .value_name = "N", .help = "threads; by default one per core", .letter = 'j' }
-#define GIVEN_AGAIN(flag)                                                                  \
-    {                                                                                      \
-        .name = (flag), .value_name = "PATH", .help = "where the run's --" flag " is now", \
-        .traits = HATS_FLAG_REPEATS                                                        \
-    }
 
 static const hats_command init = {
     .name = "init",
@@ -130,20 +126,12 @@ static const hats_command replay = {
     .description =
         "Runs BUNDLE with the time, options, pipeline, trust, rule and key files of entry SEQ. "
         "Files that the journal knows by hash alone are read from where they were, or from where "
-        "a flag says. Exit 0 means the same run digest, whatever the verdict; 1 another, with the "
-        "cause; 4 another although nothing differs.",
+        "a flag says. Exit 0 means the same findings, whatever the verdict, and also if they come "
+        "from another version of a stage; 1 means others, with the cause; 4 others although "
+        "nothing differs.",
     .flags =
         (const hats_flag[]){
-            GIVEN_AGAIN("payloads"),
-            GIVEN_AGAIN("salt-seed"),
-            GIVEN_AGAIN("excerpt"),
-            GIVEN_AGAIN("extends"),
-            GIVEN_AGAIN("report"),
-            GIVEN_AGAIN("bundle"),
-            GIVEN_AGAIN("data"),
-            GIVEN_AGAIN("skill"),
-            GIVEN_AGAIN("store"),
-            GIVEN_AGAIN("key"),
+            {.made = hats_unkept_file_flags},
             JOBS_FLAG,
             {.more = hats_input_flags},
             FORMAT_FLAG,

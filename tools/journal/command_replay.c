@@ -1,13 +1,15 @@
 /* hats journal replay. */
 #include "cli/session.h"
+#include "command_common.h"
 #include "mirror.h"
 #include "record.h"
 
 #include "base/hex.h"
-#include "tools/batch/names.h"
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 typedef struct {
@@ -19,6 +21,7 @@ typedef struct {
     const char *missing; /* the first file that a link in the mirror leads to in vain */
     hats_pipeline *pipeline;
     hats_request request;
+    hats_argument *options; /* those of the request */
     hats_input *input;
     hats_result *result;
     json_t *value;
@@ -157,14 +160,26 @@ static const char *take_flag(const hats_arguments *arguments, const char *name, 
 
 /* The entry names the very log, though the run may have been given a directory of logs. */
 static bool find_log(replay *work, hats_argument *argument, hats_error *error) {
-    if (strcmp(argument->name, "payloads") != 0 ||
-        !hats_is_directory_of_logs(work->pipeline, argument->value)) {
+    struct stat file;
+    if (hats_find_option(work->pipeline, argument->name, HATS_PARAMETER_LOG) == NULL ||
+        stat(argument->value, &file) != 0 || !S_ISDIR(file.st_mode)) {
         return true;
     }
-    hats_buffer log = {0};
-    const bool ok = hats_find_log(argument->value, work->arguments->operands[2], &log, error) &&
-                    (argument->value = c_text(work, hats_buffer_bytes(&log), error)) != NULL;
-    hats_buffer_free(&log);
+    hats_problem problem;
+    char *log = hats_log_of_bundle(argument->value, hats_input_name(work->input), &problem);
+    if (log == NULL) {
+        return hats_error_of_problem(error, &problem);
+    }
+    argument->value = c_text(work, hats_bytes_of(log), error);
+    free(log);
+    return argument->value != NULL;
+}
+
+static bool find_logs(replay *work, hats_error *error) {
+    bool ok = true;
+    for (size_t i = 0; ok && i < work->request.argument_count; i++) {
+        ok = work->options[i].value == NULL || find_log(work, &work->options[i], error);
+    }
     return ok;
 }
 
@@ -184,7 +199,7 @@ static bool find_value(replay *work, const hats_run_option *option, bool *is_use
     }
     argument->value = take_flag(work->arguments, argument->name, is_used);
     if (argument->value != NULL) {
-        return find_log(work, argument, error);
+        return true;
     }
     argument->value = c_text(work, option->value, error);
     return argument->value != NULL &&
@@ -203,7 +218,7 @@ static bool make_arguments(replay *work, hats_error *error) {
     if (next == NULL || is_used == NULL) {
         return hats_out_of_memory(error);
     }
-    work->request.arguments = next;
+    work->request.arguments = work->options = next;
     work->request.argument_count = options.count;
     for (hats_run_option option; hats_shape_next(&options, &hats_run_option_item, &option);
          next++) {
@@ -226,6 +241,21 @@ static bool make_arguments(replay *work, hats_error *error) {
 }
 
 /* ---- Running and comparing ---- */
+
+/* As the run did, it takes a log to stand for the bundle beside it. */
+static bool open_input(replay *work, hats_error *error) {
+    hats_request request = {.size = sizeof request, .pipeline = work->pipeline};
+    if (!hats_flag_size(work->arguments, "max-unpacked", &request.max_unpacked, error)) {
+        return false;
+    }
+    hats_problem problem;
+    hats_context *context = hats_context_new(&problem);
+    if (context != NULL) {
+        work->input = hats_context_open(context, work->arguments->operands[2], &request, &problem);
+    }
+    hats_context_free(context);
+    return work->input != NULL || hats_error_of_problem(error, &problem);
+}
 
 static bool prepare(replay *work, hats_error *error) {
     const hats_run_details *run = &work->entry.as.run;
@@ -253,7 +283,7 @@ static bool prepare(replay *work, hats_error *error) {
 
 static bool run_again(replay *work, hats_error *error) {
     const char *path = work->arguments->operands[2];
-    if ((work->input = hats_session_input(work->arguments, path, error)) == NULL) {
+    if (!open_input(work, error) || !find_logs(work, error)) {
         return false;
     }
     work->result = hats_run(work->pipeline, work->input, &work->request);
@@ -321,12 +351,36 @@ static json_t *list_differences(const hats_run_details *then, const hats_run_det
     return NULL;
 }
 
+/* The run digest that the result would have if each stage had the version that was recorded. */
+static bool digest_as_recorded(replay *work, uint8_t digest[HATS_HASH_SIZE], hats_error *error) {
+    hats_shape_list stages = work->entry.as.run.stages;
+    const char **versions =
+        hats_arena_array(&work->mirror.arena, stages.count + 1, sizeof *versions);
+    if (versions == NULL) {
+        return hats_out_of_memory(error);
+    }
+    size_t count = 0;
+    for (hats_run_stage stage; hats_shape_next(&stages, &hats_run_stage_item, &stage); count++) {
+        if ((versions[count] = c_text(work, stage.version, error)) == NULL) {
+            return false;
+        }
+    }
+    return hats_result_run_digest_with(work->result, versions, count, digest) ||
+           hats_out_of_memory(error);
+}
+
+static const char *headline(const json_t *outcome) {
+    if (!json_is_true(json_object_get(outcome, "match"))) {
+        return "MISMATCH: the run digest is not that of";
+    }
+    return json_is_true(json_object_get(outcome, "same_run_digest"))
+               ? "MATCH: the run digest is that of"
+               : "MATCH: another version of a stage gives the same findings as";
+}
+
 static void print_outcome(const json_t *outcome, bool is_match, int64_t seq) {
     const json_t *differences = json_object_get(outcome, "differences");
-    hats_print_line("%s entry %" PRId64,
-                    is_match ? "MATCH: the run digest is that of"
-                             : "MISMATCH: the run digest is not that of",
-                    seq);
+    hats_print_line("%s entry %" PRId64, headline(outcome), seq);
     hats_print_line("  %-18s %s, run digest %s", "Recorded",
                     hats_member_text_or_null(outcome, "recorded_status"),
                     hats_member_text_or_null(outcome, "recorded_run_digest"));
@@ -341,19 +395,25 @@ static void print_outcome(const json_t *outcome, bool is_match, int64_t seq) {
     }
 }
 
-static int32_t report(const replay *work) {
+static int32_t report(replay *work) {
     const hats_run_details *then = &work->entry.as.run, *now = &work->record.details;
-    const bool is_match = hats_bytes_equal(then->run_digest, now->run_digest);
+    uint8_t as_recorded[HATS_HASH_SIZE];
+    hats_error error;
+    if (!digest_as_recorded(work, as_recorded, &error)) {
+        return hats_complain(&error);
+    }
+    const bool is_match =
+        hats_bytes_equal(then->run_digest, (hats_bytes){as_recorded, sizeof as_recorded});
     json_t *outcome =
-        json_pack("{sI sb ss% ss ss? ss? so}", "seq", (json_int_t)work->entry.seq, "match",
-                  is_match, "recorded_status", (const char *)then->status.data, then->status.size,
+        json_pack("{sI sb sb ss% ss ss? ss? so}", "seq", (json_int_t)work->entry.seq, "match",
+                  is_match, "same_run_digest", hats_bytes_equal(then->run_digest, now->run_digest),
+                  "recorded_status", (const char *)then->status.data, then->status.size,
                   "recorded_run_digest", hats_hex32(then->run_digest.data).text, "status",
                   hats_member_text_or_null(work->value, "status"), "run_digest",
                   hats_member_text_or_null(work->value, "run_digest"), "differences",
                   list_differences(then, now));
     const bool is_explained = json_array_size(json_object_get(outcome, "differences")) > 0;
     int32_t exit_code = is_match ? 0 : is_explained ? HATS_EXIT_REJECTED : HATS_EXIT_FAULT;
-    hats_error error;
     if (outcome != NULL && !hats_wants_json(work->arguments)) {
         print_outcome(outcome, is_match, work->entry.seq);
     } else if (!hats_print_json(outcome, &error)) {

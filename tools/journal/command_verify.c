@@ -1,7 +1,8 @@
 /* A run is made without the journal's lock, against the head that its bundle seems to have. With
  * the lock held, the head is looked up again by the id that the run found; if that is not the one
  * it was held against, the run is repeated before anybody else can move it. */
-#include "command_verify.h"
+#include "cli/session.h"
+#include "command_common.h"
 
 #include "record.h"
 
@@ -13,10 +14,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#define CONTINUES "continues"
+HATS_MODULE_EXPORT hats_journal_verify_function hats_journal_verify;
 
 typedef struct {
-    char text[24 + 2 * HATS_HASH_SIZE]; /* the value of --continues; empty for none */
+    char text[24 + 2 * HATS_HASH_SIZE]; /* NODES:HASH, or empty for none */
 } head_text;
 
 typedef struct {
@@ -48,18 +49,51 @@ static head_text text_of_head(const hats_verified_head *head) {
     return out;
 }
 
-static bool can_check_history(const hats_pipeline *pipeline) {
-    return hats_has_shipped_stage(pipeline, "history");
+/* The option that takes a head, if one of our own stages in the pipeline has it; or NULL. */
+static const char *head_option(const hats_pipeline *pipeline) {
+    const hats_stage_info *stage = NULL;
+    for (size_t i = 0; pipeline != NULL && (stage = hats_pipeline_stage(pipeline, i)) != NULL;
+         i++) {
+        for (const hats_parameter *option = stage->plugin->options;
+             option != NULL && option->name != NULL; option++) {
+            if (stage->is_shipped && (option->flags & HATS_PARAMETER_EARLIER_STATE) != 0) {
+                return option->name;
+            }
+        }
+    }
+    return NULL;
+}
+
+/* The id of the stage of ours that could hold this pipeline's input to a head, or NULL. */
+static const char *stage_for_heads(const hats_pipeline *pipeline) {
+    const hats_stage_info *reader = hats_pipeline_stage(pipeline, 0);
+    const hats_parameter *wanted = hats_find_option(NULL, NULL, HATS_PARAMETER_EARLIER_STATE);
+    hats_declaration stage;
+    for (size_t i = 0; reader->is_shipped && hats_declaration_at(NULL, i, &stage); i++) {
+        bool takes_heads = false;
+        for (const hats_parameter *option = stage.options; option != NULL && option->name != NULL;
+             option++) {
+            takes_heads |= option == wanted;
+        }
+        for (const char *const *id = stage.readers; takes_heads && *id != NULL; id++) {
+            if (strcmp(*id, reader->plugin->id) == 0) {
+                return stage.id;
+            }
+        }
+    }
+    return NULL;
 }
 
 /* The proof profile would not tell, since a third party's check replaces it. */
 static bool reads_chains(const hats_pipeline *pipeline) {
-    return hats_has_shipped_stage(pipeline, "schema") || can_check_history(pipeline);
+    return pipeline != NULL && (head_option(pipeline) != NULL || stage_for_heads(pipeline) != NULL);
 }
 
-static bool has_own_continues(const hats_request *request) {
-    for (size_t i = 0; i < request->argument_count; i++) {
-        if (strcmp(request->arguments[i].name, CONTINUES) == 0) {
+static bool has_own_head(const attempt *work) {
+    const hats_request *given = &work->session->request;
+    const char *option = head_option(work->run.pipeline);
+    for (size_t i = 0; option != NULL && i < given->argument_count; i++) {
+        if (strcmp(given->arguments[i].name, option) == 0) {
             return true;
         }
     }
@@ -83,24 +117,24 @@ static bool end_in_error(attempt *work, const hats_error *cause, hats_error *err
     return set_result(work, hats_result_of_error(cause), error);
 }
 
-/* With a head, it takes the place of the user's own --continues, which has then had its run. */
+/* With a head, it takes the place of the user's own, which has then had its run. */
 static bool run_against(attempt *work, const hats_verified_head *head, hats_error *error) {
     const hats_request *given = &work->session->request;
+    const char *option = head_option(work->run.pipeline);
     work->held_against = text_of_head(head);
     work->request.arguments = work->arguments;
     work->request.argument_count = 0;
     for (size_t i = 0; i < given->argument_count; i++) {
-        if (!is_head(head) || strcmp(given->arguments[i].name, CONTINUES) != 0) {
+        if (!is_head(head) || strcmp(given->arguments[i].name, option) != 0) {
             work->arguments[work->request.argument_count++] = given->arguments[i];
         }
     }
     if (is_head(head)) {
         work->arguments[work->request.argument_count++] =
-            (hats_argument){CONTINUES, work->held_against.text};
+            (hats_argument){option, work->held_against.text};
     }
-    hats_session session = *work->session;
-    session.request = work->request;
-    return set_result(work, hats_session_run_on(&session, work->run.pipeline, work->input), error);
+    return set_result(work, hats_verify_input(work->run.pipeline, work->input, &work->request),
+                      error);
 }
 
 /* Only a guess, which saves a second run. */
@@ -131,8 +165,7 @@ static bool peek_bundle_id(const hats_input *input, hats_uuid_text *id) {
 /* Also finds a journal that cannot take the entry before the run has cost anything. */
 static bool guess_head(const attempt *work, hats_verified_head *head, hats_error *error) {
     hats_uuid_text id;
-    const bool has_id = can_check_history(work->run.pipeline) &&
-                        !has_own_continues(&work->session->request) &&
+    const bool has_id = head_option(work->run.pipeline) != NULL && !has_own_head(work) &&
                         peek_bundle_id(work->input, &id);
     hats_journal *journal =
         hats_journal_open(work->directory, HATS_JOURNAL_APPEND, &work->options, error);
@@ -143,15 +176,22 @@ static bool guess_head(const attempt *work, hats_verified_head *head, hats_error
     return ok;
 }
 
+static bool open_input(attempt *work, hats_error *cause) {
+    const hats_session *session = work->session;
+    hats_problem problem;
+    hats_input_close(work->input);
+    work->run.input = work->input =
+        hats_context_open(session->context, work->run.path, &session->request, &problem);
+    work->run.pipeline = work->input != NULL ? hats_context_choose(session->context, work->input,
+                                                                   &session->request, &problem)
+                                             : NULL;
+    return work->run.pipeline != NULL || hats_error_of_problem(cause, &problem);
+}
+
 static bool run_first(attempt *work, hats_error *error) {
     hats_error cause;
     hats_verified_head guess = no_head;
-    work->run.input = work->input =
-        hats_session_input(work->session->arguments, work->run.path, &cause);
-    if (work->input != NULL) {
-        work->run.pipeline = hats_session_pipeline(work->session, work->input, &cause);
-    }
-    if (work->run.pipeline == NULL) {
+    if (!open_input(work, &cause)) {
         return end_in_error(work, &cause, error);
     }
     return guess_head(work, &guess, error) && run_against(work, &guess, error);
@@ -205,8 +245,8 @@ static bool refuse_pipeline(attempt *work, int64_t seq, hats_error *error) {
         hats_error_set(
             &cause, false, 0, 0,
             "entry %" PRId64 " of the journal verified this bundle before, and %s cannot "
-            "check that it still continues that version; add `history` to its extensions",
-            seq, hats_pipeline_path(work->run.pipeline));
+            "check that it still continues that version; add `%s` to its extensions",
+            seq, hats_pipeline_path(work->run.pipeline), stage_for_heads(work->run.pipeline));
     } else {
         hats_error_set(&cause, false, 0, 0,
                        "%s has the id of the HATS bundle that entry %" PRId64 " of the journal "
@@ -227,9 +267,8 @@ static bool hold_to_history(attempt *work, hats_journal *journal, hats_verified_
     if (id.data != NULL && !hats_journal_verified_head(journal, id, head, error)) {
         return false;
     }
-    const bool can_check = can_check_history(work->run.pipeline);
-    const bool failed_own_claim =
-        !is_still_standing(work) && has_own_continues(&work->session->request);
+    const bool can_check = head_option(work->run.pipeline) != NULL;
+    const bool failed_own_claim = !is_still_standing(work) && has_own_head(work);
     if (!is_head(head) || (can_check && !failed_own_claim)) {
         return run_again(work, head, error);
     }
@@ -250,12 +289,16 @@ static bool add_receipt(json_t *value, const hats_appended_run *appended,
 
 /* The stage speaks of an earlier bundle, which the user never named. */
 static void explain_rewrite(const attempt *work, int64_t seq) {
-    hats_shape_list codes = work->record.details.codes;
-    for (hats_bytes code; hats_shape_next(&codes, &hats_text_item, &code);) {
-        if (hats_bytes_is(code, "HISTORY_REWRITTEN")) {
+    const hats_finding *finding = NULL;
+    const char *stage = NULL;
+    const char *judge = stage_for_heads(work->run.pipeline);
+    for (size_t i = 0;
+         judge != NULL && (finding = hats_result_finding(work->result, i, &stage)) != NULL; i++) {
+        if (finding->severity == HATS_FAILURE && strcmp(stage, judge) == 0) {
             hats_note("%s was held against the version verified before; see `hats journal show %s "
                       "%" PRId64 "`",
                       work->run.path, work->directory, seq);
+            return;
         }
     }
 }
@@ -295,8 +338,8 @@ json_t *hats_journal_verify(const hats_session *session, const char *path) {
     hats_error error;
     const bool ok = (work.arguments != NULL || hats_out_of_memory(&error)) &&
                     run_first(&work, &error) && append(&work, &error);
-    if (ok && session->observe != NULL && work.run.pipeline != NULL) {
-        session->observe(session->observer, work.run.pipeline, work.result);
+    if (ok && session->observe != NULL) {
+        session->observe(session->observer, work.result);
     }
     json_t *value = ok ? json_incref(work.value) : unrecorded(&error);
     json_decref(work.value);

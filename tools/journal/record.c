@@ -1,7 +1,5 @@
 #include "record.h"
 
-#include "cli/inquiry.h"
-
 #include "base/escape.h"
 #include "base/file.h"
 #include "base/hex.h"
@@ -65,7 +63,7 @@ static hats_bytes keep_path(hats_run_record *record, const char *path) {
 }
 
 static hats_bytes text_member(const json_t *object, const char *name) {
-    const char *text = hats_member_text_or_null(object, name);
+    const char *text = json_string_value(json_object_get(object, name));
     return text != NULL ? hats_bytes_of(text) : (hats_bytes){NULL, 0};
 }
 
@@ -109,7 +107,8 @@ static hats_shape_list list_codes(hats_run_record *record, const json_t *failure
     const char *seen[CODES_MOST];
     list_writer list = {0};
     for (size_t i = 0; i < json_array_size(failures) && list.count < CODES_MOST; i++) {
-        const char *code = hats_member_text_or_null(json_array_get(failures, i), "error_code");
+        const char *code =
+            json_string_value(json_object_get(json_array_get(failures, i), "error_code"));
         bool is_new = code != NULL;
         for (size_t k = 0; is_new && k < list.count; k++) {
             is_new = strcmp(seen[k], code) != 0;
@@ -122,53 +121,29 @@ static hats_shape_list list_codes(hats_run_record *record, const json_t *failure
     return keep_list(record, &list);
 }
 
-static bool is_path_option(const hats_pipeline *pipeline, const char *name) {
-    const hats_parameter *option = pipeline != NULL ? hats_pipeline_option(pipeline, name) : NULL;
-    return option != NULL && (option->flags & HATS_PARAMETER_PATH) != 0;
-}
-
-/* The file that the payload stage was given for an option, or NULL. A session finds the seed that
- * lies beside a bundle, and its log in a directory of logs. */
-static const char *companion(const hats_finished_run *run, const char *option) {
-    const hats_file_info *file;
-    for (size_t i = 0; (file = hats_result_file(run->result, i)) != NULL; i++) {
-        if (strcmp(file->stage, "payload") == 0 && strcmp(file->parameter, option) == 0) {
-            return file->path;
-        }
+/* The options that the stages had, with the files that were found for them; NULL past the last. */
+static const hats_argument *option_at(const hats_finished_run *run, size_t index) {
+    if (hats_result_input(run->result) != NULL) {
+        return hats_result_argument(run->result, index);
     }
-    return NULL;
-}
-
-static void list_implied_seed(hats_run_record *record, const hats_finished_run *run,
-                              list_writer *list) {
-    static const char name[] = "salt-seed";
-    const char *seed = companion(run, name);
-    for (size_t i = 0; i < run->request->argument_count; i++) {
-        seed = strcmp(run->request->arguments[i].name, name) != 0 ? seed : NULL;
-    }
-    if (seed != NULL) {
-        add_item(list, &hats_run_option_item,
-                 &(hats_run_option){hats_bytes_of(name), keep_path(record, seed)});
-    }
+    return index < run->request->argument_count ? &run->request->arguments[index] : NULL;
 }
 
 /* What ended a run in an error may be a secret typed in the place of a file's name. */
 static hats_shape_list list_options(hats_run_record *record, const hats_finished_run *run) {
     const bool is_error = hats_result_status(run->result) == HATS_STATUS_ERROR;
     list_writer list = {0};
-    for (size_t i = 0; i < run->request->argument_count; i++) {
-        const hats_argument *given = &run->request->arguments[i];
-        const bool is_path = is_path_option(run->pipeline, given->name);
+    const hats_argument *given = NULL;
+    for (size_t i = 0; (given = option_at(run, i)) != NULL; i++) {
         hats_run_option option = {.name = keep_text(record, given->name)};
         if (given->value != NULL && !is_error) {
-            const char *log =
-                strcmp(given->name, "payloads") == 0 ? companion(run, given->name) : NULL;
-            const char *value = log != NULL ? log : given->value;
-            option.value = is_path ? keep_path(record, value) : keep_text(record, value);
+            const bool is_path =
+                hats_find_option(run->pipeline, given->name, HATS_PARAMETER_PATH) != NULL;
+            option.value =
+                is_path ? keep_path(record, given->value) : keep_text(record, given->value);
         }
         add_item(&list, &hats_run_option_item, &option);
     }
-    list_implied_seed(record, run, &list);
     return keep_list(record, &list);
 }
 
@@ -248,15 +223,6 @@ bool hats_record_history(hats_run_record *record, const hats_verified_head *head
 
 /* ---- Files ---- */
 
-static bool is_shipped(const hats_pipeline *pipeline, const char *id) {
-    const hats_stage_info *stage;
-    bool is_ours = true;
-    for (size_t i = 0; (stage = hats_pipeline_stage(pipeline, i)) != NULL; i++) {
-        is_ours = is_ours && (stage->is_shipped || strcmp(stage->plugin->id, id) != 0);
-    }
-    return is_ours;
-}
-
 /* A file that is the key and no more: bare, or the one member of a JSON object. */
 static bool holds_key_alone(hats_bytes contents) {
     if (contents.size <= DER_KEY_SIZE || memchr(contents.data, '{', contents.size) == NULL) {
@@ -269,28 +235,26 @@ static bool holds_key_alone(hats_bytes contents) {
     return is_alone;
 }
 
-/* Matrix spells its private keys just like its public ones, so only a signature that holds shows
- * which one was given. */
-static bool is_public_matrix_key(const hats_finished_run *run, const hats_file_info *file) {
+/* Where private keys are spelt just like public ones, only a signature that holds shows which one
+ * was given. */
+static bool is_proved_public(const hats_finished_run *run, const hats_file_info *file) {
     size_t keys = 0;
     for (size_t i = 0; i < run->request->argument_count; i++) {
-        keys += strcmp(run->request->arguments[i].name, "key") == 0 ? 1 : 0;
+        keys += strcmp(run->request->arguments[i].name, file->parameter) == 0 ? 1 : 0;
     }
-    return json_array_size(json_object_get(run->value, "signers")) == keys &&
+    return keys > 0 && json_array_size(json_object_get(run->value, "signers")) == keys &&
            holds_key_alone((hats_bytes){file->contents.as.bytes, file->contents.size});
 }
 
 /* Only what is known to hold no secret is kept: any other file might, whoever reads it whole. */
 static bool is_public(const hats_finished_run *run, const hats_file_info *file) {
-    static const char *const names[] = {"key", "trust", "rules"};
-    bool is_named = false;
-    for (size_t i = 0; i < HATS_COUNT(names); i++) {
-        is_named = is_named || strcmp(file->parameter, names[i]) == 0 ||
-                   strcmp(file->stage, names[i]) == 0;
+    if (file->contents.type != HATS_BYTES || file->contents.size > HATS_KEPT_FILE_MOST) {
+        return false;
     }
-    return is_named && is_shipped(run->pipeline, file->stage) &&
-           file->contents.type == HATS_BYTES && file->contents.size <= HATS_KEPT_FILE_MOST &&
-           (strcmp(file->stage, "matrix-signature") != 0 || is_public_matrix_key(run, file));
+    if ((file->flags & HATS_PARAMETER_PUBLIC) != 0) {
+        return true;
+    }
+    return (file->flags & HATS_PARAMETER_KEY) != 0 && is_proved_public(run, file);
 }
 
 static bool list_pipeline(hats_run_record *record, const hats_pipeline *pipeline,

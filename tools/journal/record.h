@@ -2,7 +2,8 @@
 #ifndef HATS_JOURNAL_RECORD_H
 #define HATS_JOURNAL_RECORD_H
 
-#include "command_common.h"
+#include "host/client/results.h"
+#include "journal.h"
 
 #include "base/arena.h"
 

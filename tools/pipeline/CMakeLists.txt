@@ -8,3 +8,4 @@ install(TARGETS made_up_reader made_up_frame LIBRARY DESTINATION ${HATS_PRIVATE_
 
 hats_commands(pipeline SOURCES command.c command_describe.c command_test.c rehearse.c LINK hats_case)
 add_dependencies(hats_pipeline_command made_up_reader made_up_frame)
+hats_declare()

@@ -1,8 +1,8 @@
 /* hats pipeline test: holds the findings on a case's made-up records against those it expects. */
 #include "command_test.h"
 
-#include "cli/inquiry.h"
 #include "cli/output.h"
+#include "host/client/results.h"
 #include "rehearse.h"
 
 #include "base/file.h"
@@ -43,7 +43,7 @@ static const char *path_beside(trial *self, const char *path) {
 }
 
 static bool add_option(trial *self, const char *name, const hats_yaml *value, hats_error *error) {
-    const hats_parameter *option = hats_pipeline_option(self->rehearsal, name);
+    const hats_parameter *option = hats_find_option(self->rehearsal, name, 0);
     hats_argument argument = {name, value->text};
     bool is_given = true;
     if (option != NULL && option->value_name == NULL) {
@@ -74,7 +74,8 @@ static bool add_options(trial *self, hats_error *error) {
 }
 
 static bool add_log(trial *self, hats_error *error) {
-    if (hats_pipeline_option(self->rehearsal, "payloads") == NULL) {
+    const hats_parameter *option = hats_find_option(self->rehearsal, NULL, HATS_PARAMETER_LOG);
+    if (option == NULL) {
         return hats_fail(error, "%s has log entries; add the extension \"payload\" to %s",
                          self->path, hats_pipeline_path(self->rehearsal));
     }
@@ -90,7 +91,7 @@ static bool add_log(trial *self, hats_error *error) {
                     (self->log_fd = hats_scratch_with(hats_buffer_bytes(&log), error)) >= 0;
     hats_buffer_free(&log);
     snprintf(self->log_path, sizeof self->log_path, "/dev/fd/%d", self->log_fd);
-    const hats_argument argument = {"payloads", self->log_path};
+    const hats_argument argument = {option->name, self->log_path};
     hats_buffer_append(&self->arguments, &argument, sizeof argument);
     return ok;
 }

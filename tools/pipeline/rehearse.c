@@ -1,7 +1,6 @@
 #include "rehearse.h"
 
-#include "cli/inquiry.h"
-#include "cli/output.h"
+#include "host/client/results.h"
 
 #include "base/file.h"
 #include "base/utf8.h"

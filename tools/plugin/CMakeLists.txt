@@ -16,8 +16,8 @@ hats_embed_file(hats_vendor vendor/plugin-manifest.xsd plugin_manifest_xsd.inc)
 
 # These commands are a module, so that verifying loads neither libxml2 nor libarchive.
 hats_command_module(plugin
-  SOURCES certify_cases.c certify_report.c certify_symbols.c command_bundles.c command_certify.c
-          command_certify_subject.c command_keys.c command_pack.c
+  SOURCES command_bundles.c command_certify.c command_certify_cases.c command_certify_report.c
+          command_certify_subject.c command_certify_symbols.c command_keys.c command_pack.c
   LINK hats_conformance hats_signing_key hats_trial hats_vendor)
 
 # What certify runs every stage on: certification-cases.json and the files that it names.

@@ -1,5 +1,5 @@
 /* hats plugin certify. */
-#include "certification.h"
+#include "command_certify.h"
 #include "cli/output.h"
 #include "command.h"
 

@@ -1,6 +1,6 @@
 /* The stage that is being certified: its descriptor, and a pipeline that runs it. */
-#include "certification.h"
 #include "cli/output.h"
+#include "command_certify.h"
 
 #include "base/file.h"
 #include "yaml/document.h"

@@ -4,4 +4,5 @@ install(TARGETS hats-trial RUNTIME DESTINATION ${HATS_PRIVATE_DIR})
 hats_library(trial SOURCES trial.c variation.c LINK hats_host hats_crypto PkgConfig::JANSSON)
 add_dependencies(hats_trial hats-trial)
 
-hats_commands(replay SOURCES command.c command_report.c command_vary.c tally.c LINK hats_trial)
+hats_commands(replay SOURCES command.c command_report.c command_vary.c tally.c
+  LINK hats_show hats_trial)

@@ -2,8 +2,8 @@
 #include "cli/output_file.h"
 #include "cli/pipes.h"
 #include "cli/progress.h"
-#include "cli/session.h"
 #include "command_report.h"
+#include "tools/report/command_show.h"
 
 #include "base/heap.h"
 #include "base/hex.h"
@@ -75,18 +75,22 @@ static const hats_result *kept_result(const replaying *r, const hats_iteration *
     return NULL;
 }
 
+static bool open_input(replaying *r, hats_error *error) {
+    const hats_session *session = &r->session;
+    hats_problem problem;
+    hats_input_close(r->input);
+    r->input = hats_context_open(session->context, hats_session_operand(session), &session->request,
+                                 &problem);
+    return r->input != NULL || hats_error_of_problem(error, &problem);
+}
+
 /* Only the loaded code is shared with the iterations before. A pipe's copy cannot be opened anew.
  */
 static bool iterate(replaying *r, hats_iteration *outcome, hats_error *error) {
-    if (hats_can_reopen(hats_session_operand(&r->session))) {
-        hats_input_close(r->input);
-        r->input =
-            hats_session_input(r->session.arguments, hats_session_operand(&r->session), error);
-        if (r->input == NULL) {
-            return false;
-        }
+    if (hats_can_reopen(hats_session_operand(&r->session)) && !open_input(r, error)) {
+        return false;
     }
-    hats_result *result = hats_session_run_on(&r->session, r->pipeline, r->input);
+    hats_result *result = hats_verify_input(r->pipeline, r->input, &r->session.request);
     const bool ok = hats_result_problem(result) == NULL ||
                     hats_error_of_problem(error, hats_result_problem(result));
     if (ok) {
@@ -122,10 +126,13 @@ static bool iterate_here(replaying *r, hats_error *error) {
 static bool iterate_all(replaying *r, hats_error *error) {
     hats_replay_tally *tally = &r->replay.tally;
     r->session.request.flags = HATS_RUN_TRUST_OPTIONAL;
-    r->input = hats_session_input(r->session.arguments, hats_session_operand(&r->session), error);
-    r->pipeline = r->input != NULL ? hats_session_pipeline(&r->session, r->input, error) : NULL;
-    if (r->pipeline == NULL) {
+    if (!open_input(r, error)) {
         return false;
+    }
+    hats_problem problem;
+    r->pipeline = hats_context_choose(r->session.context, r->input, &r->session.request, &problem);
+    if (r->pipeline == NULL) {
+        return hats_error_of_problem(error, &problem);
     }
     const int64_t start = hats_monotonic_ns();
     const bool ok = r->replay.varied != NULL ? hats_vary(&r->varied, &r->session, r->input,

@@ -57,7 +57,7 @@ static hats_result *run(const char *directory, char *const *words, const uint32_
         request->batch_size = numbers[BATCH_SIZE];
         request->jobs = numbers[JOBS] != 0 ? numbers[JOBS] : request->jobs;
         request->heap_fill = numbers[HEAP_FILL];
-        return hats_session_run(session, hats_session_operand(session), NULL);
+        return hats_session_run(session, hats_session_operand(session));
     }
     return hats_result_of_error(&error);
 }

@@ -4,6 +4,7 @@
 #include "cli/progress.h"
 
 #include "base/hex.h"
+#include "base/pipe.h"
 #include "canon/time.h"
 #include "json/access.h"
 

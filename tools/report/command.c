@@ -14,7 +14,7 @@ static bool read_file(hats_merge *merge, const hats_arguments *arguments, const 
     if (strcmp(path, "-") == 0 && isatty(STDIN_FILENO)) {
         return hats_fail(error, "there are no results to read: name their files, or pipe them in");
     }
-    hats_input *input = hats_session_input(arguments, path, error);
+    hats_input *input = hats_open_operand(arguments, path, error);
     if (input == NULL) {
         return !error->is_fault &&
                hats_merge_complain(merge, path, hats_json_tree_printf("%s", error->message), error);

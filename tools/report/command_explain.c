@@ -2,7 +2,6 @@
 #include "cli/output.h"
 
 #include "base/suggest.h"
-#include "explain.h"
 #include "verdict.h"
 
 /* A status is the first word of a report, so it is easily taken for a code. */
@@ -16,15 +15,39 @@ static const hats_verdict_words *status_named(const char *name) {
     return found;
 }
 
+/* Our own codes, and then those of the third-party stages of `pipeline`, which may be NULL. */
+static void for_each_code(const hats_pipeline *pipeline,
+                          void (*visit)(void *context, const char *code), void *context) {
+    const hats_pipeline *const sources[] = {NULL, pipeline};
+    for (size_t source = 0; source < (pipeline != NULL ? 2 : 1); source++) {
+        hats_declaration stage;
+        for (size_t i = 0; hats_declaration_at(sources[source], i, &stage); i++) {
+            for (const hats_code *row = stage.codes; row != NULL && row->code != NULL; row++) {
+                if (source == 0 || hats_find_code(NULL, row->code) == NULL) {
+                    visit(context, row->code);
+                }
+            }
+        }
+    }
+}
+
+static void list_code(void *context, const char *code) {
+    (void)context;
+    hats_print_line("%s", code);
+}
+
+static void offer_code(void *suggestion, const char *code) {
+    hats_suggestion_offer(suggestion, code);
+}
+
 static int32_t explain(const hats_arguments *arguments) {
     if (arguments->operand_count == 0) {
-        for (size_t i = 0; i < hats_explanation_count; i++) {
-            hats_print_line("%s", hats_explanations[i].code);
-        }
+        for_each_code(arguments->pipeline, list_code, NULL);
         return 0;
     }
     const char *code = arguments->operands[0];
-    const hats_explanation *known = hats_explanation_of(hats_bytes_of(code));
+    const hats_code *known = hats_find_code(NULL, code);
+    known = known != NULL ? known : hats_find_code(arguments->pipeline, code);
     if (known != NULL) {
         hats_print_line("%s", known->code);
         hats_print_line("  %s", known->meaning);
@@ -41,14 +64,12 @@ static int32_t explain(const hats_arguments *arguments) {
         return 0;
     }
     hats_suggestion suggestion = {.typed = code};
-    for (size_t i = 0; i < hats_explanation_count; i++) {
-        hats_suggestion_offer(&suggestion, hats_explanations[i].code);
-    }
+    for_each_code(arguments->pipeline, offer_code, &suggestion);
     if (suggestion.nearest != NULL) {
         hats_note("there is no code %s; did you mean %s?", code, suggestion.nearest);
     } else {
         hats_note("%s is not one of our codes; a rule's is in its rules file, and a third party's "
-                  "in its own manual",
+                  "stage may explain its own if you give --pipeline",
                   code);
     }
     return HATS_EXIT_ERROR;
@@ -60,6 +81,13 @@ const hats_command hats_command_explain = {
     .operands = "[CODE]",
     .max_operands = 1,
     .description = "With no CODE, it lists the codes of the stages that hats ships.",
+    .flags =
+        (const hats_flag[]){
+            {.name = "pipeline",
+             .value_name = "FILE",
+             .help = "also know the codes that its stages explain"},
+            {0},
+        },
     .examples = (const char *const[]){"hats explain PREDECESSOR_MISMATCH", NULL},
     .run = explain,
 };

@@ -1,7 +1,7 @@
 #include "command_reporter.h"
 
 #include "cli/output.h"
-#include "cli/session.h"
+#include "command_show.h"
 
 #include "json/access.h"
 #include "json/dump.h"

@@ -1,32 +1,13 @@
 /* Prints a result in the format that was asked for. */
-#include "cli/session.h"
+#include "command_show.h"
 
 #include "cli/output.h"
+#include "cli/progress.h"
 
 #include "text.h"
 #include "json/access.h"
+#include "json/build.h"
 #include "json/tree.h"
-
-#include <stdlib.h>
-
-json_t *hats_result_value(const hats_result *result) {
-    char *text = hats_result_json(result);
-    json_t *value = text != NULL ? hats_json_tree_of_text(hats_bytes_of(text)) : NULL;
-    free(text);
-    return value;
-}
-
-hats_result *hats_result_of_error(const hats_error *error) {
-    const hats_problem problem = hats_problem_of_error(error);
-    return hats_result_of_problem(&problem);
-}
-
-json_t *hats_error_value(const hats_error *error) {
-    hats_result *result = hats_result_of_error(error);
-    json_t *value = hats_result_value(result);
-    hats_result_free(result);
-    return value;
-}
 
 static bool print_text(const hats_arguments *arguments, const json_t *result, hats_error *error) {
     const char *operand = arguments->operand_count > 0 ? arguments->operands[0] : "-";
@@ -63,7 +44,21 @@ int32_t hats_show_error_result(const hats_arguments *arguments, const hats_error
     return exit_code;
 }
 
-int32_t hats_show_error(const hats_arguments *arguments, const hats_error *error) {
-    return arguments->command->show_error != NULL ? arguments->command->show_error(arguments, error)
-                                                  : hats_complain(error);
+int32_t hats_session_verify(const hats_session *session, const char *path) {
+    hats_progress progress = hats_progress_start("Verifying");
+    hats_session watched = *session;
+    watched.request.progress = hats_progress_update;
+    watched.request.progress_context = &progress;
+    hats_result *result = hats_session_run(&watched, path);
+    hats_progress_clear(&progress);
+    json_t *value = hats_result_value(result);
+    const char *log = hats_result_found_log(result);
+    /* The JSON result of one input holds no path. */
+    if (log != NULL && !hats_flag_is(session->arguments, "format", "json")) {
+        value = hats_with_member(value, "log", hats_json_tree_printf("%s", log));
+    }
+    hats_result_free(result);
+    const int32_t exit_code = hats_show_result(session->arguments, value);
+    json_decref(value);
+    return exit_code;
 }

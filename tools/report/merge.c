@@ -3,7 +3,6 @@
 #include "saved.h"
 #include "shards.h"
 #include "tally.h"
-#include "tools/batch/inputs.h"
 #include "json/tree.h"
 
 #include "base/hex.h"

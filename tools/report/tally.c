@@ -118,3 +118,7 @@ json_t *hats_tally_summary(const hats_results_tally *tally, const json_t *run) {
     json_decref(summary);
     return NULL;
 }
+
+void hats_digest_name(hats_keccak *sponge, const char *name) {
+    hats_keccak_absorb(sponge, name, strlen(name) + 1);
+}

@@ -8,6 +8,7 @@
 
 #include <jansson.h>
 
+#define HATS_MAX_SHARDS 1000000
 #define HATS_RESULTS_FORMAT "hats-results-1"
 
 enum {
@@ -33,6 +34,9 @@ bool hats_result_is_sound(const json_t *result);
 
 /* Appends a result's one line of JSON Lines, with its end. */
 void hats_result_line(hats_buffer *out, const json_t *result);
+
+/* One step of `all_inputs_digest`, which is the SHA3-256 of the sorted names, each with its NUL. */
+void hats_digest_name(hats_keccak *sponge, const char *name);
 
 hats_results_tally hats_tally_start(void);
 

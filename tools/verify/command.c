@@ -3,12 +3,11 @@
 #include "tools/batch/command_series.h"
 #include "tools/batch/command_settings.h"
 #include "tools/batch/command_workers.h"
-#include "tools/journal/command_verify.h"
+#include "tools/report/command_show.h"
 
 static int32_t verify_into_journal(const hats_session *session) {
     hats_error error;
-    hats_journal_verify_function *run = (hats_journal_verify_function *)hats_module_function(
-        HATS_JOURNAL_MODULE, HATS_JOURNAL_VERIFY_SYMBOL, &error);
+    hats_journal_verify_function *run = hats_load_journal_verify(&error);
     if (run == NULL) {
         return hats_show_error(session->arguments, &error);
     }

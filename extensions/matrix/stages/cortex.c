@@ -1,5 +1,6 @@
 /* Checks each store: its roots, every cross-check, and the roots that runs and --root name. */
 #include "extensions/matrix/cortex/audit.h"
+#include "extensions/matrix/declarations.h"
 
 #include <stdlib.h>
 
@@ -380,7 +381,8 @@ const hats_plugin hats_plugin_entry = {
     .flags = HATS_ROLE_CHECK | HATS_ORDERED,
     .fields = HATS_NAMES("subject", "roots_only", "key", "value", "matrix-ties.signed_root",
                          "matrix-signature.holds"),
-    .options = HATS_PARAMETERS(HATS_ROOT_OPTION),
+    .options = hats_matrix_cortex_options,
+    .codes = hats_matrix_cortex_codes,
     .open = open_checker,
     .batch = check_batch,
     .finish = finish,

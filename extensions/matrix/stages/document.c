@@ -1,5 +1,6 @@
 /* Reads an intent or a plan. */
 #include "extensions/matrix/formats/document.h"
+#include "extensions/matrix/declarations.h"
 #include "extensions/matrix/readers/reader.h"
 
 static bool choose_kind(hats_matrix_reader *reader, hats_matrix_document_kind *kind) {
@@ -49,11 +50,10 @@ const hats_plugin hats_plugin_entry = {
     .version = "1.0.0",
     .description = "Reads a Matrix intent or plan",
     .flags = HATS_ROLE_READER | HATS_ORDERED,
-    .options = HATS_PARAMETERS(
-        HATS_CANONICAL_OPTION,
-        {"kind", "intent|plan", "what the document is, if its members do not say", 0}),
     .required_checks = HATS_NAMES("matrix-hashes"),
     .required_frame = "matrix-frame",
+    .options = hats_matrix_document_options,
+    .codes = hats_matrix_document_codes,
     .open = hats_open_nothing,
     .read = read_input,
     .close = hats_close_nothing,

@@ -1,4 +1,5 @@
 /* Checks a skill, an intent or a plan that stands alone, and states its hash. */
+#include "extensions/matrix/declarations.h"
 #include "extensions/matrix/intent_checks.h"
 
 #include "crypto/hash.h"
@@ -80,7 +81,8 @@ const hats_plugin hats_plugin_entry = {
     .description = "Checks the hash, seed and metadata of a Matrix skill, intent or plan",
     .flags = HATS_ROLE_CHECK | HATS_ORDERED,
     .fields = HATS_NAMES("value", "claimed"),
-    .options = HATS_PARAMETERS(HATS_SKILL_OPTION),
+    .options = hats_matrix_hashes_options,
+    .codes = hats_matrix_hashes_codes,
     .open = open_checker,
     .batch = check_batch,
     .close = close_checker,

@@ -1,5 +1,6 @@
 /* Reads a run, and the store that --store names. A run is a directory of envelopes, or the daemon's
  * answer to GET /intents/ID; a directory of such directories is several runs. */
+#include "extensions/matrix/declarations.h"
 #include "extensions/matrix/formats/envelope.h"
 #include "extensions/matrix/readers/reader.h"
 #include "extensions/matrix/store/snapshot.h"
@@ -154,10 +155,9 @@ const hats_plugin hats_plugin_entry = {
     .version = "1.0.0",
     .description = "Reads the envelopes of a Matrix run, and the store that it ran on",
     .flags = HATS_ROLE_READER | HATS_ORDERED,
-    .options = HATS_PARAMETERS(
-        {"store", "PATH", "the store to match a run's signed roots against", HATS_PARAMETER_PATH}),
     .required_checks = HATS_NAMES("matrix-signature", "matrix-ties", "matrix-cortex"),
     .required_frame = "matrix-frame",
+    .options = hats_matrix_run_options,
     .open = hats_open_nothing,
     .read = read_input,
     .close = hats_close_nothing,

@@ -1,4 +1,5 @@
 /* Checks each envelope as Matrix does, and annotates those whose signature holds. */
+#include "extensions/matrix/declarations.h"
 #include "extensions/matrix/formats/envelope.h"
 #include "extensions/matrix/formats/public_key.h"
 #include "extensions/matrix/intent_checks.h"
@@ -225,7 +226,8 @@ const hats_plugin hats_plugin_entry = {
     .description = "Checks the header and Ed25519 signature of each Matrix envelope",
     .flags = HATS_ROLE_CHECK | HATS_ORDERED,
     .fields = HATS_NAMES("subject", "value", "claimed"),
-    .options = HATS_PARAMETERS(HATS_KEY_OPTION, HATS_UNSIGNED_OPTION),
+    .options = hats_matrix_signature_options,
+    .codes = hats_matrix_signature_codes,
     .open = open_checker,
     .batch = check_batch,
     .finish = finish,

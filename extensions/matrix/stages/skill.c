@@ -1,4 +1,5 @@
 /* Reads a .mtx file. */
+#include "extensions/matrix/declarations.h"
 #include "extensions/matrix/formats/mtx.h"
 #include "extensions/matrix/readers/reader.h"
 
@@ -34,9 +35,9 @@ const hats_plugin hats_plugin_entry = {
     .version = "1.0.0",
     .description = "Reads a Matrix .mtx file",
     .flags = HATS_ROLE_READER | HATS_ORDERED,
-    .options = HATS_PARAMETERS(HATS_CANONICAL_OPTION),
     .required_checks = HATS_NAMES("matrix-hashes"),
     .required_frame = "matrix-frame",
+    .options = hats_matrix_skill_options,
     .open = hats_open_nothing,
     .read = read_input,
     .close = hats_close_nothing,

@@ -1,4 +1,5 @@
 /* Ties each run together from its first message to its last. */
+#include "extensions/matrix/declarations.h"
 #include "extensions/matrix/run/run.h"
 
 #include <stdlib.h>
@@ -140,7 +141,8 @@ const hats_plugin hats_plugin_entry = {
     .description = "Ties the messages of a Matrix run together",
     .flags = HATS_ROLE_CHECK | HATS_ORDERED,
     .fields = HATS_NAMES("subject", "key", "value"),
-    .options = HATS_PARAMETERS(HATS_SKILL_OPTION),
+    .options = hats_matrix_ties_options,
+    .codes = hats_matrix_ties_codes,
     .open = open_checker,
     .batch = check_batch,
     .finish = finish,

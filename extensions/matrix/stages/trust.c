@@ -1,6 +1,7 @@
 /* Decides whether anything from outside vouches for Matrix evidence. Hashes that agree with each
  * other prove nothing against somebody who can compute them too. */
 #include "extensions/matrix/common.h"
+#include "extensions/matrix/declarations.h"
 
 #include <inttypes.h>
 
@@ -173,7 +174,8 @@ const hats_plugin hats_plugin_entry = {
     .fields = HATS_NAMES("subject", "matrix-hashes.hash", "matrix-signature.signatures_total",
                          "matrix-signature.signatures_valid", "matrix-cortex.stores",
                          "matrix-cortex.unmatched_roots"),
-    .options = HATS_PARAMETERS(HATS_KEY_OPTION, HATS_ROOT_OPTION, HATS_UNSIGNED_OPTION),
+    .options = hats_matrix_trust_options,
+    .codes = hats_matrix_trust_codes,
     .open = open_judge,
     .batch = take_batch,
     .finish = finish,

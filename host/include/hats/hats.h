@@ -1,15 +1,17 @@
-/* libhats: load a pipeline once, then run it on evidence.
+/* libhats: verify evidence as `hats verify` does.
  *
- *     hats_problem problem;
- *     hats_pipeline *pipeline = hats_pipeline_load("default", &problem);
- *     hats_input *input = hats_input_open("bundle.json", &problem);
- *     hats_request request = {.size = sizeof request, .logical_time = now_ms};
- *     hats_result *result = hats_run(pipeline, input, &request);
- *     bool verified = hats_result_status(result) == HATS_STATUS_VERIFIED;
+ *     const hats_argument key = {"key", "acme.pub.json"};
+ *     const hats_request request = {
+ *         .size = sizeof request, .logical_time = now_ms, .arguments = &key, .argument_count = 1};
+ *     hats_result *result = hats_verify("bundle.json", &request);
+ *     const int32_t exit_code = hats_result_exit_code(result);
+ *     if (hats_result_problem(result) != NULL) {
+ *         fprintf(stderr, "%s\n", hats_result_problem(result)->message);
+ *     }
+ *     hats_result_free(result);
  *
  * Each object is released by its own function, which accepts NULL. What an accessor returns lasts
- * as long as its object. A pipeline and an input do not change once made, so threads may share
- * them. */
+ * as long as its object. Threads may share a context, a pipeline and an input. */
 #ifndef HATS_HATS_H
 #define HATS_HATS_H
 
@@ -90,6 +92,17 @@ HATS_API const char *hats_role_name(uint32_t role);
 HATS_API bool hats_pipeline_stage_sha256(const hats_pipeline *pipeline, size_t index,
                                          uint8_t sha256[32], hats_problem *problem);
 
+/* ---- What stages declare. With no `pipeline` these search all that this build ships. ---- */
+
+/* False past the last. */
+HATS_API bool hats_declaration_at(const hats_pipeline *pipeline, size_t index,
+                                  hats_declaration *declaration);
+/* The first option that has this name, or any if that is NULL, and all of `flags`; or NULL. */
+HATS_API const hats_parameter *hats_find_option(const hats_pipeline *pipeline, const char *name,
+                                                uint32_t flags);
+/* The explanation of a finding's code, in either case of letters; or NULL. */
+HATS_API const hats_code *hats_find_code(const hats_pipeline *pipeline, const char *code);
+
 /* ---- Plugins on their own ---- */
 
 typedef struct hats_plugin_info {
@@ -135,6 +148,14 @@ enum {
     HATS_RUN_TRUST_OPTIONAL = 1,
 };
 
+/* Bytes that stand in for the file of this name, whether that is the input, the value of an option
+ * or a file that goes with the input. No directory can be given this way. */
+typedef struct hats_memory_file {
+    const char *name;
+    const uint8_t *data; /* they must not change during the call */
+    size_t size;
+} hats_memory_file;
+
 /* Zero is the default for every member after `logical_time`. */
 typedef struct hats_request {
     uint32_t size;
@@ -158,11 +179,20 @@ typedef struct hats_request {
 
     /* A directory under which the absolute paths in the pipeline's settings are looked up. */
     const char *settings_root;
+
+    /* Since 1.1. */
+    const hats_memory_file *files;
+    size_t file_count;
+    /* For hats_verify: the stages to run, in place of those for the input's kind. */
+    const hats_pipeline *pipeline;
+    /* The most bytes that an input may unpack to; by default 32 MiB more than 20 times its size. */
+    uint64_t max_unpacked;
 } hats_request;
 
 typedef struct hats_result hats_result;
 
-/* Runs fresh instances of the stages. It never returns NULL: what goes wrong, running out of memory
+/* Runs fresh instances of the stages on the input as it is; most callers want hats_verify.
+ * It never returns NULL: what goes wrong, running out of memory
  * included, is a result with the status HATS_STATUS_ERROR. The pipeline must outlive the result. */
 HATS_API hats_result *hats_run(const hats_pipeline *pipeline, const hats_input *input,
                                const hats_request *request);
@@ -191,6 +221,12 @@ HATS_API const uint8_t *hats_result_frame(const hats_result *result, size_t *siz
 HATS_API const uint8_t *hats_result_frame_hash(const hats_result *result);
 HATS_API const uint8_t *hats_result_run_digest(const hats_result *result);
 
+/* The run digest that it would have if the first `count` stages had declared these versions. If
+ * that is the digest of an earlier run, the two differ in nothing else. False for an error, and if
+ * memory runs out. */
+HATS_API bool hats_result_run_digest_with(const hats_result *result, const char *const *versions,
+                                          size_t count, uint8_t digest[32]);
+
 /* A file that a stage had from the host. */
 typedef struct hats_file_info {
     uint32_t size;
@@ -200,10 +236,20 @@ typedef struct hats_file_info {
     const char *inside;    /* its name within the directory `path`, or "" */
     uint8_t sha256[32];
     hats_value contents; /* HATS_BYTES if it was read whole, and absent if it was streamed */
+    uint32_t flags;      /* the HATS_PARAMETER_ flags of `parameter` */
 } hats_file_info;
 
 /* NULL past the last. */
 HATS_API const hats_file_info *hats_result_file(const hats_result *result, size_t index);
+
+/* The findings in the order of a report, warnings among them; NULL past the last. It has the first
+ * 1,000 of each code. `*stage`, if asked for, is the id of the stage that made the finding. */
+HATS_API const hats_finding *hats_result_finding(const hats_result *result, size_t index,
+                                                 const char **stage);
+/* A fact of the frame or else of the reader, such as "nodes_total". Never NULL: see HATS_ABSENT. */
+HATS_API const hats_value *hats_result_fact(const hats_result *result, const char *name);
+/* The pipeline that was chosen, or NULL if it did not come to that. */
+HATS_API const hats_pipeline *hats_result_pipeline(const hats_result *result);
 
 /* Where two runs of one pipeline first part ways. */
 typedef struct hats_difference {
@@ -215,6 +261,74 @@ typedef struct hats_difference {
 /* False if the two have the same run digest, or if either is an error. */
 HATS_API bool hats_result_difference(const hats_result *a, const hats_result *b,
                                      hats_difference *difference);
+
+/* ---- Verifying ---- */
+
+/* Does all that `hats verify` does for one file or directory, or "-" for standard input. It unpacks
+ * gzip and Zstandard, tells the kind of evidence, adds the stages that options ask for, and finds a
+ * bundle's log in a directory, its seed beside it, or a log's bundle. An input in memory has its
+ * seed or bundle looked for in memory alone.
+ * Never NULL: what goes wrong is a result with the status HATS_STATUS_ERROR. The result refers to
+ * nothing of the caller's but `request->pipeline`. */
+HATS_API hats_result *hats_verify(const char *path, const hats_request *request);
+
+/* These three are for a result of the functions in this section. */
+/* The name of the evidence that was read, which for a log is its bundle; NULL if none was. */
+HATS_API const char *hats_result_input(const hats_result *result);
+/* The log that was read, if it was found by name rather than given as an option; or NULL. */
+HATS_API const char *hats_result_found_log(const hats_result *result);
+/* The options that the stages had, with the files that were found; NULL past the last. */
+HATS_API const hats_argument *hats_result_argument(const hats_result *result, size_t index);
+
+/* A context keeps the stages loaded from one input to the next. It must outlive its results. */
+typedef struct hats_context hats_context;
+HATS_API hats_context *hats_context_new(hats_problem *problem); /* NULL on failure */
+HATS_API void hats_context_free(hats_context *context);
+/* The same as hats_verify. */
+HATS_API hats_result *hats_context_verify(hats_context *context, const char *path,
+                                          const hats_request *request);
+
+/* Its steps, for a caller that runs one input several times. False or NULL is failure.
+ * 1. Finds slips in the options: a key's id for its file, or one pipe for two files. */
+HATS_API bool hats_request_check(const hats_request *request, hats_problem *problem);
+/* 2. Opens and unpacks the evidence that `path` stands for. */
+HATS_API hats_input *hats_context_open(const hats_context *context, const char *path,
+                                       const hats_request *request, hats_problem *problem);
+/* 3. Chooses the pipeline, which stays the context's. */
+HATS_API const hats_pipeline *hats_context_choose(hats_context *context, const hats_input *input,
+                                                  const hats_request *request,
+                                                  hats_problem *problem);
+/* 4. Finds the files that go with the input, and runs. Never NULL. */
+HATS_API hats_result *hats_verify_input(const hats_pipeline *pipeline, const hats_input *input,
+                                        const hats_request *request);
+
+/* Opens and unpacks the very file that is named. NULL on failure. */
+HATS_API hats_input *hats_input_open_unpacked(const char *path, const hats_request *request,
+                                              hats_problem *problem);
+/* The path, for the caller to free(), of the log in `directory` that the bundle is named after.
+ * a/b/x.log.hats.json is looked for as a/b/x.log, b/x.log and x.log, each also packed, up to the
+ * first whose folder is there. NULL on failure. */
+HATS_API char *hats_log_of_bundle(const char *directory, const char *bundle, hats_problem *problem);
+
+/* A kind of evidence, from the files of the directory kinds/ beside the shipped pipelines. */
+typedef struct hats_kind {
+    uint32_t size;
+    const char *name; /* such as "a HATS bundle" */
+    const char *pipeline;
+    const char
+        *directory_has; /* for a directory, a pattern that matches something in it; or NULL */
+    const char *const
+        *parts;        /* patterns for the JSON files that its reader reads; ends with NULL */
+    bool is_bundle;    /* such a file stands alone, whatever directory it lies in */
+    bool only_advises; /* its reader refuses it, and says what to give instead */
+} hats_kind;
+
+/* NULL past the last. */
+HATS_API const hats_kind *hats_context_kind(const hats_context *context, size_t index);
+/* `fd` is a directory or a seekable file, called `name`. `*kind` is NULL if none fits. It fails if
+ * two do: whoever made such a file could pick the verifier's view of it. */
+HATS_API bool hats_context_recognise(const hats_context *context, int fd, const char *name,
+                                     const hats_kind **kind, hats_problem *problem);
 
 #ifdef __cplusplus
 }

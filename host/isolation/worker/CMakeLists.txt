@@ -14,7 +14,7 @@ list(REMOVE_ITEM library_sources "${PROJECT_SOURCE_DIR}/lib/json/members.c") # w
 
 hats_program(hats-worker ${HATS_PRIVATE_DIR}
   SOURCES channel.c confinement.c files.c main.c memory.c services.c ../description.c ../wire.c ../../pipeline/descriptor.c ../../run/pointer_lookup.c
-          ../../run/value.c ${library_sources}
+          ../../run/value.c ../../os/dynamic.c ${library_sources}
   LINK hats_sdk Threads::Threads ${CMAKE_DL_LIBS})
 set_target_properties(hats-worker PROPERTIES INSTALL_RPATH "")
 hats_without_sanitizers(hats-worker)

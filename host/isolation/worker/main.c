@@ -60,7 +60,9 @@ static const hats_plugin *load_plugin(void) {
     snprintf(file, sizeof file, "/proc/self/fd/%d", HATS_WORKER_PLUGIN);
     void *handle = NULL;
     hats_error error;
-    const hats_plugin *plugin = hats_descriptor_load(file, "", &handle, &error);
+    static hats_plugin loaded;
+    const hats_plugin *plugin =
+        hats_descriptor_load(file, "", &handle, &loaded, &error) ? &loaded : NULL;
     if (plugin == NULL && strstr(error.message, "cannot open shared object file") != NULL) {
         (void)hats_fail(&error,
                         "%s; an isolated plugin may need only libc, libm, libgcc_s and libstdc++, "

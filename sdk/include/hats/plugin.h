@@ -26,7 +26,7 @@ extern "C" {
 #endif
 
 #define HATS_ABI_MAJOR 1
-#define HATS_ABI_MINOR 0
+#define HATS_ABI_MINOR 1
 
 /* How a call went. A fault in the evidence is none of these: report a finding and return HATS_OK.
  */
@@ -326,6 +326,29 @@ enum {
     /* Says whom to trust. A replay leaves out an extension that has such options and was given
      * none. */
     HATS_PARAMETER_ANCHOR = 8,
+
+    /* The rest are since ABI 1.1. */
+
+    /* The file never holds a secret, so a journal may keep a copy of what read_file() gave. */
+    HATS_PARAMETER_PUBLIC = 0x10,
+    /* The file is a public key. Without HATS_PARAMETER_PUBLIC a secret key may look the same, and
+     * a journal keeps the file only if every key that was given has signed the evidence. */
+    HATS_PARAMETER_KEY = 0x20,
+    /* The option is about one input. With many inputs it is refused, unless it names a directory.
+     */
+    HATS_PARAMETER_PER_INPUT = 0x40,
+    /* The option names the log that the input, LOG.hats.json, was made from. If the user gives a
+     * directory, the stage gets the path of that log within it. */
+    HATS_PARAMETER_LOG = 0x80,
+    /* If a log is given and this option is not, its file is looked for beside the input. The
+     * value's name says under what name: "BUNDLE.seed" adds ".seed" to the input's. */
+    HATS_PARAMETER_BESIDE = 0x100,
+    /* The value is NODES:HASH, an earlier state that the input must continue. A journal gives the
+     * last one that it has verified. */
+    HATS_PARAMETER_EARLIER_STATE = 0x200,
+    /* Where no pipeline is named, the option adds this extension to the one that was chosen for the
+     * input, if that has one of the extension's `readers`. Only shipped stages are searched. */
+    HATS_PARAMETER_ADDS_STAGE = 0x400,
 };
 
 /* A setting or a command-line option. Lists of them end with a NULL name. */
@@ -335,6 +358,13 @@ typedef struct hats_parameter {
     const char *help;
     uint32_t flags;
 } hats_parameter;
+
+/* A finding's code, as `hats explain` describes it. Lists of them end with a NULL code. */
+typedef struct hats_code {
+    const char *code;
+    const char *meaning; /* whole sentences */
+    const char *remedy;  /* what to do about it */
+} hats_code;
 
 enum {
     /* The roles that a pipeline may give the plugin. */
@@ -397,7 +427,25 @@ typedef struct hats_plugin {
 
     /* Releases the instance, without calling the host. */
     void (*close)(void *instance);
+
+    /* Since ABI 1.1. Each may be NULL. */
+
+    /* The codes that it reports, but for those that a shipped stage explains already. */
+    const hats_code *codes;
+    /* The readers whose records it understands. A pipeline that puts a frame behind any other
+     * reader is refused. For an extension, see HATS_PARAMETER_ADDS_STAGE. */
+    const char *const *readers;
 } hats_plugin;
+
+/* The part of a descriptor that help and explanations are made from. A plugin need not have one: it
+ * is how libhats shows these members, and how its own stages make them known without being loaded.
+ */
+typedef struct hats_declaration {
+    const char *id;
+    const hats_parameter *options;
+    const hats_code *codes;
+    const char *const *readers;
+} hats_declaration;
 
 /* Starts the initialiser of a hats_plugin. */
 #define HATS_PLUGIN_ABI \

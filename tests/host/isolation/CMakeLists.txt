@@ -29,6 +29,7 @@ set(isolation "${PROJECT_SOURCE_DIR}/host/isolation")
 hats_fuzz_target(worker_messages SEEDS seeds
   SOURCES fuzz_worker_messages.c ${isolation}/description.c ${isolation}/requests.c
           ${isolation}/wire.c ${isolation}/../pipeline/descriptor.c ${isolation}/../run/value.c
+          ${isolation}/../os/dynamic.c
   LINK hats_host hats_base ${CMAKE_DL_LIBS})
 set_target_properties(fuzz_worker_messages PROPERTIES ENABLE_EXPORTS ON)
 add_dependencies(fuzz_worker_messages test_plugin_fuzz-relay test_plugin_fuzz-reader

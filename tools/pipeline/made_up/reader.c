@@ -2,6 +2,7 @@
  * a HATS bundle's. Payload hashes are real, so that the payload stage can match the case's log.
  * There are no keys or signatures, and the chain's hashes are only distinct. */
 #include "case.h"
+#include "tools/pipeline/declarations.h"
 
 #include "log/digest.h"
 
@@ -147,6 +148,7 @@ const hats_plugin hats_plugin_entry = {
     .version = "1.0.0",
     .description = "Reads the made-up records of a test case",
     .flags = HATS_ROLE_READER | HATS_ORDERED,
+    .codes = hats_made_up_reader_codes,
     .open = open_reader,
     .read = read_all,
     .close = close_reader,

@@ -1,8 +1,8 @@
 #include "parts.h"
 
 #include "tools/report/cause.h"
-#include "tools/report/explain.h"
 
+#include <hats/hats.h>
 #include <inttypes.h>
 
 void hats_html_code_and_place(hats_buffer *out, const json_t *result, const json_t *finding) {
@@ -120,7 +120,8 @@ void hats_html_explain(hats_buffer *out, const hats_census *codes, const char *n
     hats_buffer_append_text(out, "<dl class=\"codes\">\n");
     for (size_t i = 0; i < codes->row_count; i++) {
         const hats_bytes code = hats_buffer_bytes(&codes->rows[i].text);
-        const hats_explanation *known = hats_explanation_of(code);
+        const char *text = hats_buffer_text(&codes->rows[i].text);
+        const hats_code *known = strlen(text) == code.size ? hats_find_code(NULL, text) : NULL;
         hats_buffer_printf(out, "<div><dt><code>%s</code> <span>%s</span></dt>\n",
                            hats_html_quoted(code).text,
                            hats_html_count(codes->rows[i].count, noun).text);

@@ -1,7 +1,7 @@
 /* The certification report. vendor/certificate.c reads it. */
-#include "certification.h"
 #include "cli/output.h"
 #include "cli/output_file.h"
+#include "command_certify.h"
 
 #include "base/escape.h"
 #include "base/hex.h"

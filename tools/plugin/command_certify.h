@@ -1,7 +1,7 @@
 /* The parts of `hats plugin certify`. A part returns false when certifying cannot go on; what it
  * finds wrong with the plugin, it notes. See docs/guides/certification.md. */
-#ifndef HATS_PLUGIN_CERTIFICATION_H
-#define HATS_PLUGIN_CERTIFICATION_H
+#ifndef HATS_PLUGIN_COMMAND_CERTIFY_H
+#define HATS_PLUGIN_COMMAND_CERTIFY_H
 
 #include "cli/command.h"
 #include "tools/replay/trial.h"

@@ -1,6 +1,6 @@
 /* What a plugin's exports, libraries and imports say about it. A clock is read without a system
  * call, so the worker cannot see that; the import can be seen. */
-#include "certification.h"
+#include "command_certify.h"
 
 #include "base/escape.h"
 

@@ -1,7 +1,7 @@
 /* Runs the stage on the conformance bundles and on the vendor's cases, under every variation. */
-#include "certification.h"
-#include "cli/inquiry.h"
 #include "cli/parse.h"
+#include "command_certify.h"
+#include "host/client/results.h"
 #include "tools/conformance/case.h"
 
 #include "base/file.h"
@@ -125,7 +125,7 @@ static void note_if_all_passed(hats_certification *c, const char *source, size_t
 /* Adds the option `name` for a shipped file, if the case has one and the pipeline takes it. */
 static void add_shipped(const hats_certification *c, hats_trial *trial, const json_t *row,
                         const char *name, const hats_path *directory) {
-    if (!hats_member_is(row, name, "") && hats_pipeline_option(c->pipeline, name) != NULL &&
+    if (!hats_member_is(row, name, "") && hats_find_option(c->pipeline, name, 0) != NULL &&
         !hats_flag_given(c->arguments, name)) {
         hats_buffer_printf(&trial->words, "--%s=%s/", name, directory->text);
         hats_trial_add_word(trial, hats_member_text(row, name));

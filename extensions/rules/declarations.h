@@ -1,0 +1,44 @@
+/* What this stage takes and reports, for --help, the manual and `hats explain`. */
+#ifndef HATS_RULES_DECLARATIONS_H
+#define HATS_RULES_DECLARATIONS_H
+
+#include <hats/plugin.h>
+
+static const hats_parameter hats_rules_options[] = {
+    {"rules", "FILE", "rules that the nodes or the log's entries must keep",
+     HATS_PARAMETER_PATH | HATS_PARAMETER_PUBLIC | HATS_PARAMETER_ADDS_STAGE},
+    {0},
+};
+
+static const hats_code hats_rules_codes[] = {
+    {"RULES_LOG_NEEDED",
+     "A rule over log entries could not see all of them: there was no log, only an excerpt, or a "
+     "log that lacks sealed entries.",
+     "Give the whole log with --payloads."},
+    {"RULES_ENTRY_UNUSABLE",
+     "A log entry is not JSON, or a member that a rule needs is missing, repeated, of the wrong "
+     "type, or a time in the future.",
+     "Look at the line named. If the rule is not meant for such entries, narrow it with for or "
+     "when."},
+    {"RULES_ACTIONS_HIDDEN",
+     "A rule needs an action or time that a node does not tell: it is a LOG_SPAN, its action or "
+     "time could not be derived, or it is malformed.",
+     "Name the log's members with action_at and time_at, and give the log with --payloads."},
+    {"RULES_NOTHING_SELECTED", "A rule holds only because no node or entry fell under it.",
+     "Check the spelling in its for, when and before."},
+    {"RULES_CASE_DIFFERS",
+     "A rule passed over an action that differs only in case from one that it names.",
+     "If both mean the same, list both spellings in the rule."},
+    {0},
+};
+
+static const char *const hats_rules_readers[] = {"schema", NULL};
+
+static const hats_declaration hats_rules_declaration = {
+    .id = "rules",
+    .options = hats_rules_options,
+    .codes = hats_rules_codes,
+    .readers = hats_rules_readers,
+};
+
+#endif

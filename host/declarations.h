@@ -1,0 +1,27 @@
+/* What the host itself reports, for --help, the manual and `hats explain`. */
+#ifndef HATS_HOST_DECLARATIONS_H
+#define HATS_HOST_DECLARATIONS_H
+
+#include <hats/plugin.h>
+
+static const hats_code hats_host_codes[] = {
+    {"STAGE_MISSING",
+     "The pipeline lacks an extension that this evidence needs for a pass, such as trust, or "
+     "payload for a sealed log.",
+     "Add the stage that the message names under extensions, or leave out --pipeline."},
+    {"PAYLOADS_NEEDED",
+     "A stage judges the entries of the log, and no whole log was compared with the bundle.",
+     "Give the log with --payloads LOG, and list the payload stage before that stage."},
+    {"PAYLOADS_NOT_ALL_READ",
+     "A stage that judges the log was not given every sealed entry: some do not match the log, or "
+     "are longer than 1 MiB.",
+     "Get the log as it was sealed. An entry of more than 1 MiB has to be judged by other means."},
+    {0},
+};
+
+static const hats_declaration hats_host_declaration = {
+    .id = "host",
+    .codes = hats_host_codes,
+};
+
+#endif

@@ -1,0 +1,174 @@
+/* Opens evidence: on disk or in memory, packed or not, and named by itself or by its log. */
+#include "verify.h"
+
+#include "base/file.h"
+#include "base/name.h"
+#include "compress/whole_file.h"
+#include "host/client/problem.h"
+#include "host/os/private_module.h"
+#include "host/os/sealed_copy.h"
+#include "host/run/input.h"
+
+#include <unistd.h>
+
+/* Hex packs to about half, so a bundle that grows much more than that is no ordinary one. */
+enum {
+    UNPACKED_ALLOWANCE = 32 * 1024 * 1024,
+    UNPACKED_RATIO = 20
+};
+
+static hats_input *adopt(int fd, const char *name, hats_error *error) {
+    hats_problem problem;
+    hats_input *input = hats_input_adopt(fd, name, &problem);
+    if (input == NULL) {
+        hats_error_of_problem(error, &problem);
+    }
+    return input;
+}
+
+static hats_input *open_memory(const hats_memory_file *file, hats_error *error) {
+    hats_sealed_copy copy = {.fd = -1};
+    if (hats_sealed_copy_make((hats_bytes){file->data, file->size}, &copy, error) &&
+        (lseek(copy.fd, 0, SEEK_SET) == 0 ||
+         hats_fault(error, "a private copy cannot be rewound"))) {
+        return adopt(copy.fd, file->name, error);
+    }
+    if (copy.fd >= 0) {
+        close(copy.fd);
+    }
+    return NULL;
+}
+
+static hats_input *open_as_it_is(const char *path, const hats_request *request, hats_error *error) {
+    const hats_memory_file *file = hats_file_in_memory(request, path);
+    if (file != NULL) {
+        return open_memory(file, error);
+    }
+    if (strcmp(path, "-") == 0 && isatty(STDIN_FILENO)) {
+        (void)hats_fail(error,
+                        "there is no bundle to read: name a file, or pipe one to standard input");
+        return NULL;
+    }
+    hats_problem problem;
+    hats_input *input = hats_input_open(path, &problem);
+    if (input == NULL) {
+        hats_error_of_problem(error, &problem);
+    }
+    return input;
+}
+
+/* What cannot be read is for the reader to describe, and an archive goes to its reader as it is. */
+static bool is_to_be_unpacked(const hats_input *input) {
+    uint8_t start[HATS_PACKED_MAGIC_SIZE] = {0};
+    size_t got = 0;
+    hats_error ignored;
+    return hats_fd_read_at(input->fd, input->name, 0, start, sizeof start, &got, &ignored) &&
+           hats_is_packed(start) && !hats_name_ends_with(hats_bytes_of(input->name), ".tar.zst");
+}
+
+static bool unpack(const hats_input *input, uint64_t limit, int *unpacked, hats_error *error) {
+#ifdef HATS_STATIC_STAGES
+    return hats_unpack(input->fd, input->name, limit, unpacked, error);
+#else
+    const char *cause = NULL;
+    hats_unpack_function *run = (hats_unpack_function *)hats_private_module_function(
+        "unpack.so", "hats_module_unpack", &cause);
+    if (run == NULL) {
+        return hats_fail(error,
+                         "%s: unpack.so cannot be loaded: %s; is hats installed whole, with the "
+                         "libraries it needs?",
+                         input->name, cause);
+    }
+    return run(input->fd, input->name, limit, unpacked, error);
+#endif
+}
+
+static hats_input *open_unpacked(const char *path, const hats_request *request, hats_error *error) {
+    hats_input *input = open_as_it_is(path, request, error);
+    if (input == NULL || !is_to_be_unpacked(input)) {
+        return input;
+    }
+    const uint64_t usual_limit = UNPACKED_ALLOWANCE + UNPACKED_RATIO * input->size;
+    int fd = -1;
+    const bool ok =
+        unpack(input, request->max_unpacked != 0 ? request->max_unpacked : usual_limit, &fd, error);
+    if (ok && fd < 0) {
+        return input;
+    }
+    hats_input *unpacked = ok ? adopt(fd, input->name, error) : NULL;
+    hats_input_close(input);
+    return unpacked;
+}
+
+hats_input *hats_input_open_unpacked(const char *path, const hats_request *request,
+                                     hats_problem *problem) {
+    hats_request whole;
+    hats_error error;
+    hats_input *input =
+        hats_request_take(request, &whole, &error) ? open_unpacked(path, &whole, &error) : NULL;
+    if (input == NULL) {
+        hats_problem_from(problem, &error);
+    }
+    return input;
+}
+
+/* It is a file that has a bundle beside it, and no option names another log. */
+static bool may_be_log(const char *path, const hats_request *request, hats_buffer *bundle) {
+    const hats_parameter *option = hats_find_option(request->pipeline, NULL, HATS_PARAMETER_LOG);
+    return option != NULL && hats_times_given(request, option->name) == 0 &&
+           strcmp(path, "-") != 0 && hats_find_beside(request, path, ".hats.json", true, bundle);
+}
+
+/* Evidence is judged as itself, whatever bundle somebody has put beside it. False on a fault. */
+static bool check_is_evidence(const hats_context *context, const hats_input *input,
+                              bool *is_evidence, hats_error *error) {
+    const hats_kind *kind = NULL;
+    if (input == NULL) {
+        return !error->is_fault;
+    }
+    const bool is_clear =
+        hats_kinds_recognise(&context->kinds, input->fd, input->name, UINT64_MAX, &kind, error);
+    *is_evidence = !is_clear || kind != NULL || input->info.is_directory;
+    return is_clear || !error->is_fault;
+}
+
+static hats_input *open_for_log(const char *bundle, const char *log, const hats_request *request,
+                                hats_error *error) {
+    hats_input *input = open_unpacked(bundle, request, error);
+    if (input != NULL && (input->log = strdup(log)) == NULL) {
+        (void)hats_out_of_memory(error);
+        hats_input_close(input);
+        return NULL;
+    }
+    return input;
+}
+
+static hats_input *open_evidence(const hats_context *context, const char *path,
+                                 const hats_request *request, hats_error *error) {
+    hats_buffer bundle = {0};
+    hats_input *input = open_unpacked(path, request, error);
+    bool is_evidence = !may_be_log(path, request, &bundle);
+    bool ok = !bundle.failed || hats_out_of_memory(error);
+    ok = ok && (is_evidence || check_is_evidence(context, input, &is_evidence, error));
+    if (!ok || !is_evidence) {
+        hats_input_close(input);
+        input = ok ? open_for_log(hats_buffer_text(&bundle), path, request, error) : NULL;
+    }
+    hats_buffer_free(&bundle);
+    return input;
+}
+
+hats_input *hats_context_open(const hats_context *context, const char *path,
+                              const hats_request *request, hats_problem *problem) {
+    hats_request whole;
+    hats_error error;
+    hats_input *input = NULL;
+    if (hats_request_take(request, &whole, &error) &&
+        hats_check_pipe_unshared(&whole, whole.argument_count, path, &error)) {
+        input = open_evidence(context, path, &whole, &error);
+    }
+    if (input == NULL) {
+        hats_problem_from(problem, &error);
+    }
+    return input;
+}

@@ -1,0 +1,31 @@
+/* A pipe, or standard input, gives its bytes once. Whoever read it second would find it empty, and
+ * give a verdict on that. Here "-" stands for standard input. */
+#ifndef HATS_BASE_PIPE_H
+#define HATS_BASE_PIPE_H
+
+#include "base/bytes.h"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+static inline bool hats_find_pipe(const char *path, struct stat *file) {
+    if (strcmp(path, "-") == 0) {
+        return fstat(STDIN_FILENO, file) == 0;
+    }
+    return stat(path, file) == 0 && S_ISFIFO(file->st_mode);
+}
+
+static inline bool hats_paths_are_one_pipe(const char *path, const char *other) {
+    struct stat a, b;
+    return hats_find_pipe(path, &a) && hats_find_pipe(other, &b) && a.st_dev == b.st_dev &&
+           a.st_ino == b.st_ino;
+}
+
+/* It is a file or a directory, which gives the same again. */
+static inline bool hats_can_reopen(const char *path) {
+    struct stat file;
+    return strcmp(path, "-") != 0 && stat(path, &file) == 0 &&
+           (S_ISREG(file.st_mode) || S_ISDIR(file.st_mode));
+}
+
+#endif
