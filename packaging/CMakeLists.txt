@@ -4,6 +4,7 @@ add_subdirectory(manual)
 set(doc_dir share/doc/hats)
 install(FILES "${PROJECT_SOURCE_DIR}/LICENSE" DESTINATION ${doc_dir})
 install(FILES "${PROJECT_SOURCE_DIR}/README.md" "${PROJECT_SOURCE_DIR}/CONTRIBUTING.md"
+              "${PROJECT_SOURCE_DIR}/SECURITY.md"
         DESTINATION ${doc_dir} OPTIONAL)
 install(DIRECTORY "${PROJECT_SOURCE_DIR}/docs" "${PROJECT_SOURCE_DIR}/examples"
         DESTINATION ${doc_dir} USE_SOURCE_PERMISSIONS PATTERN CMakeLists.txt EXCLUDE)
