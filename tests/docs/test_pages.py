@@ -38,7 +38,7 @@ class Pages(Case):
                 script = self.script_of(page)
                 if not CAN_SIGN and re.search("hats keygen|--crypto", script):
                     self.need_signing()
-                home = self.dir / page.stem
+                home = self.dir / page.relative_to(SOURCE).with_suffix("")
                 shutil.copytree(SOURCE / "examples", home / "examples")
                 env = {"PATH": f"{BUILD / 'bin'}:{os.environ['PATH']}", "HATS_HOME": str(home / "hats-home")}
                 self.run_program("bash", "-ex", "-o", "pipefail", "-c", script, cwd=home, env=env, exit=0)
