@@ -4,6 +4,7 @@
 #include "output.h"
 #include "parse.h"
 #include "redirect.h"
+#include "waiting_streams.h"
 
 #include "base/suggest.h"
 #include "crypto/openssl.h"
@@ -138,6 +139,7 @@ static bool hold_standard_streams(void) {
 }
 
 int hats_main(const hats_command *program, int argc, char **argv) {
+    hats_use_waiting_streams();
     if (!hold_standard_streams()) {
         hats_note("a standard stream is closed, and /dev/null cannot be opened in its place");
         return HATS_EXIT_ERROR;

@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -15,6 +16,14 @@ static bool fail_errno(hats_error *error, const char *name, const char *action) 
         return hats_fail(error, "%s: this is a directory; name a file", name);
     }
     return hats_fail(error, "%s: cannot %s: %s", name, action, strerror(errno));
+}
+
+/* After a read or write has failed. A pipe that we were given may be non-blocking. */
+static bool should_try_again(int fd, short event) {
+    if (errno == EAGAIN && poll(&(struct pollfd){.fd = fd, .events = event}, 1, -1) >= 0) {
+        return true;
+    }
+    return errno == EINTR;
 }
 
 /* A negative `offset` reads from the current position. */
@@ -28,7 +37,7 @@ static bool read_fully(int fd, const char *name, off_t offset, uint8_t *out, siz
         }
         if (count > 0) {
             *got += (size_t)count;
-        } else if (errno != EINTR) {
+        } else if (!should_try_again(fd, POLLIN)) {
             return fail_errno(error, name, "read");
         }
     }
@@ -51,8 +60,11 @@ bool hats_fd_write(int fd, const char *name, const void *data, size_t size, hats
         const ssize_t count = write(fd, (const uint8_t *)data + done, size - done);
         if (count >= 0) {
             done += (size_t)count;
-        } else if (errno != EINTR) {
-            return fail_errno(error, name, "write");
+        } else if (!should_try_again(fd, POLLOUT)) {
+            const int cause = errno;
+            (void)fail_errno(error, name, "write");
+            errno = cause;
+            return false;
         }
     }
     return true;

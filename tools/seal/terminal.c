@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <signal.h>
 #include <termios.h>
 #include <unistd.h>
@@ -30,7 +31,9 @@ static bool read_line(int terminal, hats_passphrase *answer, hats_error *error) 
     for (answer->size = 0; caught == 0;) {
         uint8_t byte = 0;
         const ssize_t count = read(terminal, &byte, 1);
-        if (count == 0 || (count < 0 && errno != EINTR)) {
+        if (count < 0 && errno == EAGAIN) { /* another program left the terminal non-blocking */
+            (void)poll(&(struct pollfd){.fd = terminal, .events = POLLIN}, 1, -1);
+        } else if (count == 0 || (count < 0 && errno != EINTR)) {
             break;
         }
         if (count > 0 && byte == '\n') {
