@@ -5,14 +5,13 @@
 
 #include "base/file.h"
 #include "base/hex.h"
+#include "base/lock.h"
 #include "bundle/read.h"
 #include "canon/text.h"
 #include "canon/time.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
-#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -22,9 +21,9 @@ enum {
 
 typedef struct {
     const hats_arguments *arguments;
-    const char *name; /* as given */
-    char *target;     /* with links followed, so that a link stays one; NULL if it is new */
-    int directory;    /* locked, since the file itself is replaced */
+    const char *name;         /* as given */
+    char *target;             /* with links followed, so that a link stays one; NULL if it is new */
+    hats_directory_lock lock; /* on its directory, since the file itself is replaced */
     hats_trust_text text;
 } trust_file;
 
@@ -40,13 +39,11 @@ static bool lock(trust_file *file, hats_error *error) {
     hats_buffer path = {0};
     hats_path_append_directory(&path, file->target != NULL ? file->target : file->name);
     hats_buffer_append_text(&path, ".");
-    const bool ok =
-        (!path.failed || hats_out_of_memory(error)) &&
-        (((file->directory = open(hats_buffer_text(&path), O_RDONLY | O_CLOEXEC)) >= 0 &&
-          flock(file->directory, LOCK_EX) == 0) ||
-         hats_fail(error, "%s: its directory: %s", file->name, strerror(errno)));
+    const bool ok = path.failed
+                        ? hats_out_of_memory(error)
+                        : hats_directory_lock_take(&file->lock, hats_buffer_text(&path), error);
     hats_buffer_free(&path);
-    return ok;
+    return in_file(file, ok, error);
 }
 
 static bool load(trust_file *file, bool may_be_new, hats_error *error) {
@@ -84,14 +81,12 @@ static bool save(const trust_file *file, hats_error *error) {
 
 static int32_t with_file(const hats_arguments *arguments,
                          bool (*work)(trust_file *file, hats_error *error)) {
-    trust_file file = {arguments, hats_flag_value(arguments, "trust"), .directory = -1};
+    trust_file file = {.arguments = arguments, .name = hats_flag_value(arguments, "trust")};
     hats_error error;
     const bool ok = work(&file, &error);
     hats_trust_text_free(&file.text);
     free(file.target);
-    if (file.directory >= 0) {
-        (void)close(file.directory);
-    }
+    hats_directory_lock_release(&file.lock);
     return ok ? 0 : hats_complain(&error);
 }
 

@@ -1,8 +1,9 @@
 """hats trust and hats inspect."""
 
+import fcntl
 import json
 import re
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 
 from hatstest import ACME_KEY, CONFORMANCE, VALID, Case, codes, main
 
@@ -74,6 +75,17 @@ class Trust(Case):
             list(pool.map(lambda n: self.trust("add", "--name", "a", f"{n:064x}"), range(8)))
         self.assertEqual(len(self.listed()), 8)
         self.assertEqual(((self.dir / "t.yaml").is_symlink(), real.stat().st_mode & 0o777), (True, 0o640))
+
+    def test_a_change_waits_for_the_lock_file(self):
+        """Unlike a lock on the directory, NFS shows this one to other machines."""
+        with ThreadPoolExecutor(1) as pool, open(self.dir / ".hats.lock", "w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            adding = pool.submit(self.trust, "add", "--name", "b", B)
+            self.assertFalse(wait([adding], timeout=0.5).done)
+            self.write("t.yaml", f"signers:\n- name: a\n  key_id: {A}\n")
+        adding.result()
+        self.assertEqual([signer["name"] for signer in self.listed()], ["a", "b"])
+        self.assertEqual([path.name for path in self.dir.iterdir()], ["t.yaml"])
 
 
 class Inspect(Case):
