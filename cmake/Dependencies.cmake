@@ -12,13 +12,21 @@ pkg_check_modules(UTF8PROC REQUIRED IMPORTED_TARGET libutf8proc)
 set(HATS_OPENSSL_ROOT "${PROJECT_SOURCE_DIR}/.deps/openssl" CACHE PATH
     "Prefix of a private OpenSSL 3.5 or later; the system's is used if it holds none")
 add_library(hats_openssl INTERFACE)
-file(GLOB private_libcrypto CONFIGURE_DEPENDS "${HATS_OPENSSL_ROOT}/lib/libcrypto.so.[0-9]")
+file(GLOB private_libcrypto CONFIGURE_DEPENDS
+     "${HATS_OPENSSL_ROOT}/lib/libcrypto.so.[0-9]" "${HATS_OPENSSL_ROOT}/lib64/libcrypto.so.[0-9]")
 if(HATS_OPENSSL_ROOT AND private_libcrypto)
-  # Only libcrypto is carried: the rest of that prefix (libgcc_s, say) must not shadow the system.
-  hats_ship_files(${HATS_PRIVATE_DIR} ${private_libcrypto})
+  list(GET private_libcrypto -1 private_libcrypto) # an upgrade in place leaves the older one there
   get_filename_component(name "${private_libcrypto}" NAME)
+  set(carried "${PROJECT_BINARY_DIR}/${HATS_PRIVATE_DIR}/${name}")
+  # Only libcrypto is carried: the rest of that prefix (libgcc_s, say) must not shadow the system.
+  # Every build compares it by content, since a package's update may be dated before the last build.
+  add_custom_target(hats_carry_libcrypto ALL
+    COMMAND "${CMAKE_COMMAND}" -E copy_if_different "${private_libcrypto}" "${carried}"
+    BYPRODUCTS "${carried}" COMMENT "Comparing the carried libcrypto with its source" VERBATIM)
+  add_dependencies(hats_openssl hats_carry_libcrypto)
+  install(FILES "${carried}" DESTINATION ${HATS_PRIVATE_DIR})
   target_include_directories(hats_openssl SYSTEM INTERFACE "${HATS_OPENSSL_ROOT}/include")
-  target_link_libraries(hats_openssl INTERFACE "${PROJECT_BINARY_DIR}/${HATS_PRIVATE_DIR}/${name}")
+  target_link_libraries(hats_openssl INTERFACE "${carried}")
   add_link_options("LINKER:-rpath-link,${PROJECT_BINARY_DIR}/${HATS_PRIVATE_DIR}")
   file(STRINGS "${HATS_OPENSSL_ROOT}/include/openssl/opensslv.h" line REGEX "OPENSSL_VERSION_STR ")
   string(REGEX MATCH "[0-9]+\\.[0-9]+\\.[0-9]+" HATS_OPENSSL_VERSION "${line}")
