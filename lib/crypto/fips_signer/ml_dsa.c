@@ -230,9 +230,11 @@ static void encode(attempt *a, uint8_t signature[HATS_ML_DSA_SIGNATURE_SIZE]) {
     }
 }
 
-/* Algorithm 7, from step 7. */
-HATS_OWN_FRAME static void sign(const hats_ml_dsa_signer *signer, const uint8_t *mu,
-                                const uint8_t *random, uint8_t *signature) {
+/* Algorithm 7. */
+HATS_OWN_FRAME static void sign(const hats_ml_dsa_signer *signer, hats_bytes context,
+                                hats_bytes message, const uint8_t *random, uint8_t *signature) {
+    uint8_t mu[ML_DSA_MU_SIZE];
+    hats_ml_dsa_hash_message(signer->tr, context, message, mu);
     uint8_t mask_seed[SECRET_SEED_SIZE];
     hats_keccak h = shake_of(signer->mask_key, sizeof signer->mask_key);
     hats_keccak_absorb(&h, random, HATS_ML_DSA_RANDOM_SIZE);
@@ -255,8 +257,6 @@ HATS_OWN_FRAME static void sign(const hats_ml_dsa_signer *signer, const uint8_t 
 void hats_ml_dsa_sign(const hats_ml_dsa_signer *signer, hats_bytes context, hats_bytes message,
                       const uint8_t random[HATS_ML_DSA_RANDOM_SIZE],
                       uint8_t signature[HATS_ML_DSA_SIGNATURE_SIZE]) {
-    uint8_t mu[ML_DSA_MU_SIZE];
-    hats_ml_dsa_hash_message(signer->tr, context, message, mu);
-    sign(signer, mu, random, signature);
+    sign(signer, context, message, random, signature);
     hats_wipe_stack();
 }
