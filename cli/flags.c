@@ -2,6 +2,7 @@
 #include "command.h"
 
 #include "base/cores.h"
+#include "base/number.h"
 #include "base/parallel.h"
 #include "canon/time.h"
 
@@ -38,12 +39,7 @@ bool hats_flag_number(const hats_arguments *arguments, const char *name, uint64_
         return true;
     }
     uint64_t value = 0;
-    bool ok = true;
-    for (const char *c = text; ok && *c != '\0'; c++) {
-        ok = hats_ascii_is_digit((uint8_t)*c) && !__builtin_mul_overflow(value, 10, &value) &&
-             !__builtin_add_overflow(value, *c - '0', &value);
-    }
-    if (!ok || value < least || value > most) {
+    if (!hats_number_parse(hats_bytes_of(text), most, &value) || value < least) {
         return hats_fail(error,
                          "--%s takes a whole number from %" PRIu64 " to %" PRIu64 ", not \"%s\"",
                          name, least, most, text);
@@ -60,11 +56,7 @@ bool hats_flag_size(const hats_arguments *arguments, const char *name, uint64_t 
     }
     hats_bytes text = hats_bytes_of(given);
     uint64_t value = 0;
-    bool ok = true;
-    for (uint8_t digit; (digit = hats_take_one_of(&text, "0123456789")) != 0;) {
-        ok = ok && !__builtin_mul_overflow(value, 10, &value) &&
-             !__builtin_add_overflow(value, digit - '0', &value);
-    }
+    bool ok = hats_take_number(&text, UINT64_MAX, &value);
     const uint8_t unit = hats_ascii_lower(hats_take_one_of(&text, "KMGTkmgt"));
     for (const char *step = unit != 0 ? strchr("tgmk", unit) : ""; *step != '\0'; step++) {
         ok = ok && !__builtin_mul_overflow(value, 1024, &value);

@@ -2,6 +2,7 @@
 #include "command.h"
 
 #include "base/file.h"
+#include "base/number.h"
 #include "cli/output_file.h"
 #include "cli/session.h"
 #include "compress/magic.h"
@@ -25,9 +26,8 @@ static bool read_clock(const hats_arguments *arguments, int64_t *now, hats_error
         flag.value = memcpy(rounded, given, strlen(given) + 1);
         char *digits = rounded + (point - given) + 1;
         const size_t count = strspn(digits, "0123456789");
-        for (size_t place = 3; place < 9; place++) {
-            finer = finer * 10 + (place < count ? digits[place] - '0' : 0);
-        }
+        hats_bytes fraction = hats_bytes_of(digits);
+        finer = (int64_t)hats_take_fraction(&fraction, 9) % NANOS_PER_MILLISECOND;
         if (count > 3) {
             memset(digits + 3, '0', count - 3);
         }

@@ -3,6 +3,7 @@
 
 #include "base/file.h"
 #include "base/hex.h"
+#include "base/number.h"
 
 enum {
     MOST_SECONDS = 24 * 60 * 60,
@@ -115,12 +116,14 @@ static bool read_limit(const hats_yaml *limits, const char *key, uint32_t least,
     if (node == NULL) {
         return true;
     }
-    const char *digit = node->type == HATS_YAML_SCALAR ? node->text : "";
-    for (*limit = 0; hats_ascii_is_digit((uint8_t)*digit) && *limit <= most; digit++) {
-        *limit = *limit * 10 + (uint32_t)(*digit - '0');
+    uint64_t number = 0;
+    if (node->type != HATS_YAML_SCALAR ||
+        !hats_number_parse(hats_bytes_of(node->text), most, &number) || number < least) {
+        return hats_yaml_fail(error, node, "%s must be a whole number from %u to %u", key, least,
+                              most);
     }
-    return (*digit == '\0' && *limit >= least && *limit <= most) ||
-           hats_yaml_fail(error, node, "%s must be a whole number from %u to %u", key, least, most);
+    *limit = (uint32_t)number;
+    return true;
 }
 
 static bool read_limits(hats_slot *slot, hats_error *error) {

@@ -1,5 +1,7 @@
 #include "pointer_lookup.h"
 
+#include "base/number.h"
+
 /* Past any count of digits or decimals, so that an exponent may be held there. */
 #define HUGE_EXPONENT INT64_C(1000000000000)
 
@@ -41,10 +43,7 @@ static bool take_significand(hats_bytes *text, magnitude *size) {
 static int64_t take_exponent(hats_bytes *text) {
     const bool is_negative =
         hats_take_one_of(text, "eE") != 0 && hats_take_one_of(text, "+-") == '-';
-    int64_t exponent = 0;
-    for (uint8_t c; (c = hats_take_one_of(text, "0123456789")) != 0;) {
-        exponent = exponent < HUGE_EXPONENT ? exponent * 10 + (c - '0') : exponent;
-    }
+    const int64_t exponent = (int64_t)hats_take_number_clamped(text, HUGE_EXPONENT);
     return is_negative ? -exponent : exponent;
 }
 

@@ -4,6 +4,7 @@
 #include "tools/report/tally.h"
 
 #include "base/file.h"
+#include "base/number.h"
 
 #include <errno.h>
 #include <sys/stat.h>
@@ -21,15 +22,6 @@ const hats_flag hats_plan_flags[] = {
     {0},
 };
 
-static bool take_number(hats_bytes *text, uint64_t *number) {
-    const size_t size = text->size;
-    for (uint8_t digit;
-         *number <= HATS_MAX_SHARDS && (digit = hats_take_one_of(text, "0123456789")) != 0;) {
-        *number = *number * 10 + (uint64_t)(digit - '0');
-    }
-    return text->size < size;
-}
-
 static bool read_shard(hats_plan *plan, const hats_arguments *arguments, hats_error *error) {
     const char *given = hats_flag_value(arguments, "shard");
     hats_bytes text = hats_bytes_of(given != NULL ? given : "");
@@ -39,10 +31,11 @@ static bool read_shard(hats_plan *plan, const hats_arguments *arguments, hats_er
     if (hats_flag_given(arguments, "series")) {
         return hats_fail(error, "a series is checked as a whole; give --series or --shard");
     }
-    const bool is_read = take_number(&text, &plan->shard_index) && hats_take_one_of(&text, "/") &&
-                         take_number(&text, &plan->shard_count) && text.size == 0;
-    if (!is_read || plan->shard_index < 1 || plan->shard_index > plan->shard_count ||
-        plan->shard_count > HATS_MAX_SHARDS) {
+    const bool is_read = hats_take_number(&text, HATS_MAX_SHARDS, &plan->shard_index) &&
+                         hats_take_one_of(&text, "/") &&
+                         hats_take_number(&text, HATS_MAX_SHARDS, &plan->shard_count) &&
+                         text.size == 0;
+    if (!is_read || plan->shard_index < 1 || plan->shard_index > plan->shard_count) {
         return hats_fail(error,
                          "--shard takes K/N, where K counts from 1 to N and N is at most %d, such "
                          "as 2/8; not \"%s\"",

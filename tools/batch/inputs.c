@@ -5,6 +5,7 @@
 #include "walk.h"
 
 #include "base/escape.h"
+#include "base/utf16.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -60,7 +61,7 @@ bool hats_inputs_add(hats_inputs *inputs, const char *path, hats_error *error) {
 bool hats_inputs_add_list(hats_inputs *inputs, hats_bytes list, const char *name,
                           hats_error *error) {
     hats_bytes line;
-    if (hats_bytes_start_with(list, "\xff\xfe") || hats_bytes_start_with(list, "\xfe\xff")) {
+    if (hats_starts_as_utf16(list)) {
         return hats_fail(error, "%s: this is UTF-16 text; save it as UTF-8", name);
     }
     if (hats_bytes_start_with(list, "\xef\xbb\xbf") && !hats_take(&list, 3, &line)) {

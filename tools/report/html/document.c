@@ -1,14 +1,12 @@
 /* What every page has around its sections. */
 #include "parts.h"
 
+#include "base/base64.h"
 #include "crypto/hash.h"
-
-#include <openssl/evp.h>
 
 enum {
     MOST_MEMBERS = 64,
-    MOST_ITEMS = 256,
-    BASE64_HASH_SIZE = 44
+    MOST_ITEMS = 256
 };
 
 static const uint8_t style[] = {
@@ -18,13 +16,11 @@ static const uint8_t style[] = {
 /* The policy lets the one style sheet apply, and nothing else load or run. */
 static void put_policy(hats_buffer *out) {
     uint8_t hash[HATS_HASH_SIZE];
-    uint8_t digits[BASE64_HASH_SIZE + 1];
     hats_sha256(style, sizeof style, hash);
-    EVP_EncodeBlock(digits, hash, sizeof hash);
-    hats_buffer_printf(out,
-                       "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; "
-                       "style-src 'sha256-%s'; base-uri 'none'; form-action 'none'\">\n",
-                       (const char *)digits);
+    hats_buffer_append_text(out, "<meta http-equiv=\"Content-Security-Policy\" "
+                                 "content=\"default-src 'none'; style-src 'sha256-");
+    hats_base64_append(out, (hats_bytes){hash, sizeof hash});
+    hats_buffer_append_text(out, "'; base-uri 'none'; form-action 'none'\">\n");
 }
 
 void hats_html_begin(hats_buffer *out, const hats_verdict_words *words, hats_bytes subject,
