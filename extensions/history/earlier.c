@@ -3,13 +3,12 @@
 #include "base/hex.h"
 #include "base/number.h"
 #include "bundle/intact.h"
-#include "log/spool.h"
+#include "bundle/unpacked.h"
 #include "json/reader.h"
 
 #include <stdlib.h>
 
 enum {
-    COPIED_AT_ONCE = 32 * 1024,
     MAX_MEMBER_TEXT = 64,
 };
 
@@ -26,48 +25,6 @@ bool history_earlier_parse(const char *text, history_earlier *earlier, hats_erro
             hats_hex_decode(hats_bytes_of(colon + 1), earlier->content_hash, HATS_HASH_SIZE)) ||
            hats_fail(error, "write NODES:CONTENT_HASH, the nodes_total and content_hash of an "
                             "earlier result");
-}
-
-/* ---- A copy of the file, because a stream is read once and a bundle is skimmed first ---- */
-
-typedef struct {
-    hats_source source;
-    bool has_ended;
-    hats_spool bytes;
-    uint64_t offset;
-} copy;
-
-/* No further than is asked for, so that the wrong file is refused before it fills the disk. */
-static bool copy_up_to(copy *file, uint64_t end, hats_error *error) {
-    uint8_t piece[COPIED_AT_ONCE];
-    while (!file->has_ended && file->bytes.size < end) {
-        size_t got = 0;
-        if (!file->source.read(file->source.context, piece, sizeof piece, &got, error) ||
-            !hats_spool_add(&file->bytes, piece, got, error)) {
-            return false;
-        }
-        file->has_ended = got < sizeof piece;
-    }
-    return true;
-}
-
-static bool peek_copy(void *context, uint64_t offset, uint8_t *out, size_t size, size_t *got,
-                      hats_error *error) {
-    copy *file = context;
-    *got = 0;
-    if (!copy_up_to(file, offset + size, error)) {
-        return false;
-    }
-    const uint64_t left = offset < file->bytes.size ? file->bytes.size - offset : 0;
-    *got = left < size ? (size_t)left : size;
-    return *got == 0 || hats_spool_read(&file->bytes, offset, out, *got, error);
-}
-
-static bool read_copy(void *context, uint8_t *out, size_t size, size_t *got, hats_error *error) {
-    copy *file = context;
-    const bool ok = peek_copy(file, file->offset, out, size, got, error);
-    file->offset += *got;
-    return ok;
 }
 
 /* ---- A bundle. Only its last hash is compared, so the rest must really lead to that. ---- */
@@ -87,9 +44,9 @@ static bool take_node(void *context, const hats_bundle_entry *node, const uint8_
 }
 
 /* A damaged copy must not pass for a shorter history, nor accuse the signer of rewriting it. */
-static bool read_bundle(copy *file, hats_cpu cpu, history_earlier *earlier, hats_error *error) {
-    file->offset = 0;
-    const hats_bundle_input input = {peek_copy, file, {read_copy, file}, cpu};
+static bool read_bundle(hats_unpacked_bundle *file, hats_cpu cpu, history_earlier *earlier,
+                        hats_error *error) {
+    const hats_bundle_input input = hats_unpacked_bundle_input(file, cpu);
     const hats_intact_request request = {.purpose = HATS_INTACT_AS_RECORD,
                                          .consequence = "this earlier bundle shows nothing",
                                          .header = take_header,
@@ -176,12 +133,13 @@ static bool take_result(const survey *found, history_earlier *earlier, hats_erro
 
 bool history_earlier_read(hats_source source, hats_cpu cpu, history_earlier *earlier,
                           hats_error *error) {
-    copy file = {.source = source};
+    hats_unpacked_bundle file;
     survey found = {0};
     hats_json_reader *json = hats_json_new(&(hats_json_options){0});
-    bool ok = json != NULL || hats_out_of_memory(error);
+    bool ok = hats_unpacked_bundle_open(&file, source, "the earlier state", error) &&
+              (json != NULL || hats_out_of_memory(error));
     if (ok) {
-        hats_json_start(json, (hats_source){read_copy, &file});
+        hats_json_start(json, hats_unpacked_bundle_input(&file, cpu).stream);
         ok = take_survey(json, &found, error);
         if (!ok && !error->is_fault) {
             const hats_error cause = *error;
@@ -195,6 +153,6 @@ bool history_earlier_read(hats_source source, hats_cpu cpu, history_earlier *ear
     }
     earlier->has_details = true;
     hats_json_free(json);
-    hats_spool_free(&file.bytes);
+    hats_unpacked_bundle_close(&file);
     return ok;
 }

@@ -21,7 +21,8 @@ typedef struct {
 HATS_MUST_USE bool history_earlier_parse(const char *text, history_earlier *earlier,
                                          hats_error *error);
 
-/* A bundle that is intact in itself, or the JSON result of a run that found its bundle so. Errors
+/* A bundle that is intact in itself, or the JSON result of a run that found its bundle so; either
+ * may be packed. Errors
  * have no file name. Free `node_hashes` afterwards, whatever this returns. */
 HATS_MUST_USE bool history_earlier_read(hats_source source, hats_cpu cpu, history_earlier *earlier,
                                         hats_error *error);

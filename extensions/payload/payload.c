@@ -178,11 +178,11 @@ static hats_rc finish_stage(hats_stage *stage, void *instance) {
     payload *state = instance;
     HATS_TRY(hats_add_fact(stage, "compared", hats_make_bool(state->log != NULL)));
     HATS_TRY(hats_add_fact(stage, "entries_sealed", hats_make_count(state->entries_before)));
-    if (state->log != NULL) {
-        return payload_log_finish(state);
-    }
-    if (state->excerpt != NULL) {
-        return payload_excerpt_finish(state);
+    if (state->log != NULL || state->excerpt != NULL) {
+        HATS_TRY(state->log != NULL ? payload_log_finish(state) : payload_excerpt_finish(state));
+        return hats_add_not_checked(stage,
+                                    "Line ends and empty lines are not covered: LF and CR LF "
+                                    "count alike, and empty lines may have been added or removed.");
     }
     return hats_add_not_checked(stage, state->path != NULL
                                            ? "No log was compared with the bundle."

@@ -45,6 +45,12 @@ static const char *was(uint64_t count) {
 }
 
 static hats_phrase_text describe(const hats_log_difference *d) {
+    if (d->grown_from > 0) {
+        return hats_phrase(
+            "line %" PRIu64 " of the log grew after it was sealed: only its first %" PRIu64
+            " byte%s %s sealed, as the last line",
+            d->first_line, d->grown_from, payload_plural(d->grown_from), was(d->grown_from));
+    }
     if (d->log_count == 0 && d->first_line == 0) {
         return hats_phrase("sealed %s %s removed from the end of the log", sealed_lines(d).text,
                            was(d->sealed_count));

@@ -1,7 +1,9 @@
 #include "bundle/intact.h"
 
+#include "base/file.h"
 #include "base/parallel.h"
 #include "bundle/chain.h"
+#include "bundle/unpacked.h"
 #include "log/digest.h"
 
 #include <inttypes.h>
@@ -271,9 +273,19 @@ bool hats_bundle_check_intact(const hats_bundle_input *input, const hats_intact_
 bool hats_bundle_check_file_intact(int fd, const char *name, hats_cpu cpu,
                                    const hats_intact_request *request, hats_intact_result *result,
                                    hats_error *error) {
+    *result = (hats_intact_result){0};
+    uint8_t start[HATS_PACKED_MAGIC_SIZE] = {0};
+    size_t got = 0;
     hats_file_position position = {fd, name, 0};
-    const hats_bundle_input input = hats_bundle_input_of_file(&position, cpu);
-    const bool ok = hats_bundle_check_intact(&input, request, result, error);
+    hats_bundle_input input = hats_bundle_input_of_file(&position, cpu);
+    hats_unpacked_bundle copy = {0};
+    bool ok = hats_fd_read_at(fd, name, 0, start, sizeof start, &got, error);
+    if (ok && hats_is_packed(start)) {
+        ok = hats_unpacked_bundle_open(&copy, hats_source_of_file(&position), name, error);
+        input = hats_unpacked_bundle_input(&copy, cpu);
+    }
+    ok = ok && hats_bundle_check_intact(&input, request, result, error);
+    hats_unpacked_bundle_close(&copy);
     if (result->is_rejected) {
         error->line = 0; /* the node's number says where */
     }

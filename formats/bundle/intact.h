@@ -45,7 +45,7 @@ HATS_MUST_USE bool hats_bundle_check_intact(const hats_bundle_input *input,
                                             const hats_intact_request *request,
                                             hats_intact_result *result, hats_error *error);
 
-/* The same for a seekable file, which errors then name. */
+/* The same for a seekable file, packed or not, which errors then name. */
 HATS_MUST_USE bool hats_bundle_check_file_intact(int fd, const char *name, hats_cpu cpu,
                                                  const hats_intact_request *request,
                                                  hats_intact_result *result, hats_error *error);

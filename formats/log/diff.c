@@ -20,8 +20,9 @@ struct hats_log_diff {
     uint8_t seed[HATS_LOG_SEED_SIZE];
     hats_log_diff_totals totals;
     bool has_differed;
-    hats_pair at;      /* all before it is settled */
-    uint64_t retry_at; /* sealed digests to wait for, after a search that was starved */
+    uint64_t grown_from; /* of the first entry that differed: see hats_log_difference */
+    hats_pair at;        /* all before it is settled */
+    uint64_t retry_at;   /* sealed digests to wait for, after a search that was starved */
 
     uint64_t next_to_show; /* of the sealed entries, to visitor.match */
     uint64_t guess;        /* where in the log that one may lie */
@@ -78,7 +79,7 @@ void hats_log_diff_close(hats_log_diff *diff) {
 static bool keep_step(hats_log_diff *diff, hats_bytes *digests, hats_error *error) {
     while (digests->size >= HATS_HASH_SIZE && !diff->has_differed) {
         hats_log_chunk chunk;
-        if (!hats_log_read(diff->sides.reader, digests->size / HATS_HASH_SIZE, &chunk, error)) {
+        if (!hats_log_read_against(diff->sides.reader, *digests, &chunk, error)) {
             return false;
         }
         size_t same = 0;
@@ -97,6 +98,10 @@ static bool keep_step(hats_log_diff *diff, hats_bytes *digests, hats_error *erro
         diff->totals.matched += same;
         diff->sides.first = diff->next_to_show = diff->guess = diff->totals.matched;
         diff->at = diff->sides.end = (hats_pair){{diff->totals.matched, diff->totals.matched}};
+        if (same < chunk.count && digests->size == HATS_HASH_SIZE) {
+            diff->grown_from =
+                hats_log_sealed_start(diff->sides.seed, &chunk.entries[same], digests->data);
+        }
         if (same < chunk.count || chunk.count == 0) {
             diff->has_differed = true;
             hats_sides_add_log(&diff->sides,
@@ -156,6 +161,10 @@ static void settle_difference(hats_log_diff *diff, hats_pair to) {
     }
     if (difference.sealed_count == 0 && difference.log_count == 0) {
         return;
+    }
+    if (is_last && difference.sealed_count == 1 && difference.first_sealed == sides->first &&
+        difference.log_count > 0) {
+        difference.grown_from = diff->grown_from;
     }
     const hats_stretch stretch = {
         diff->at, hats_pair_plus(diff->at, difference.sealed_count, difference.log_count)};

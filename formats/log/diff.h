@@ -17,6 +17,10 @@ typedef struct {
 
     /* Where one count is 0, a hash of the other side's digests, which a moved block shares. */
     uint8_t fingerprint[HATS_HASH_SIZE];
+
+    /* If it is the last sealed entry alone, and the log's entry in its place starts with it and
+     * goes on, the size that was sealed; otherwise 0. Only the first difference is looked at so. */
+    uint64_t grown_from;
 } hats_log_difference;
 
 /* To stop, fill `error` and return false. */

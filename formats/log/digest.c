@@ -87,6 +87,27 @@ void hats_log_digests(hats_cpu cpu, uint32_t jobs, const uint8_t *seed,
                       digest_piece, &job);
 }
 
+uint64_t hats_log_sealed_start(const uint8_t *seed, const hats_log_entry *entry,
+                               const uint8_t digest[HATS_HASH_SIZE]) {
+    uint8_t salt[HATS_LOG_SALT_SIZE];
+    if (seed != NULL) {
+        hats_log_salt(seed, entry->number, salt);
+    }
+    hats_keccak sponge;
+    hats_log_digest_start(&sponge, seed != NULL ? salt : NULL);
+    const hats_bytes bytes = hats_log_entry_bytes(entry);
+    for (size_t size = 1; size < bytes.size; size++) {
+        hats_keccak_absorb(&sponge, bytes.data + size - 1, 1);
+        hats_keccak ended = sponge;
+        uint8_t hash[HATS_HASH_SIZE];
+        hats_sha3_256_final(&ended, hash);
+        if (memcmp(hash, digest, HATS_HASH_SIZE) == 0) {
+            return size;
+        }
+    }
+    return 0;
+}
+
 void hats_log_span_hash(hats_bytes digests, uint8_t hash[HATS_HASH_SIZE]) {
     hats_keccak sponge;
     hats_sha3_256_init(&sponge);

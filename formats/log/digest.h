@@ -42,6 +42,11 @@ void hats_log_digest_start(hats_keccak *sponge, const uint8_t *salt);
 void hats_log_digests(hats_cpu cpu, uint32_t jobs, const uint8_t *seed,
                       const hats_log_entry *entries, size_t count, uint8_t *digests);
 
+/* If a shorter start of an entry has that digest, its size, and otherwise 0: the line was sealed
+ * before its writer had ended it. This takes a hash for each byte, so try one entry only. */
+uint64_t hats_log_sealed_start(const uint8_t *seed, const hats_log_entry *entry,
+                               const uint8_t digest[HATS_HASH_SIZE]);
+
 /* The payload_hash of a span whose digests, run together, are `digests`. */
 void hats_log_span_hash(hats_bytes digests, uint8_t hash[HATS_HASH_SIZE]);
 

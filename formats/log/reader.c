@@ -19,6 +19,7 @@ struct hats_log_reader {
     hats_log_options options;
     uint8_t seed[HATS_LOG_SEED_SIZE];
     hats_unpacker *unpacker;
+    bool has_begun; /* the window has had the start of the log */
     bool has_ended; /* nothing follows the window */
     uint64_t lines_split;
     uint64_t next_number;
@@ -90,15 +91,12 @@ static bool has_only_crs(hats_bytes start) {
     return crs > 0;
 }
 
-static bool start(hats_log_reader *reader, hats_error *error) {
-    reader->entries = malloc(MAX_ENTRIES * sizeof *reader->entries);
-    reader->digests = malloc(MAX_ENTRIES * HATS_HASH_SIZE);
-    reader->window = malloc(WINDOW_SIZE);
-    if (reader->entries == NULL || reader->digests == NULL || reader->window == NULL) {
-        return hats_out_of_memory(error);
+static bool begin(hats_log_reader *reader, hats_error *error) {
+    reader->has_begun = true;
+    if (hats_unpacker_compression(reader->unpacker) != HATS_COMPRESSION_NONE) {
+        reader->options.may_grow = false;
     }
-    reader->unpacker = hats_unpacker_open(reader->options.source, reader->options.name, error);
-    if (reader->unpacker == NULL || !refill(reader, error)) {
+    if (!refill(reader, error)) {
         return false;
     }
     if (is_utf16(reader->rest)) {
@@ -112,6 +110,22 @@ static bool start(hats_log_reader *reader, hats_error *error) {
     }
     reader->totals.has_only_crs = has_only_crs(reader->rest);
     return true;
+}
+
+static bool start(hats_log_reader *reader, hats_error *error) {
+    reader->entries = malloc(MAX_ENTRIES * sizeof *reader->entries);
+    reader->digests = malloc(MAX_ENTRIES * HATS_HASH_SIZE);
+    reader->window = malloc(WINDOW_SIZE);
+    if (reader->entries == NULL || reader->digests == NULL || reader->window == NULL) {
+        return hats_out_of_memory(error);
+    }
+    reader->unpacker = hats_unpacker_open(reader->options.source, reader->options.name, error);
+    if (reader->unpacker == NULL) {
+        return false;
+    }
+    /* How such a file is read is left to the first request: see hats_log_read_against. */
+    return hats_starts_with_skippable_frame(hats_unpacker_stored_start(reader->unpacker)) ||
+           begin(reader, error);
 }
 
 hats_log_reader *hats_log_open(const hats_log_options *options, hats_error *error) {
@@ -143,15 +157,14 @@ void hats_log_close(hats_log_reader *reader) {
     }
 }
 
-/* The first line of the rest, as far as the window goes. */
+/* The first line of some bytes, as far as they go. */
 typedef struct {
     hats_bytes entry; /* without CR and LF */
     size_t size;      /* with them */
     bool has_lf;
 } line_view;
 
-static line_view next_line(const hats_log_reader *reader) {
-    const hats_bytes rest = reader->rest;
+static line_view first_line(hats_bytes rest) {
     const uint8_t *lf = memchr(rest.data, '\n', rest.size);
     size_t size = lf != NULL ? (size_t)(lf - rest.data) : rest.size;
     line_view line = {.size = size + (lf != NULL), .has_lf = lf != NULL};
@@ -180,7 +193,7 @@ static bool add_long_line(hats_log_reader *reader, hats_error *error) {
     hats_log_digest_start(&sponge, options->seed != NULL ? salt : NULL);
     line_view line;
     for (;;) {
-        line = next_line(reader);
+        line = first_line(reader->rest);
         if (options->long_entry != NULL && line.entry.size > 0 &&
             !options->long_entry(options->context, &entry, line.entry, error)) {
             return false;
@@ -239,7 +252,7 @@ static bool add_last_line(hats_log_reader *reader, const line_view *line, hats_e
 static bool split_and_hash(hats_log_reader *reader, hats_error *error) {
     reader->count = reader->returned = 0;
     while (reader->count < MAX_ENTRIES && (reader->rest.size > 0 || !reader->has_ended)) {
-        const line_view line = next_line(reader);
+        const line_view line = first_line(reader->rest);
         const bool is_long = line.entry.size > HATS_LOG_MAX_KEPT;
         if (line.has_lf && !is_long) {
             add_line(reader, &line);
@@ -259,6 +272,9 @@ static bool split_and_hash(hats_log_reader *reader, hats_error *error) {
 
 bool hats_log_read(hats_log_reader *reader, size_t most, hats_log_chunk *chunk, hats_error *error) {
     *chunk = (hats_log_chunk){0};
+    if (!reader->has_begun && !begin(reader, error)) {
+        return false;
+    }
     if (reader->returned == reader->count && !split_and_hash(reader, error)) {
         return false;
     }
@@ -271,6 +287,22 @@ bool hats_log_read(hats_log_reader *reader, size_t most, hats_log_chunk *chunk, 
     reader->totals.lines =
         chunk->count > 0 ? chunk->entries[chunk->count - 1].line : reader->lines_split;
     return true;
+}
+
+static bool was_sealed_as_stored(const hats_log_reader *reader, const uint8_t *first_digest) {
+    const hats_bytes line = first_line(hats_unpacker_stored_start(reader->unpacker)).entry;
+    const hats_log_entry entry = {.line = 1, .size = line.size, .data = line.data};
+    uint8_t digest[HATS_HASH_SIZE];
+    hats_log_digests(reader->options.cpu, 1, reader->options.seed, &entry, 1, digest);
+    return memcmp(digest, first_digest, HATS_HASH_SIZE) == 0;
+}
+
+bool hats_log_read_against(hats_log_reader *reader, hats_bytes sealed, hats_log_chunk *chunk,
+                           hats_error *error) {
+    if (!reader->has_begun && was_sealed_as_stored(reader, sealed.data)) {
+        hats_unpacker_leave_packed(reader->unpacker);
+    }
+    return hats_log_read(reader, sealed.size / HATS_HASH_SIZE, chunk, error);
 }
 
 hats_log_totals hats_log_totals_of(const hats_log_reader *reader) {

@@ -1,5 +1,6 @@
-/* Reads a log, plain or gzip, as entries with their digests, in a few megabytes whatever its lines'
- * lengths. See docs/reference/log-format.md. Every error of the reader's own names the log. */
+/* Reads a log, plain, gzip or zstd, as entries with their digests, in a few megabytes (and a zstd
+ * file's window) whatever its lines' lengths. See docs/reference/log-format.md. Every error of the
+ * reader's own names the log. */
 #ifndef HATS_LOG_READER_H
 #define HATS_LOG_READER_H
 
@@ -15,7 +16,7 @@ typedef struct {
 
     /* For a log that may still be written to: a last line without LF is left out, unless it is a
      * complete JSON object of at most HATS_LOG_MAX_KEPT bytes. Leave it false for a pipe or a log
-     * that is final, and when checking. */
+     * that is final, and when checking. A compressed log is always whole, or else refused. */
     bool may_grow;
 
     /* If set, is given the bytes of each entry over HATS_LOG_MAX_KEPT, piece by piece, during the
@@ -52,7 +53,7 @@ hats_source hats_log_source(hats_log_file *file);
 
 typedef struct hats_log_reader hats_log_reader;
 
-/* Reads the start of the log, and refuses UTF-16 and compression other than gzip by name. NULL on
+/* Reads the start of the log, and refuses UTF-16 and other kinds of compression by name. NULL on
  * failure. */
 HATS_MUST_USE hats_log_reader *hats_log_open(const hats_log_options *options, hats_error *error);
 void hats_log_close(hats_log_reader *reader);
@@ -61,6 +62,12 @@ void hats_log_close(hats_log_reader *reader);
  * what its span still lacks can hand the digests on as they are. Small requests cost no speed. */
 HATS_MUST_USE bool hats_log_read(hats_log_reader *reader, size_t most, hats_log_chunk *chunk,
                                  hats_error *error);
+
+/* The same for entries that are to be compared with `sealed`, the next digests of a bundle: at most
+ * as many as those. Release 1.0 took a file from pzstd for a plain log, and sealed its stored
+ * bytes. If the first digest shows that, the file is read as it was then. */
+HATS_MUST_USE bool hats_log_read_against(hats_log_reader *reader, hats_bytes sealed,
+                                         hats_log_chunk *chunk, hats_error *error);
 
 /* What has been returned so far. */
 hats_log_totals hats_log_totals_of(const hats_log_reader *reader);

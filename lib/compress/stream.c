@@ -1,8 +1,9 @@
 #include "compress/stream.h"
 
-#include "compress/magic.h"
+#include "compress/zstd_library.h"
 
 #include <stdlib.h>
+#define ZLIB_CONST
 #include <zlib.h>
 
 enum {
@@ -13,11 +14,15 @@ enum {
 struct hats_unpacker {
     hats_source source;
     const char *name;
+    hats_compression compression;
     uint64_t consumed;
     bool source_ended;
-    bool is_gzip;
-    bool is_within_member;
-    z_stream zlib; /* next_in and avail_in also serve a plain file */
+    hats_bytes waiting;   /* of `input` */
+    bool is_within_frame; /* or within a member, as gzip calls it */
+    bool has_zlib;
+    z_stream zlib;
+    hats_zstd_library libzstd;
+    ZSTD_DStream *zstd;
     uint8_t input[INPUT_SIZE];
 };
 
@@ -34,36 +39,40 @@ static bool read_source(hats_unpacker *unpacker, uint8_t *out, size_t size, size
 }
 
 static bool read_input(hats_unpacker *unpacker, hats_error *error) {
-    size_t got = 0;
-    if (!read_source(unpacker, unpacker->input, INPUT_SIZE, &got, error)) {
-        return false;
-    }
-    unpacker->zlib.next_in = unpacker->input;
-    unpacker->zlib.avail_in = (uInt)got;
-    return true;
+    unpacker->waiting.data = unpacker->input;
+    return read_source(unpacker, unpacker->input, INPUT_SIZE, &unpacker->waiting.size, error);
+}
+
+static void use_input(hats_unpacker *unpacker, size_t size) {
+    unpacker->waiting.data += size;
+    unpacker->waiting.size -= size;
 }
 
 static bool start(hats_unpacker *unpacker, hats_error *error) {
     if (!read_input(unpacker, error)) {
         return false;
     }
-    const hats_bytes first = {unpacker->input, unpacker->zlib.avail_in};
-    const hats_compression compression = hats_compression_of(first);
-    /* Split at LF, such a file would seal without complaint, and then match no log. */
-    if (compression > HATS_COMPRESSION_GZIP && !hats_starts_with_skippable_frame(first)) {
-        const hats_compression_format format = hats_compression_format_of(compression);
+    unpacker->compression = hats_compression_of(unpacker->waiting);
+    const hats_compression_format format = hats_compression_format_of(unpacker->compression);
+    switch (unpacker->compression) {
+    case HATS_COMPRESSION_NONE:
+        return true;
+    case HATS_COMPRESSION_GZIP:
+        unpacker->has_zlib = inflateInit2(&unpacker->zlib, MAX_WBITS + GZIP_ONLY) == Z_OK;
+        return unpacker->has_zlib || hats_out_of_memory(error);
+    case HATS_COMPRESSION_ZSTD:
+        if (!hats_zstd_load(&unpacker->libzstd, unpacker->name, error)) {
+            return false;
+        }
+        unpacker->zstd = unpacker->libzstd.create();
+        return unpacker->zstd != NULL || hats_out_of_memory(error);
+    default:
+        /* Split at LF, such a log would seal without complaint, and then match no other copy. */
         return hats_fail(error,
-                         "%s: the log is compressed with %s, and only gzip is read; unpack it "
+                         "%s: it is compressed with %s, and only gzip and zstd are read; unpack it "
                          "first, as with `%s`",
                          unpacker->name, format.name, format.tool);
     }
-    if (compression == HATS_COMPRESSION_GZIP) {
-        if (inflateInit2(&unpacker->zlib, MAX_WBITS + GZIP_ONLY) != Z_OK) {
-            return hats_out_of_memory(error);
-        }
-        unpacker->is_gzip = true;
-    }
-    return true;
 }
 
 hats_unpacker *hats_unpacker_open(hats_source source, const char *name, hats_error *error) {
@@ -82,18 +91,32 @@ hats_unpacker *hats_unpacker_open(hats_source source, const char *name, hats_err
 }
 
 void hats_unpacker_close(hats_unpacker *unpacker) {
-    if (unpacker != NULL && unpacker->is_gzip) {
+    if (unpacker != NULL && unpacker->has_zlib) {
         (void)inflateEnd(&unpacker->zlib);
+    }
+    if (unpacker != NULL && unpacker->zstd != NULL) {
+        (void)unpacker->libzstd.release(unpacker->zstd);
     }
     free(unpacker);
 }
 
+hats_compression hats_unpacker_compression(const hats_unpacker *unpacker) {
+    return unpacker->compression;
+}
+
+hats_bytes hats_unpacker_stored_start(const hats_unpacker *unpacker) {
+    return unpacker->waiting;
+}
+
+void hats_unpacker_leave_packed(hats_unpacker *unpacker) {
+    unpacker->compression = HATS_COMPRESSION_NONE;
+}
+
 static bool read_plain(hats_unpacker *unpacker, uint8_t *out, uint32_t size, size_t *got,
                        hats_error *error) {
-    const uInt held = unpacker->zlib.avail_in < size ? unpacker->zlib.avail_in : size;
-    memcpy(out, unpacker->zlib.next_in, held);
-    unpacker->zlib.next_in += held;
-    unpacker->zlib.avail_in -= held;
+    const size_t held = unpacker->waiting.size < size ? unpacker->waiting.size : size;
+    memcpy(out, unpacker->waiting.data, held);
+    use_input(unpacker, held);
     if (held < size && !read_source(unpacker, out + held, size - held, got, error)) {
         return false;
     }
@@ -101,56 +124,97 @@ static bool read_plain(hats_unpacker *unpacker, uint8_t *out, uint32_t size, siz
     return true;
 }
 
-/* Members follow one another, as `cat a.gz b.gz` leaves them. Anything else after a member is an
- * error, because `zcat -f` would show it as part of the log. */
-static bool inflate_some(hats_unpacker *unpacker, hats_error *error) {
-    unpacker->is_within_member = true;
-    const int status = inflate(&unpacker->zlib, Z_NO_FLUSH);
-    if (status == Z_STREAM_END) {
-        unpacker->is_within_member = false;
-        return inflateReset(&unpacker->zlib) == Z_OK || hats_fault(error, "zlib cannot restart");
-    }
-    if (status == Z_MEM_ERROR) {
-        return hats_out_of_memory(error);
-    }
-    return status == Z_OK ||
-           hats_fail(error,
-                     "%s: the gzip data is damaged, or followed by something else (%s); use an "
-                     "undamaged copy",
-                     unpacker->name, unpacker->zlib.msg != NULL ? unpacker->zlib.msg : "no cause");
+static const char *data_name(const hats_unpacker *unpacker) {
+    return unpacker->compression == HATS_COMPRESSION_GZIP ? "gzip" : "Zstandard";
 }
 
-static bool read_gzip(hats_unpacker *unpacker, uint8_t *out, uint32_t size, size_t *got,
-                      hats_error *error) {
+/* Frames follow one another, as `cat a.gz b.gz` leaves them. Anything else after a frame is an
+ * error, because `zcat -f` would show it as part of the contents. */
+static bool fail_damaged(const hats_unpacker *unpacker, const char *cause, hats_error *error) {
+    return hats_fail(error,
+                     "%s: the %s data is damaged, or followed by something else (%s); use an "
+                     "undamaged copy",
+                     unpacker->name, data_name(unpacker), cause != NULL ? cause : "no cause");
+}
+
+/* Each of these two unpacks some of what is waiting to the room that `out` has left. */
+static bool step_gzip(hats_unpacker *unpacker, ZSTD_outBuffer *out, hats_error *error) {
     z_stream *zlib = &unpacker->zlib;
-    zlib->next_out = out;
-    zlib->avail_out = size;
-    while (zlib->avail_out > 0) {
-        if (zlib->avail_in == 0 && !read_input(unpacker, error)) {
+    zlib->next_in = unpacker->waiting.data;
+    zlib->avail_in = (uInt)unpacker->waiting.size;
+    zlib->next_out = (uint8_t *)out->dst + out->pos;
+    zlib->avail_out = (uInt)(out->size - out->pos);
+    const int status = inflate(zlib, Z_NO_FLUSH);
+    use_input(unpacker, unpacker->waiting.size - zlib->avail_in);
+    out->pos = out->size - zlib->avail_out;
+    unpacker->is_within_frame = status != Z_STREAM_END;
+    switch (status) {
+    case Z_OK:
+    case Z_BUF_ERROR: /* it wants more input */
+        return true;
+    case Z_STREAM_END:
+        return inflateReset(zlib) == Z_OK || hats_fault(error, "zlib cannot restart");
+    case Z_MEM_ERROR:
+        return hats_out_of_memory(error);
+    default:
+        return fail_damaged(unpacker, zlib->msg, error);
+    }
+}
+
+static bool step_zstd(hats_unpacker *unpacker, ZSTD_outBuffer *out, hats_error *error) {
+    ZSTD_inBuffer in = {unpacker->waiting.data, unpacker->waiting.size, 0};
+    const size_t hint = unpacker->libzstd.decompress(unpacker->zstd, out, &in);
+    use_input(unpacker, in.pos);
+    unpacker->is_within_frame = hint != 0;
+    switch (unpacker->libzstd.error_code(hint)) {
+    case ZSTD_error_no_error:
+        return true;
+    case ZSTD_error_memory_allocation:
+        return hats_out_of_memory(error);
+    case ZSTD_error_frameParameter_windowTooLarge:
+        return hats_fail(error,
+                         "%s: this was packed with a window over the limit of 128 MiB; unpack it "
+                         "first, with `zstd -d --long=31`",
+                         unpacker->name);
+    default:
+        return fail_damaged(unpacker, unpacker->libzstd.error_name(hint), error);
+    }
+}
+
+static bool read_packed(hats_unpacker *unpacker, ZSTD_outBuffer *out, hats_error *error) {
+    const bool is_gzip = unpacker->compression == HATS_COMPRESSION_GZIP;
+    while (out->pos < out->size) {
+        if (unpacker->waiting.size == 0 && !read_input(unpacker, error)) {
             return false;
         }
-        if (zlib->avail_in == 0 && unpacker->is_within_member) {
-            return hats_fail(error,
-                             "%s: the gzip data is cut short; wait until it is written, or use a "
-                             "whole copy",
-                             unpacker->name);
-        }
-        if (zlib->avail_in == 0) {
+        const bool has_input = unpacker->waiting.size > 0;
+        if (!has_input && !unpacker->is_within_frame) {
             break;
         }
-        if (!inflate_some(unpacker, error)) {
+        const size_t before = out->pos;
+        if (!(is_gzip ? step_gzip : step_zstd)(unpacker, out, error)) {
             return false;
         }
+        if (!has_input && unpacker->is_within_frame && out->pos == before) {
+            return hats_fail(error,
+                             "%s: the %s data is cut short; wait until it is written, or use a "
+                             "whole copy",
+                             unpacker->name, data_name(unpacker));
+        }
     }
-    *got = size - zlib->avail_out;
     return true;
 }
 
 bool hats_unpacker_read(hats_unpacker *unpacker, uint8_t *out, uint32_t size, size_t *got,
                         hats_error *error) {
     *got = 0;
-    return unpacker->is_gzip ? read_gzip(unpacker, out, size, got, error)
-                             : read_plain(unpacker, out, size, got, error);
+    if (unpacker->compression == HATS_COMPRESSION_NONE) {
+        return read_plain(unpacker, out, size, got, error);
+    }
+    ZSTD_outBuffer room = {out, size, 0};
+    const bool ok = read_packed(unpacker, &room, error);
+    *got = room.pos;
+    return ok;
 }
 
 uint64_t hats_unpacker_consumed(const hats_unpacker *unpacker) {

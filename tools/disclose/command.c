@@ -91,7 +91,7 @@ static bool take_header(void *context, const hats_bundle_header *header, hats_er
 static bool copy_chosen(disclosure *d, hats_bytes digests, hats_error *error) {
     while (digests.size > 0) {
         hats_log_chunk chunk;
-        if (!hats_log_read(d->reader, digests.size / HATS_HASH_SIZE, &chunk, error)) {
+        if (!hats_log_read_against(d->reader, digests, &chunk, error)) {
             return false;
         }
         if (chunk.count == 0) {

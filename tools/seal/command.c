@@ -53,9 +53,10 @@ const hats_command hats_command_seal = {
     .max_operands = 1,
     .description =
         "Writes a signed bundle with a digest of each line of LOG, which stays as it is. LOG is a "
-        "file, a gzip file, or - for standard input, in any line format.\n\n"
+        "file, a gzip or zstd file, or - for standard input, in any line format.\n\n"
         "A last line without LF may be half written, and is left for `hats append`. It counts as "
-        "whole if it is a complete JSON object, if it ends a pipe, or with --final.",
+        "whole if it is a complete JSON object, if it ends a pipe or a compressed file, or "
+        " with --final.",
     .flags = flags,
     .examples = examples,
     .module = "seal",

@@ -111,6 +111,16 @@ class Archives(Case):
     def archive(self, members):
         return self.write("latest.tar.zst", fixtures.archive(members))
 
+    def test_it_may_start_with_a_skippable_frame_as_from_pzstd(self):
+        packed = fixtures.archive(self.MEMBERS)
+        packed = b"\x50\x2a\x4d\x18\4\0\0\0" + len(packed).to_bytes(4, "little") + packed
+        for name in ("latest.tar.zst", "latest"):
+            path = self.write(name, packed)
+            self.assertEqual(self.expect(0, "", path, "--key", self.key)["stores"][0]["entries_signed"], 11)
+            self.expect(0, "", self.directory(fixtures.run_files(RUN)), "--key", self.key, "--store", path)
+            self.assertEqual(self.rebuild(path, exit=0)["post"], ROOTS[2])
+        self.expect(0, "", "-", "--allow-unsigned", stdin=packed)
+
     def test_it_is_taken_as_it_is(self):
         path = self.archive(self.MEMBERS)
         self.assertEqual(self.expect(0, "", path, "--key", self.key)["stores"][0]["entries_signed"], 11)

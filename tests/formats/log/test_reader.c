@@ -51,7 +51,8 @@ static void a_half_written_line_waits(void) {
 static void other_encodings_are_named(void) {
     expect_entries((hats_bytes){(const uint8_t *)"\xff\xfeg\0\n\0", 6}, false, "UTF-16");
     expect_entries((hats_bytes){(const uint8_t *)"l\0o\0g\0\n\0", 8}, false, "UTF-16");
-    expect_entries(hats_bytes_of("\x28\xb5\x2f\xfd...."), false, "zstd");
+    expect_entries(hats_bytes_of("\x28\xb5\x2f\xfd...."), false, "Zstandard");
+    expect_entries(hats_bytes_of("\xfd\x37zXZ...."), false, "compressed with xz");
     expect_entries(hats_bytes_of("\x1f\x8b\x08...."), false, "gzip");
 }
 

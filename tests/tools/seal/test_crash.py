@@ -103,6 +103,16 @@ class Crash(SealingCase):
             self.assertEqual(sorted(self.files()), names)
         self.assertGreater(call, 8)
 
+    def test_the_log_is_synced_before_the_bundle_is_in_place(self):
+        self.write("short", b"a\n")
+        for run in (lambda env: self.append(*BOTH, exit=2, env=env), lambda env: self.seal("short", exit=2, env=env)):
+            before = self.files()
+            for call in itertools.count(1):
+                notes = run(failing_at(call)).stderr
+                self.assertTrue(self.files() == before)
+                if "cannot sync it" in notes:
+                    break
+
     def fails_whole_at_each_call(self, run, pair):
         """Both files of the pair are new, or nothing has changed."""
         before = self.files()

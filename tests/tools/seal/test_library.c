@@ -7,7 +7,9 @@
 
 #include <dirent.h>
 #include <fcntl.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <time.h>
 #include <unistd.h>
 
 static const char log_text[] = "\xef\xbb\xbf{\"action_type\":\"A\",\"timestamp\":1778853600}\r\n"
@@ -92,6 +94,87 @@ static void add_and_seal(uint32_t flags, size_t start, size_t end) {
     CU_ASSERT(hats_producer_add(producer, log_text + start, end - start, &error));
     CU_ASSERT(hats_producer_seal(producer, NULL, &error));
     hats_producer_close(producer);
+}
+
+enum {
+    BIG_LOG = 7 << 20 /* more than is read at once */
+};
+
+static void write_lines(int flags, char letter, size_t size) {
+    char line[1024];
+    memset(line, letter, sizeof line);
+    line[sizeof line - 1] = '\n';
+    const int fd = open("log", O_WRONLY | O_CREAT | flags, 0600);
+    for (size_t done = 0; done < size; done += sizeof line) {
+        REQUIRE(write(fd, line, sizeof line) == sizeof line);
+    }
+    close(fd);
+}
+
+typedef struct {
+    int flags;
+    size_t size;
+    bool is_done;
+} other_writer;
+
+static void write_meanwhile(void *context, uint64_t done, uint64_t total) {
+    other_writer *writer = context;
+    if (!writer->is_done) {
+        CU_ASSERT(done < total);
+        write_lines(writer->flags, 'b', writer->size);
+        writer->is_done = true;
+    }
+}
+
+static bool seal_while(uint32_t flags, other_writer writer) {
+    write_lines(O_TRUNC, 'a', BIG_LOG);
+    hats_producer_options options = options_with(flags);
+    options.progress = write_meanwhile;
+    options.context = &writer;
+    const int fd = open("log", O_RDONLY);
+    hats_producer *producer = hats_producer_open("bundle", &options, &error);
+    REQUIRE(producer != NULL);
+    const bool ok = hats_producer_add_log(producer, fd, "log", false, &error) &&
+                    hats_producer_seal(producer, NULL, &error);
+    hats_producer_close(producer);
+    close(fd);
+    return ok;
+}
+
+static void expect_rewriting_to_be_refused(uint32_t flags) {
+    static const other_writer writers[] = {{.flags = O_TRUNC, .size = 0},
+                                           {.flags = O_TRUNC, .size = BIG_LOG},
+                                           {.flags = O_TRUNC, .size = BIG_LOG + 4096},
+                                           {.flags = 0, .size = 1024}};
+    for (size_t i = 0; i < HATS_COUNT(writers); i++) {
+        CU_ASSERT(!seal_while(flags, writers[i]));
+        CU_ASSERT(error.kind == HATS_PRODUCER_ERROR);
+        CU_ASSERT(strstr(error.message, "truncated or rewritten") != NULL);
+    }
+}
+
+static void a_log_may_grow_but_not_be_refilled_while_it_is_read(void) {
+    set_up();
+    expect_rewriting_to_be_refused(0);
+    CU_ASSERT(access("bundle", F_OK) != 0);
+    CU_ASSERT(seal_while(0, (other_writer){.flags = O_APPEND, .size = 4096}));
+    expect_rewriting_to_be_refused(HATS_PRODUCER_APPEND);
+    CU_ASSERT(clear_directory() == 2);
+}
+
+static void an_added_line_from_the_future_is_refused(void) {
+    set_up();
+    char line[64];
+    const int size =
+        snprintf(line, sizeof line, "{}\n{\"timestamp\":%lld}", (long long)time(NULL) + 3600);
+    const hats_producer_options options = options_with(HATS_PRODUCER_PER_LINE);
+    hats_producer *producer = hats_producer_open("bundle", &options, &error);
+    REQUIRE(producer != NULL);
+    CU_ASSERT(!hats_producer_add(producer, line, (size_t)size, &error));
+    CU_ASSERT(strstr(error.message, "line 2 is dated") != NULL);
+    CU_ASSERT(!hats_producer_seal(producer, NULL, &error));
+    hats_producer_close(producer);
+    CU_ASSERT(clear_directory() == 0);
 }
 
 static void added_lines_are_hashed_as_a_logs_are(void) {
@@ -191,4 +274,6 @@ static void every_allocation_may_fail(void) {
 }
 
 TEST_MAIN(TEST(added_lines_are_hashed_as_a_logs_are), TEST(misuse_is_refused),
-          TEST(a_name_taken_meanwhile_is_not_overwritten), TEST(every_allocation_may_fail))
+          TEST(a_name_taken_meanwhile_is_not_overwritten),
+          TEST(a_log_may_grow_but_not_be_refilled_while_it_is_read),
+          TEST(an_added_line_from_the_future_is_refused), TEST(every_allocation_may_fail))

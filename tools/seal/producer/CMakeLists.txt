@@ -1,7 +1,7 @@
 # The commands link the static library. The shared one is the same code, for other programs.
 hats_library(producer
   SOURCES chain.c create.c entries.c format.c header.c log.c notes.c output.c producer.c
-          pair.c resume.c start.c
+          pair.c per_line.c resume.c start.c watch.c
   LINK hats_bundle_intact hats_keys hats_log)
 target_include_directories(hats_producer PUBLIC include)
 

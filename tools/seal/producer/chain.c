@@ -5,7 +5,9 @@
 #include "canon/text.h"
 #include "log/digest.h"
 
+#include <errno.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 enum {
     NODES_PER_JOB = 8,                         /* so that threads seldom wait at a batch's end */
@@ -34,6 +36,13 @@ static bool write_text(hats_chain_writer *chain, hats_error *error) {
     return ok;
 }
 
+static bool write_header(hats_chain_writer *chain, const hats_bundle_header *header,
+                         hats_error *error) {
+    chain->last_time = header->created_at;
+    hats_format_header(&chain->text, header);
+    return write_text(chain, error);
+}
+
 bool hats_chain_writer_begin(hats_chain_writer *chain, const hats_bundle_header *header,
                              hats_error *error) {
     const size_t wanted = (size_t)chain->jobs * NODES_PER_JOB;
@@ -43,9 +52,16 @@ bool hats_chain_writer_begin(hats_chain_writer *chain, const hats_bundle_header 
         return hats_out_of_memory(error);
     }
     chain->batch_capacity = capacity;
-    chain->last_time = header->created_at;
-    hats_format_header(&chain->text, header);
-    return write_text(chain, error);
+    return write_header(chain, header, error);
+}
+
+/* All times are spelt at one length. */
+bool hats_chain_writer_begin_again(hats_chain_writer *chain, const hats_bundle_header *header,
+                                   hats_error *error) {
+    if (lseek(chain->fd, 0, SEEK_SET) != 0) {
+        return hats_fail(error, "%s: cannot write: %s", chain->name, strerror(errno));
+    }
+    return write_header(chain, header, error);
 }
 
 static void advance(hats_chain_writer *chain, const hats_node_body *body, const uint8_t *hash,

@@ -29,6 +29,11 @@ typedef struct {
 HATS_MUST_USE bool hats_chain_writer_begin(hats_chain_writer *chain,
                                            const hats_bundle_header *header, hats_error *error);
 
+/* Before the first node: writes in its place a header that differs only in created_at. */
+HATS_MUST_USE bool hats_chain_writer_begin_again(hats_chain_writer *chain,
+                                                 const hats_bundle_header *header,
+                                                 hats_error *error);
+
 /* A node that is already signed, by `key_id`. These come before any new node. */
 HATS_MUST_USE bool hats_chain_writer_copy(hats_chain_writer *chain, const hats_bundle_entry *node,
                                           const uint8_t key_id[HATS_HASH_SIZE], hats_error *error);

@@ -31,44 +31,32 @@ static bool take_into_spans(hats_producer *producer, hats_bytes digests, hats_er
     return true;
 }
 
-static void tally(hats_fallback_tally *reason, uint64_t line) {
-    if (reason->count++ == 0) {
-        reason->first_line = line;
-    }
-}
-
-static bool take_as_node(hats_producer *producer, const hats_log_entry *entry,
-                         const uint8_t *digest, hats_error *error) {
-    hats_chain_writer *chain = &producer->chain;
-    hats_log_description description;
-    if (!hats_log_derive(producer->deriver, hats_log_entry_bytes(entry), chain->node_count == 0,
-                         chain->last_time, &description, error)) {
-        return false;
-    }
-    tally(&producer->action_fallbacks[description.action_fallback], entry->line);
-    tally(&producer->time_fallbacks[description.time_fallback], entry->line);
-    hats_producer_note_size(producer, chain->node_count, false);
-    return hats_chain_writer_add_entry(chain, description.action, digest, description.time, error);
-}
-
 bool hats_producer_take(hats_producer *producer, const hats_log_chunk *chunk, hats_error *error) {
+    for (const hats_log_entry *entry = chunk->entries; entry < chunk->entries + chunk->count;
+         entry++) {
+        hats_producer_note_binary(producer, entry->line, hats_log_entry_bytes(entry));
+    }
+    producer->entries_taken += chunk->count;
     if (producer->deriver == NULL) {
         return take_into_spans(producer,
                                (hats_bytes){chunk->digests, chunk->count * HATS_HASH_SIZE}, error);
     }
     bool ok = true;
     for (size_t i = 0; ok && i < chunk->count; i++) {
-        ok = take_as_node(producer, &chunk->entries[i], chunk->digests + i * HATS_HASH_SIZE, error);
+        ok = hats_producer_take_as_node(producer, &chunk->entries[i],
+                                        chunk->digests + i * HATS_HASH_SIZE, error);
     }
     return ok;
 }
 
 static bool take_entry(hats_producer *producer, hats_bytes bytes, hats_error *error) {
-    const hats_log_entry entry = {.number = producer->chain.entry_count +
-                                            producer->span.size / HATS_HASH_SIZE,
+    const hats_log_entry entry = {.number = producer->old_entries + producer->entries_taken,
                                   .line = producer->lines_added,
                                   .size = bytes.size,
                                   .data = bytes.size <= HATS_LOG_MAX_KEPT ? bytes.data : NULL};
+    if (entry.data == NULL) {
+        hats_producer_note_binary(producer, entry.line, bytes);
+    }
     uint8_t salt[HATS_LOG_SALT_SIZE];
     if (producer->is_salted) {
         hats_log_salt(producer->seed, entry.number, salt);

@@ -1,6 +1,8 @@
 /* Takes a whole log: passes over the part that is sealed, checking it, and adds the rest. */
 #include "state.h"
 
+#include "watch.h"
+
 #include <errno.h>
 #include <inttypes.h>
 #include <unistd.h>
@@ -21,17 +23,28 @@ typedef struct {
     hats_error failure;
     bool is_short;
     hats_log_file file;
+    hats_watched_log watch; /* of a regular file */
+    hats_source source;
 } log_input;
+
+static bool look_at_long_entry(void *producer, const hats_log_entry *entry, hats_bytes piece,
+                               hats_error *error) {
+    (void)error;
+    hats_producer_note_binary(producer, entry->line, piece);
+    return true;
+}
 
 static hats_log_reader *open_reader(const log_input *log, hats_source source, bool may_grow,
                                     hats_error *error) {
-    const hats_producer *producer = log->producer;
+    hats_producer *producer = log->producer;
     const hats_log_options options = {.source = source,
                                       .name = log->name,
                                       .cpu = producer->cpu,
                                       .jobs = producer->options.jobs,
                                       .seed = producer->is_salted ? producer->seed : NULL,
-                                      .may_grow = may_grow};
+                                      .may_grow = may_grow,
+                                      .long_entry = look_at_long_entry,
+                                      .context = producer};
     return hats_log_open(&options, error);
 }
 
@@ -51,15 +64,21 @@ static void report_progress(const log_input *log) {
 
 /* Counting takes a moment, and signing each line may take hours and fill the disk. */
 static bool count_ahead(log_input *log, bool may_grow, hats_error *error) {
+    hats_producer *producer = log->producer;
     hats_file_position position = log->start;
     hats_log_reader *reader = open_reader(log, hats_source_of_file(&position), may_grow, error);
     bool ok = reader != NULL;
     for (hats_log_chunk chunk = {.count = 1}; ok && chunk.count > 0;) {
         ok = hats_log_read(reader, SIZE_MAX, &chunk, error);
         log->entries += chunk.count;
+        for (size_t i = 0; ok && i < chunk.count; i++) {
+            if (chunk.entries[i].number >= producer->old_entries) {
+                ok = hats_producer_foresee(producer, &chunk.entries[i], error);
+            }
+        }
     }
     hats_log_close(reader);
-    hats_producer *producer = log->producer;
+    ok = ok && hats_producer_settle_date(producer, error);
     if (!ok || log->entries <= producer->old_entries) {
         return ok;
     }
@@ -72,10 +91,30 @@ static bool count_ahead(log_input *log, bool may_grow, hats_error *error) {
     return true;
 }
 
+static bool fail_other_line(const log_input *log, const hats_log_entry *entry,
+                            const uint8_t *sealed, hats_error *error) {
+    const hats_producer *producer = log->producer;
+    const uint8_t *seed = producer->is_salted ? producer->seed : NULL;
+    if (entry->number + 1 == producer->old_entries &&
+        hats_log_sealed_start(seed, entry, sealed) > 0) {
+        return hats_fail(error,
+                         "%s: line %" PRIu64
+                         " grew after it was sealed as the last line, so nothing "
+                         "was signed; `hats seal --after` starts a new bundle",
+                         log->name, entry->line);
+    }
+    return hats_fail(
+        error,
+        "%s: line %" PRIu64 " is not the line that was sealed, so nothing was signed; "
+        "`hats verify --payloads` shows what changed or, if the log was rotated, `hats "
+        "seal --after` starts a new bundle",
+        log->name, entry->line);
+}
+
 static bool compare_digests(log_input *log, hats_bytes sealed, hats_error *error) {
     while (sealed.size > 0) {
         hats_log_chunk chunk;
-        if (!hats_log_read(log->reader, sealed.size / HATS_HASH_SIZE, &chunk, error)) {
+        if (!hats_log_read_against(log->reader, sealed, &chunk, error)) {
             return false;
         }
         log->is_short = chunk.count == 0;
@@ -91,11 +130,7 @@ static bool compare_digests(log_input *log, hats_bytes sealed, hats_error *error
         hats_bytes digest;
         for (size_t i = 0; i < chunk.count && hats_take(&sealed, HATS_HASH_SIZE, &digest); i++) {
             if (memcmp(digest.data, chunk.digests + i * HATS_HASH_SIZE, HATS_HASH_SIZE) != 0) {
-                return hats_fail(error,
-                                 "%s: line %" PRIu64 " is not the line that was sealed, so nothing "
-                                 "was signed; `hats verify --payloads` shows what changed or, if "
-                                 "the log was rotated, `hats seal --after` starts a new bundle",
-                                 log->name, chunk.entries[i].line);
+                return fail_other_line(log, &chunk.entries[i], digest.data, error);
             }
         }
         log->producer->is_rejected = false;
@@ -196,8 +231,21 @@ static bool look_at(log_input *log, hats_error *error) {
     if (log->is_file) {
         log->start = (hats_file_position){fd, log->name, (uint64_t)offset};
         log->size = file.st_size > offset ? (uint64_t)(file.st_size - offset) : 0;
+        log->source = hats_watched_log_start(&log->watch, log->start, &file);
+    } else {
+        log->source = hats_log_source(&log->file);
     }
     return true;
+}
+
+static bool read_log(log_input *log, bool may_grow, hats_error *error) {
+    if (log->is_file && log->producer->deriver != NULL && !count_ahead(log, may_grow, error)) {
+        return false;
+    }
+    log->reader = open_reader(log, log->source, may_grow, error);
+    const bool ok = log->reader != NULL && take_all(log, error);
+    hats_log_close(log->reader);
+    return ok;
 }
 
 bool hats_producer_take_log(hats_producer *producer, int fd, const char *name, bool is_final,
@@ -206,15 +254,21 @@ bool hats_producer_take_log(hats_producer *producer, int fd, const char *name, b
         return hats_fail(error, "%s: a whole log must be the first thing added", name);
     }
     log_input log = {.producer = producer, .name = name, .file = {fd, name}};
+    producer->log_name = hats_arena_text(&producer->arena, name);
+    if (producer->log_name == NULL) {
+        return hats_out_of_memory(error);
+    }
     if (!look_at(&log, error)) {
         return false;
     }
-    const bool may_grow = log.is_file && !is_final;
-    if (log.is_file && producer->deriver != NULL && !count_ahead(&log, may_grow, error)) {
+    const bool ok = read_log(&log, log.is_file && !is_final, error);
+    if (!log.is_file) {
+        return ok;
+    }
+    /* Whatever else seemed wrong with a log that changed meanwhile means nothing. */
+    if (!hats_watched_log_check(&log.watch, error)) {
+        producer->is_rejected = false;
         return false;
     }
-    log.reader = open_reader(&log, hats_log_source(&log.file), may_grow, error);
-    const bool ok = log.reader != NULL && take_all(&log, error);
-    hats_log_close(log.reader);
-    return ok;
+    return ok && hats_watched_log_sync(&log.watch, error);
 }

@@ -10,6 +10,7 @@
 enum {
     NODE_BYTES = 42700,
     HUGE_BUNDLE = 100 * 1000 * 1000,
+    CLOSELY_READ = 64 * 1024, /* bytes at the start; later ones are searched for NUL alone */
 };
 
 void hats_producer_note(const hats_producer *producer, const char *format, ...) {
@@ -40,6 +41,33 @@ void hats_producer_note_size(hats_producer *producer, uint64_t nodes, bool is_fi
     }
 }
 
+/* Logs do hold bells, tabs, colours, shifts and separators, and need not be UTF-8. */
+static bool has_binary_control(hats_bytes text) {
+    for (size_t i = 0; i < text.size; i++) {
+        if (text.data[i] < 0x07 || (text.data[i] >= 0x10 && text.data[i] < 0x1b)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+void hats_producer_note_binary(hats_producer *producer, uint64_t line, hats_bytes text) {
+    if (producer->has_warned_of_binary || text.size == 0) {
+        return;
+    }
+    producer->has_warned_of_binary = producer->bytes_taken < CLOSELY_READ
+                                         ? has_binary_control(text)
+                                         : memchr(text.data, 0, text.size) != NULL;
+    producer->bytes_taken += text.size;
+    if (producer->has_warned_of_binary) {
+        hats_producer_note(producer,
+                           "warning: %s: line %" PRIu64 " is not text. Line ends and empty lines "
+                           "are not covered, so some changes to a binary file would go unseen; to "
+                           "cover every byte, seal its base64 or its checksum",
+                           producer->log_name, line);
+    }
+}
+
 static void note_fallbacks(const hats_producer *producer, const hats_fallback_tally *tallies,
                            const char *what, const char *attribute, const char *instead) {
     static const char *const reasons[HATS_LOG_FALLBACK_COUNT] = {
@@ -66,6 +94,13 @@ void hats_producer_note_outcome(const hats_producer *producer) {
                    HATS_LOG_UNKNOWN_ACTION);
     note_fallbacks(producer, producer->time_fallbacks, "time", HATS_ATTRIBUTE_TIME,
                    "the previous time");
+    if (producer->dated_by_line != 0) {
+        hats_producer_note(
+            producer,
+            "the log starts without a time, so the bundle's created_at and the lines "
+            "before line %" PRIu64 " take that line's, %s",
+            producer->dated_by_line, hats_time_format(producer->header.created_at).text);
+    }
     if (producer->dropped_members > 0) {
         hats_producer_note(producer,
                            "warning: members that no signature covered were left out of the new "

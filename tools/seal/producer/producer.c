@@ -87,6 +87,7 @@ hats_producer *hats_producer_open(const char *path, const hats_producer_options 
         return NULL;
     }
     producer->old_fd = -1;
+    producer->log_name = "the log";
     if (take_options(producer, options, &cause) && keep_paths(producer, path, &cause) &&
         hats_producer_recover(producer, &cause) &&
         (hats_producer_has(producer, HATS_PRODUCER_APPEND)
@@ -195,7 +196,7 @@ bool hats_producer_seal(hats_producer *producer, hats_producer_summary *summary,
     const bool ok = check_is_open(producer, &cause) &&
                     (summary == NULL || summary->size >= sizeof *summary ||
                      hats_fail(&cause, "set the summary's `size` to its size")) &&
-                    write_seal(producer, &cause);
+                    hats_producer_settle_date(producer, &cause) && write_seal(producer, &cause);
     if (ok && summary != NULL) {
         summarise(producer, summary);
     }
@@ -214,6 +215,7 @@ void hats_producer_close(hats_producer *producer) {
     }
     hats_log_deriver_free(producer->deriver);
     hats_buffer_free(&producer->span);
+    hats_buffer_free(&producer->undated);
     hats_arena_free(&producer->arena);
     OPENSSL_cleanse(producer, sizeof *producer);
     free(producer);

@@ -4,6 +4,7 @@
 
 #include "base/hex.h"
 #include "bundle/intact.h"
+#include "compress/magic.h"
 #include "keys/file.h"
 #include "log/seed.h"
 
@@ -158,6 +159,21 @@ static bool check_options(const hats_producer_options *options, hats_error *erro
            hats_fail(error, "appending keeps the header, so it takes no option for a new bundle");
 }
 
+static bool check_is_not_packed(const hats_producer *producer, hats_error *error) {
+    uint8_t start[HATS_COMPRESSION_MAGIC_SIZE];
+    size_t got = 0;
+    if (!hats_fd_read_at(producer->old_fd, producer->path, 0, start, sizeof start, &got, error)) {
+        return false;
+    }
+    const hats_compression compression = hats_compression_of((hats_bytes){start, got});
+    return compression == HATS_COMPRESSION_NONE ||
+           hats_fail(
+               error,
+               "%s: it is compressed with %s, and appending would put a plain bundle under "
+               "that name; unpack it first, or start the next bundle with `hats seal --after`",
+               producer->path, hats_compression_format_of(compression).name);
+}
+
 static bool lock_bundle(hats_producer *producer, hats_error *error) {
     return hats_output_check_name(producer->path, HATS_REPLACE_EXISTING, error) &&
            hats_output_lock(producer->path, &producer->old_fd, hats_producer_note_waiting, producer,
@@ -172,7 +188,7 @@ bool hats_producer_resume(hats_producer *producer, hats_error *error) {
     resumption r = {.producer = producer};
     if (!check_options(options, error) ||
         (options->previous_key != NULL && !read_previous_key(&r, options->previous_key, error)) ||
-        !lock_bundle(producer, error)) {
+        !lock_bundle(producer, error) || !check_is_not_packed(producer, error)) {
         return false;
     }
     r.keys[r.key_count++] = *hats_secret_key_public(options->key);

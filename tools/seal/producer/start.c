@@ -56,6 +56,8 @@ bool hats_producer_start(hats_producer *producer, hats_error *error) {
             return false;
         }
     }
+    producer->awaits_date =
+        fields.time != NULL && !hats_producer_has(producer, HATS_PRODUCER_APPEND);
     if (!hats_output_open(&producer->output, producer->path, 0666, error)) {
         return false;
     }

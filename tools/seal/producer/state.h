@@ -39,6 +39,14 @@ struct hats_producer {
     hats_chain_writer chain;
     hats_buffer span; /* digests that are in no node yet */
 
+    bool awaits_date;       /* a new bundle with a node for each entry, none of which had a time */
+    hats_buffer undated;    /* those entries: each a digest, and an action with its NUL */
+    uint64_t dated_by_line; /* the line whose time became created_at, or 0 */
+
+    const char *log_name; /* for messages */
+    uint64_t entries_taken;
+    uint64_t bytes_taken;
+    bool has_warned_of_binary;
     bool has_input;
     bool has_warned_of_size;
     uint64_t lines_added; /* by hats_producer_add, empty ones too */
@@ -55,6 +63,7 @@ static inline bool hats_producer_has(const hats_producer *producer, uint32_t fla
 HATS_PRINTF(2, 3) void hats_producer_note(const hats_producer *producer, const char *format, ...);
 void hats_producer_note_waiting(void *producer);
 void hats_producer_note_size(hats_producer *producer, uint64_t nodes, bool is_final_count);
+void hats_producer_note_binary(hats_producer *producer, uint64_t line, hats_bytes text);
 void hats_producer_note_outcome(const hats_producer *producer);
 
 /* create.c and resume.c: each leaves the header set and written, and the chain ready for more. */
@@ -81,6 +90,17 @@ HATS_MUST_USE bool hats_producer_take(hats_producer *producer, const hats_log_ch
 HATS_MUST_USE bool hats_producer_take_lines(hats_producer *producer, hats_bytes lines,
                                             hats_error *error);
 HATS_MUST_USE bool hats_producer_end_span(hats_producer *producer, hats_error *error);
+
+/* per_line.c */
+HATS_MUST_USE bool hats_producer_take_as_node(hats_producer *producer, const hats_log_entry *entry,
+                                              const uint8_t *digest, hats_error *error);
+
+/* Looks at a new entry ahead of its turn, to refuse it or date the bundle before any signing. */
+HATS_MUST_USE bool hats_producer_foresee(hats_producer *producer, const hats_log_entry *entry,
+                                         hats_error *error);
+
+/* Keeps created_at as it is now, and makes nodes of the entries that waited. */
+HATS_MUST_USE bool hats_producer_settle_date(hats_producer *producer, hats_error *error);
 
 /* log.c */
 HATS_MUST_USE bool hats_producer_take_log(hats_producer *producer, int fd, const char *name,

@@ -102,15 +102,17 @@ HATS_PRODUCER_CHECKED hats_producer *hats_producer_open(const char *path,
                                                         hats_producer_error *error);
 
 /* Adds whole lines, as they stand in the log after those already sealed or added; the last needs no
- * LF. Any bytes will do. The library keeps only their digests, so writing the log is up to you.
+ * LF. Any bytes will do. The library keeps only their digests, so writing and syncing the log is
+ * up to you. With PER_LINE, a line that is dated in the future is refused.
  * After a failure of this call or of the two below, the producer can only be closed. */
 HATS_PRODUCER_CHECKED bool hats_producer_add(hats_producer *producer, const void *lines,
                                              size_t size, hats_producer_error *error);
 
-/* Adds a whole log, plain or gzip, read from where `fd` stands; it must be the first thing added.
- * When appending, the log must start with the entries that are sealed, and the rest is added. A
- * last line without LF is left out of a regular file, unless it is a JSON object or `is_final` is
- * set. `name` is for messages. The descriptor stays open. */
+/* Adds a whole log, plain, gzip or zstd, read from where `fd` stands; it must be the first thing
+ * added. When appending, the log must start with the entries that are sealed, and the rest is
+ * added. A last line without LF is left out of a plain regular file, unless it is a JSON object or
+ * `is_final` is set. A regular file is synced, and may grow meanwhile, but the call fails if it is
+ * truncated or rewritten. `name` is for messages. The descriptor stays open. */
 HATS_PRODUCER_CHECKED bool hats_producer_add_log(hats_producer *producer, int fd, const char *name,
                                                  bool is_final, hats_producer_error *error);
 

@@ -1,0 +1,30 @@
+#include "compress/zstd_library.h"
+
+#include <dlfcn.h>
+
+#ifdef __APPLE__
+#define LIBRARY_NAME "libzstd.1.dylib"
+#else
+#define LIBRARY_NAME "libzstd.so.1"
+#endif
+
+/* ISO C has no cast from an object pointer to a function pointer. */
+static bool find(void *handle, const char *symbol, void *function) {
+    void *found = dlsym(handle, symbol);
+    memcpy(function, &found, sizeof found);
+    return found != NULL;
+}
+
+bool hats_zstd_load(hats_zstd_library *library, const char *name, hats_error *error) {
+    void *handle = dlopen(LIBRARY_NAME, RTLD_NOW | RTLD_LOCAL);
+    if (handle != NULL && find(handle, "ZSTD_createDStream", &library->create) &&
+        find(handle, "ZSTD_freeDStream", &library->release) &&
+        find(handle, "ZSTD_decompressStream", &library->decompress) &&
+        find(handle, "ZSTD_getErrorCode", &library->error_code) &&
+        find(handle, "ZSTD_getErrorName", &library->error_name)) {
+        return true;
+    }
+    const char *cause = dlerror();
+    return hats_fault(error, "%s: libzstd is needed to read it, and cannot be loaded: %s", name,
+                      cause != NULL ? cause : "no cause given");
+}
