@@ -33,7 +33,7 @@ set(CPACK_PRE_BUILD_SCRIPTS "${CMAKE_CURRENT_SOURCE_DIR}/Arrange.cmake")
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION utils)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set( CPACK_DEBIAN_PACKAGE_DEPENDS "libzstd1") # loaded on demand, so no file names it
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "libzstd1") # loaded on demand, so no file names it
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "cmake, gcc | c-compiler, pkg-config")
 set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
 include(CPack)

@@ -3,6 +3,7 @@
 
 #include "base/file.h"
 #include "base/name.h"
+#include "compress/stream.h"
 #include "compress/whole_file.h"
 #include "host/client/problem.h"
 #include "host/os/private_module.h"
@@ -10,12 +11,6 @@
 #include "host/run/input.h"
 
 #include <unistd.h>
-
-/* Hex packs to about half, so a bundle that grows much more than that is no ordinary one. */
-enum {
-    UNPACKED_ALLOWANCE = 32 * 1024 * 1024,
-    UNPACKED_RATIO = 20
-};
 
 static hats_input *adopt(int fd, const char *name, hats_error *error) {
     hats_problem problem;
@@ -88,7 +83,7 @@ static hats_input *open_unpacked(const char *path, const hats_request *request, 
     if (input == NULL || !is_to_be_unpacked(input)) {
         return input;
     }
-    const uint64_t usual_limit = UNPACKED_ALLOWANCE + UNPACKED_RATIO * input->size;
+    const uint64_t usual_limit = hats_unpacked_limit(input->size);
     int fd = -1;
     const bool ok =
         unpack(input, request->max_unpacked != 0 ? request->max_unpacked : usual_limit, &fd, error);

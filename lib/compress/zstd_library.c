@@ -1,5 +1,17 @@
 #include "compress/zstd_library.h"
 
+#ifdef HATS_STATIC_STAGES
+
+bool hats_zstd_load(hats_zstd_library *library, const char *name, hats_error *error) {
+    (void)name;
+    (void)error;
+    *library = (hats_zstd_library){ZSTD_createDStream, ZSTD_freeDStream, ZSTD_decompressStream,
+                                   ZSTD_getErrorCode, ZSTD_getErrorName};
+    return true;
+}
+
+#else
+
 #include <dlfcn.h>
 
 #ifdef __APPLE__
@@ -28,3 +40,5 @@ bool hats_zstd_load(hats_zstd_library *library, const char *name, hats_error *er
     return hats_fault(error, "%s: libzstd is needed to read it, and cannot be loaded: %s", name,
                       cause != NULL ? cause : "no cause given");
 }
+
+#endif

@@ -1,5 +1,5 @@
 /* libzstd, loaded when the first file needs it. Every verify loads the code that reads logs, and
- * few of them meet a Zstandard file. */
+ * few of them meet a Zstandard file. A build with static stages links it instead. */
 #ifndef HATS_COMPRESS_ZSTD_LIBRARY_H
 #define HATS_COMPRESS_ZSTD_LIBRARY_H
 

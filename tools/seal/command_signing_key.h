@@ -6,15 +6,17 @@
 #include "cli/command.h"
 
 /* Rows for a command's flags. */
-#define HATS_FLAG_SIGNING_KEY(flag_traits)                                             \
-    {                                                                                  \
-        .name = "signing-key", .value_name = "FILE",                                   \
-        .help = "the secret key, NAME.key from `hats keygen`", .traits = (flag_traits) \
+#define HATS_FLAG_SIGNING_KEY(flag_traits)                     \
+    {                                                          \
+        .name = "signing-key", .value_name = "FILE",           \
+        .help = "the secret key, NAME.key from `hats keygen`", \
+        .traits = HATS_FLAG_INPUT_FILE | (flag_traits)         \
     }
-#define HATS_FLAG_PASSPHRASE_FILE                                                       \
-    {                                                                                   \
-        .name = "passphrase-file", .value_name = "FILE",                                \
-        .help = "take the key's passphrase from the first line of FILE, and do not ask" \
+#define HATS_FLAG_PASSPHRASE_FILE                                                        \
+    {                                                                                    \
+        .name = "passphrase-file", .value_name = "FILE",                                 \
+        .help = "take the key's passphrase from the first line of FILE, and do not ask", \
+        .traits = HATS_FLAG_INPUT_FILE                                                   \
     }
 
 /* Loads the key that --signing-key names. For an encrypted one it reads --passphrase-file, or else

@@ -60,3 +60,8 @@ kinds:
   - name: a Matrix snapshot archive
     pipeline: matrix-snapshot
     starts_with: [28b52ffd]
+  # A Zstandard file may also start with a frame that is skipped, as pzstd's do.
+  - name: a Matrix snapshot archive
+    pipeline: matrix-snapshot
+    starts_with: [502a4d18, 512a4d18, 522a4d18, 532a4d18, 542a4d18, 552a4d18, 562a4d18, 572a4d18,
+                  582a4d18, 592a4d18, 5a2a4d18, 5b2a4d18, 5c2a4d18, 5d2a4d18, 5e2a4d18, 5f2a4d18]
