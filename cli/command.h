@@ -11,9 +11,8 @@
 enum {
     HATS_FLAG_REPEATS = 1,
     HATS_FLAG_REQUIRED = 2,
-    HATS_FLAG_FOR_STAGES = 4,  /* handed to the pipeline's stages */
-    HATS_FLAG_REDIRECTS = 8,   /* names a file that takes the place of standard output */
-    HATS_FLAG_INPUT_FILE = 16, /* names a file that is read, and which may be a pipe */
+    HATS_FLAG_FOR_STAGES = 4, /* handed to the pipeline's stages */
+    HATS_FLAG_INPUT_FILE = 8, /* names a file that is read, and which may be a pipe */
 };
 
 /* Lists of flags end with an empty row. One that has only `more` or `made` stands for another list.
@@ -26,6 +25,9 @@ typedef struct hats_flag {
     char letter; /* its short form, or 0 */
     const struct hats_flag *more;
     const struct hats_flag *(*made)(void);
+
+    /* Set if it names a file that takes the place of standard output; see redirect.h. */
+    const struct hats_redirection *redirects;
 } hats_flag;
 
 /* The flags and operands of one command line. Flags may follow operands, and "--" ends them. */

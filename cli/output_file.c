@@ -1,7 +1,6 @@
 #include "output_file.h"
 
 #include "base/file.h"
-#include "compress/magic.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -42,50 +41,36 @@ bool hats_fail_not_replaceable(const char *path, const char *what, hats_error *e
                      path, what);
 }
 
-/* Our gzip header holds no name and no time, unlike that of a file which gzip has packed. */
-static bool may_be_vendor_bundle(hats_bytes start) {
-    static const uint8_t header[8] = {0x1f, 0x8b, 8};
-    return start.size >= sizeof header && memcmp(start.data, header, sizeof header) == 0;
-}
-
-static bool is_certificate(hats_bytes start) {
-    return hats_bytes_start_with(start, "{\n  \"hats_certification\":");
-}
-
-static bool is_dump(hats_bytes start) {
-    return hats_bytes_start_with(start, "{\"k\":");
-}
-
-/* A frame has no mark of its own. It is told from keys, bundles and logs, packed or not. */
-static bool may_be_frame(hats_bytes start) {
-    return memchr(start.data, 0, start.size) != NULL &&
-           hats_compression_of(start) == HATS_COMPRESSION_NONE;
-}
-
-bool hats_check_is_of_kind(const char *path, hats_output_kind kind, hats_error *error) {
-    static const struct {
-        const char *name;
-        bool (*fits)(hats_bytes start);
-    } kinds[] = {
-        [HATS_OUTPUT_VENDOR_BUNDLE] = {"a vendor bundle", may_be_vendor_bundle},
-        [HATS_OUTPUT_CERTIFICATE] = {"a certification report", is_certificate},
-        [HATS_OUTPUT_FRAME] = {"a frame", may_be_frame},
-        [HATS_OUTPUT_DUMP] = {"a dump", is_dump},
-    };
-    uint8_t start[64];
-    size_t got = 0;
+bool hats_file_ends_read(const char *path, hats_file_ends *ends, hats_error *error) {
+    const size_t most = sizeof ends->head - 1;
     const int fd = open(path, O_RDONLY | O_CLOEXEC);
     if (fd < 0) {
         return hats_fail(error, "%s: cannot open: %s", path, strerror(errno));
     }
-    const bool ok = hats_fd_read(fd, path, start, sizeof start, &got, error);
+    const off_t size = lseek(fd, 0, SEEK_END);
+    const uint64_t tail_start = size > (off_t)most ? (uint64_t)size - most : 0;
+    size_t tail_size = 0;
+    ends->head_size = 0;
+    const bool ok = hats_fd_read_at(fd, path, 0, ends->head, most, &ends->head_size, error) &&
+                    hats_fd_read_at(fd, path, tail_start, ends->tail, most, &tail_size, error);
     close(fd);
-    return ok && (got == 0 || kinds[kind].fits((hats_bytes){start, got}) ||
-                  hats_fail_not_replaceable(path, kinds[kind].name, error));
+    ends->head[ends->head_size] = ends->tail[tail_size] = '\0';
+    return ok;
+}
+
+bool hats_check_is_of_kind(const char *path, const hats_output_kind *kind, hats_error *error) {
+    hats_file_ends ends;
+    if (!hats_file_ends_read(path, &ends, error)) {
+        return false;
+    }
+    const hats_bytes start = {(const uint8_t *)ends.head,
+                              ends.head_size < 64 ? ends.head_size : 64};
+    return start.size == 0 || kind->fits(start) ||
+           hats_fail_not_replaceable(path, kind->name, error);
 }
 
 bool hats_write_output_file(const hats_arguments *arguments, const char *path,
-                            hats_output_kind kind, hats_bytes contents, hats_error *error) {
+                            const hats_output_kind *kind, hats_bytes contents, hats_error *error) {
     struct stat file, link;
     const bool exists = stat(path, &file) == 0;
     if (!hats_check_is_no_input(arguments, path, error) ||

@@ -6,7 +6,6 @@
 #include "parse.h"
 
 #include "base/file.h"
-#include "tools/report/verdict.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -15,11 +14,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static const char *destination(const hats_arguments *arguments) {
+/* The file's name, or NULL if the output is to stay where it is. */
+static const char *destination(const hats_arguments *arguments, const hats_redirection **writer) {
     for (size_t i = 0; i < arguments->flag_count; i++) {
         const hats_flag *flag =
             hats_flag_named(arguments->command->flags, arguments->flags[i].name);
-        if (flag != NULL && (flag->traits & HATS_FLAG_REDIRECTS) != 0) {
+        if (flag != NULL && flag->redirects != NULL) {
+            *writer = flag->redirects;
             return strcmp(arguments->flags[i].value, "-") != 0 ? arguments->flags[i].value : NULL;
         }
     }
@@ -27,94 +28,13 @@ static const char *destination(const hats_arguments *arguments) {
 }
 
 void hats_redirect_imply_format(hats_arguments *arguments) {
-    static const char *const formats[][2] = {{".json", "json"},    {".jsonl", "jsonl"},
-                                             {".ndjson", "jsonl"}, {".xml", "junit"},
-                                             {".html", "html"},    {".htm", "html"}};
-    const char *path = destination(arguments);
+    const hats_redirection *writer = NULL;
+    const char *path = destination(arguments, &writer);
     const char *suffix = path != NULL ? strrchr(path, '.') : NULL;
-    for (size_t i = 0; suffix != NULL && i < HATS_COUNT(formats); i++) {
-        if (hats_bytes_is_any_case(hats_bytes_of(suffix), formats[i][0]) &&
-            !hats_flag_given(arguments, "format")) {
-            arguments->flags[arguments->flag_count++] = (hats_argument){"format", formats[i][1]};
-        }
+    const char *format = suffix != NULL ? writer->format_of_suffix(suffix) : NULL;
+    if (format != NULL && !hats_flag_given(arguments, "format")) {
+        arguments->flags[arguments->flag_count++] = (hats_argument){"format", format};
     }
-}
-
-enum {
-    END_SIZE = 64 * 1024
-};
-
-/* The first and the last bytes of a file, which may overlap. */
-typedef struct {
-    char head[END_SIZE];
-    char tail[END_SIZE];
-} file_ends;
-
-static bool read_ends(const char *path, uint64_t size, file_ends *ends, hats_error *error) {
-    const int fd = open(path, O_RDONLY | O_CLOEXEC);
-    if (fd < 0) {
-        return hats_fail(error, "%s: cannot open: %s", path, strerror(errno));
-    }
-    size_t head = 0, tail = 0;
-    const bool ok = hats_fd_read_at(fd, path, 0, ends->head, END_SIZE - 1, &head, error) &&
-                    hats_fd_read_at(fd, path, size < END_SIZE ? 0 : size - END_SIZE + 1, ends->tail,
-                                    END_SIZE - 1, &tail, error);
-    close(fd);
-    ends->head[head] = ends->tail[tail] = '\0';
-    return ok;
-}
-
-static bool has(const file_ends *ends, const char *text) {
-    return strstr(ends->head, text) != NULL || strstr(ends->tail, text) != NULL;
-}
-
-static bool starts_with_status(const char *text) {
-    bool found = false;
-    for (hats_verdict verdict = 0; verdict < HATS_VERDICT_COUNT; verdict++) {
-        found |= verdict != HATS_VERDICT_NONE &&
-                 hats_bytes_start_with(hats_bytes_of(text), hats_verdicts[verdict].status);
-    }
-    return found;
-}
-
-/* Its start alone does not tell: a log, too, may begin with {"input": or with FAILED. */
-static bool is_report(const file_ends *ends) {
-    static const char *const forms[][2] = {
-        {"{\"input\":", "\"verifier_version\":"},
-        {"{\"summary\":", "\"verifier_version\":"},
-        {"{\n  \"bundles\":", "\"verifier_version\":"},
-        {"{\n  \"status\":", "\"verifier_version\":"},
-        {"<?xml ", "<testsuites name=\"hats\""},
-        {"<!DOCTYPE html>", "<footer>\n<p>Checked by hats"},
-    };
-    static const char *const in_text[] = {"\n  Intact        ", "\n  Error         ",
-                                          "\n  Nodes         ", "\nNot checked: Whether later"};
-    bool found = false;
-    for (size_t i = 0; i < HATS_COUNT(forms); i++) {
-        found |=
-            hats_bytes_start_with(hats_bytes_of(ends->head), forms[i][0]) && has(ends, forms[i][1]);
-    }
-    for (size_t i = 0; i < HATS_COUNT(in_text); i++) {
-        found |= starts_with_status(ends->head) && has(ends, in_text[i]);
-    }
-    return found;
-}
-
-/* With `-o *.json`, or with the report's name forgotten, it is an input that would be replaced. */
-static bool check_is_report(const hats_command *command, const char *path, uint64_t size,
-                            hats_error *error) {
-    file_ends ends;
-    if (!read_ends(path, size, &ends, error)) {
-        return false;
-    }
-    if (hats_flag_named(command->flags, "shard") == NULL &&
-        (strstr(ends.tail, "\"shard\":{") != NULL || strstr(ends.tail, "\"shard\": {") != NULL)) {
-        return hats_fail(error,
-                         "%s: this is a shard's results, and will not be overwritten; put the "
-                         "report's name after -o",
-                         path);
-    }
-    return size == 0 || is_report(&ends) || hats_fail_not_replaceable(path, "a report", error);
 }
 
 /* Takes over `fd`. */
@@ -141,7 +61,8 @@ static bool is_standard_output(const struct stat *file) {
 
 bool hats_redirect_begin(const hats_arguments *arguments, hats_redirect *redirect,
                          hats_error *error) {
-    const char *name = destination(arguments);
+    const hats_redirection *writer = NULL;
+    const char *name = destination(arguments, &writer);
     struct stat existing;
     *redirect = (hats_redirect){0};
     const bool exists = name != NULL && stat(name, &existing) == 0;
@@ -152,7 +73,7 @@ bool hats_redirect_begin(const hats_arguments *arguments, hats_redirect *redirec
         return print_into(open(name, O_WRONLY | O_CLOEXEC), name, error);
     }
     if (exists && (!hats_check_is_no_input(arguments, name, error) ||
-                   !check_is_report(arguments->command, name, (uint64_t)existing.st_size, error))) {
+                   !writer->check_replaceable(arguments, name, error))) {
         return false;
     }
     *redirect = (hats_redirect){final_name(name), exists ? existing.st_mode & 0666 : 0666};

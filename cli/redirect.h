@@ -4,6 +4,15 @@
 
 #include "command.h"
 
+/* What a command knows about its own output. */
+typedef struct hats_redirection {
+    /* The --format that a suffix such as ".xml" stands for, or NULL. */
+    const char *(*format_of_suffix)(const char *suffix);
+
+    /* Fails unless the regular file at `path` may be replaced. */
+    bool (*check_replaceable)(const hats_arguments *arguments, const char *path, hats_error *error);
+} hats_redirection;
+
 /* Without --format, adds the one that the file's suffix stands for. */
 void hats_redirect_imply_format(hats_arguments *arguments);
 
@@ -12,8 +21,8 @@ typedef struct {
     uint32_t mode;
 } hats_redirect;
 
-/* Does nothing unless a flag with the trait HATS_FLAG_REDIRECTS was given. An earlier report of
- * that name is removed now, so that a run which is killed leaves no old verdict standing. Call
+/* Does nothing unless a flag that `redirects` was given. An earlier output of
+ * that name is removed now, so that a run which is killed leaves nothing old standing. Call
  * hats_redirect_end afterwards, whatever this returns. */
 HATS_MUST_USE bool hats_redirect_begin(const hats_arguments *arguments, hats_redirect *redirect,
                                        hats_error *error);

@@ -67,6 +67,12 @@ static bool spares_input(const hats_input *input, const char *out, hats_error *e
            (!harms || hats_fail(error, "--out %s would change the store; name another place", out));
 }
 
+static bool is_dump(hats_bytes start) {
+    return hats_bytes_start_with(start, "{\"k\":");
+}
+
+static const hats_output_kind dump_output = {"a dump", is_dump};
+
 /* The dump is renamed into place, which would replace a link or a device itself, and with its name
  * forgotten, an archive. */
 static bool may_replace(const char *out, hats_error *error) {
@@ -75,7 +81,7 @@ static bool may_replace(const char *out, hats_error *error) {
     if (strcmp(out, "-") == 0 || (exists && !S_ISREG(file.st_mode))) {
         return hats_fail(error, "--out %s is not a regular file; name one", out);
     }
-    return !exists || hats_check_is_of_kind(out, HATS_OUTPUT_DUMP, error);
+    return !exists || hats_check_is_of_kind(out, &dump_output, error);
 }
 
 static bool is_snapshot(const hats_input *input) {

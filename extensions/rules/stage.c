@@ -5,6 +5,7 @@
 #include "judge.h"
 #include "log/digest.h"
 #include "node_time.h"
+#include "result/members.h"
 #include "yaml/document.h"
 
 #include <stdlib.h>
@@ -180,15 +181,15 @@ static hats_rc finish_rules(hats_stage *stage, void *instance) {
         hats_rule_judge *judge = &r->judges[i];
         HATS_TRY(report_blind_spots(stage, r, judge));
         HATS_TRY(hats_judge_finish(judge));
-        const char *result = judge->failures > 0    ? "failed"
-                             : judge->undecided > 0 ? "undecided"
-                                                    : "passed";
-        members[i][0] = (hats_member){"code", hats_make_text(judge->rule->code)};
-        members[i][1] = (hats_member){"result", hats_make_text(result)};
-        members[i][2] = (hats_member){"examined", hats_make_count(judge->examined)};
+        const char *result = judge->failures > 0    ? HATS_RULE_FAILED
+                             : judge->undecided > 0 ? HATS_RULE_UNDECIDED
+                                                    : HATS_RULE_PASSED;
+        members[i][0] = (hats_member){HATS_RESULT_CODE, hats_make_text(judge->rule->code)};
+        members[i][1] = (hats_member){HATS_RESULT_RESULT, hats_make_text(result)};
+        members[i][2] = (hats_member){HATS_RESULT_EXAMINED, hats_make_count(judge->examined)};
         outcomes[i] = hats_make_map(members[i], HATS_COUNT(members[i]));
     }
-    return hats_add_fact(stage, "rules", hats_make_list(outcomes, r->set.count));
+    return hats_add_fact(stage, HATS_FACT_RULES, hats_make_list(outcomes, r->set.count));
 }
 
 static void close_referee(void *instance) {

@@ -7,6 +7,7 @@
 #include "base/escape.h"
 #include "base/hex.h"
 #include "canon/time.h"
+#include "result/members.h"
 #include "json/build.h"
 #include "json/dump.h"
 
@@ -15,18 +16,36 @@
 /* Members that every result has, as null unless the reader or the frame gives a fact of the name.
  */
 static const char *const customary[] = {
-    "evidence",     "proof_profile",    "bundle_id",        "nodes_verified",
-    "nodes_total",  "signatures_valid", "signatures_total", "chain_integrity",
-    "content_hash", "head_hash",        "sealed",           NULL,
+    HATS_RESULT_EVIDENCE,         HATS_RESULT_PROOF_PROFILE,   HATS_RESULT_BUNDLE_ID,
+    HATS_RESULT_NODES_VERIFIED,   HATS_RESULT_NODES_TOTAL,     HATS_RESULT_SIGNATURES_VALID,
+    HATS_RESULT_SIGNATURES_TOTAL, HATS_RESULT_CHAIN_INTEGRITY, HATS_RESULT_CONTENT_HASH,
+    HATS_RESULT_HEAD_HASH,        HATS_RESULT_SEALED,          NULL,
 };
 
 bool hats_is_reserved_member(const char *name) {
     static const char *const reserved[] = {
-        "status",     "exit_code",    "error",           "verifier_version", "logical_timestamp",
-        "input",      "input_sha256", "pipeline_digest", "frame_result",     "frame_hash",
-        "run_digest", "answers",      "trust_checked",   "failures",         "warnings",
-        "omitted",    "not_checked",  "stages",          "bundles",          "summary",
-        "log",        NULL,
+        HATS_RESULT_STATUS,
+        HATS_RESULT_EXIT_CODE,
+        HATS_RESULT_ERROR,
+        HATS_RESULT_VERIFIER_VERSION,
+        HATS_RESULT_LOGICAL_TIMESTAMP,
+        HATS_RESULT_INPUT,
+        HATS_RESULT_INPUT_SHA256,
+        HATS_RESULT_PIPELINE_DIGEST,
+        HATS_RESULT_FRAME_RESULT,
+        HATS_RESULT_FRAME_HASH,
+        HATS_RESULT_RUN_DIGEST,
+        HATS_RESULT_ANSWERS,
+        HATS_RESULT_TRUST_CHECKED,
+        HATS_RESULT_FAILURES,
+        HATS_RESULT_WARNINGS,
+        HATS_RESULT_OMITTED,
+        HATS_RESULT_NOT_CHECKED,
+        HATS_RESULT_STAGES,
+        HATS_RESULT_BUNDLES,
+        HATS_RESULT_SUMMARY,
+        HATS_RESULT_LOG,
+        NULL,
     };
     return hats_is_listed(reserved, name);
 }
@@ -92,24 +111,26 @@ static json_t *of_value(const hats_value *value) {
 }
 
 static json_t *of_finding(const hats_result *result, const hats_noted *noted) {
-    static const char *const severities[] = {NULL, "failure", "undecided", "warning"};
+    static const char *const severities[] = {NULL, HATS_SEVERITY_FAILURE, HATS_SEVERITY_UNDECIDED,
+                                             HATS_SEVERITY_WARNING};
     const hats_finding *finding = &noted->finding;
     const bool has_line = finding->line != 0 && finding->line <= INT64_MAX;
     const bool has_id = finding->record != NULL && noted->record.id <= INT64_MAX;
     json_t *object = json_object();
-    object = hats_with_member(object, "node_id",
+    object = hats_with_member(object, HATS_RESULT_NODE_ID,
                               has_id ? json_integer((json_int_t)noted->record.id) : json_null());
-    object = hats_with_member(object, "error_code", json_string(finding->code));
-    object = hats_with_member(object, "severity", json_string(severities[finding->severity]));
-    object = hats_with_member(object, "stage",
+    object = hats_with_member(object, HATS_RESULT_ERROR_CODE, json_string(finding->code));
+    object =
+        hats_with_member(object, HATS_RESULT_SEVERITY, json_string(severities[finding->severity]));
+    object = hats_with_member(object, HATS_RESULT_STAGE,
                               json_string(hats_slot_id(&result->pipeline->slots[noted->slot])));
-    object = hats_with_member(object, "field", of_text(finding->field));
-    object = hats_with_member(object, "expected", of_text(finding->expected));
-    object = hats_with_member(object, "actual", of_text(finding->actual));
-    object = hats_with_member(object, "message", of_text(finding->message));
-    object = hats_with_member(object, "record_kind", of_text(noted->record.kind));
-    object = hats_with_member(object, "record_label", of_text(noted->record.label));
-    return hats_with_member(object, "line",
+    object = hats_with_member(object, HATS_RESULT_FIELD, of_text(finding->field));
+    object = hats_with_member(object, HATS_RESULT_EXPECTED, of_text(finding->expected));
+    object = hats_with_member(object, HATS_RESULT_ACTUAL, of_text(finding->actual));
+    object = hats_with_member(object, HATS_RESULT_MESSAGE, of_text(finding->message));
+    object = hats_with_member(object, HATS_RESULT_RECORD_KIND, of_text(noted->record.kind));
+    object = hats_with_member(object, HATS_RESULT_RECORD_LABEL, of_text(noted->record.label));
+    return hats_with_member(object, HATS_RESULT_LINE,
                             has_line ? json_integer((json_int_t)finding->line) : json_null());
 }
 
@@ -158,21 +179,22 @@ static json_t *of_grounds(const hats_result *result, size_t question) {
 }
 
 static json_t *of_answers(const hats_result *result) {
-    static const char *const questions[HATS_QUESTION_COUNT] = {"intact", "complete", "trusted"};
+    static const char *const questions[HATS_QUESTION_COUNT] = {
+        HATS_RESULT_INTACT, HATS_RESULT_COMPLETE, HATS_RESULT_TRUSTED};
     static const char *const words[] = {"unknown", "yes", "unknown", "no"};
     json_t *object = json_object();
     for (size_t question = 0; question < HATS_QUESTION_COUNT; question++) {
-        hats_answer_given worst = {0, "not checked"};
+        hats_answer_given worst = {0, HATS_ANSWER_NOT_CHECKED};
         for (size_t i = 0; i < stages_to_report(result); i++) {
             const hats_answer_given given = result->outcomes[i].answers[question];
             worst = given.answer > worst.answer ? given : worst;
         }
         json_t *answer =
-            hats_with_member(json_object(), "answer", json_string(words[worst.answer]));
+            hats_with_member(json_object(), HATS_RESULT_ANSWER, json_string(words[worst.answer]));
         json_t *detail =
             worst.answer == HATS_YES ? of_grounds(result, question) : of_text(worst.detail);
         object = hats_with_member(object, questions[question],
-                                  hats_with_member(answer, "detail", detail));
+                                  hats_with_member(answer, HATS_RESULT_DETAIL, detail));
     }
     return object;
 }
@@ -213,23 +235,23 @@ static json_t *of_not_checked(const hats_result *result) {
 static json_t *with_origin(json_t *object, const hats_slot *slot) {
     const hats_stage_info *info = &slot->info;
     if (!info->is_shipped) {
-        object = hats_with_member(object, "sha256", of_hash(slot->module.sha256));
+        object = hats_with_member(object, HATS_RESULT_SHA256, of_hash(slot->module.sha256));
     }
     if (!info->is_shipped || info->is_isolated) {
-        object =
-            hats_with_member(object, "isolation", of_text(info->is_isolated ? "process" : "none"));
+        object = hats_with_member(object, HATS_RESULT_ISOLATION,
+                                  of_text(info->is_isolated ? "process" : "none"));
     }
     if (info->is_foreign_core) {
-        object = hats_with_member(object, "core", of_text("foreign"));
+        object = hats_with_member(object, HATS_RESULT_CORE, of_text("foreign"));
     }
     if (info->vendor != NULL) {
         json_t *certifiers = json_array();
         for (const char *const *name = info->certifiers; *name != NULL; name++) {
             certifiers = hats_with_item(certifiers, of_text(*name));
         }
-        object = hats_with_member(object, "vendor", of_text(info->vendor));
-        object = hats_with_member(object, "certifier", of_text(slot->certifier));
-        object = hats_with_member(object, "certifiers", certifiers);
+        object = hats_with_member(object, HATS_RESULT_VENDOR, of_text(info->vendor));
+        object = hats_with_member(object, HATS_RESULT_CERTIFIER, of_text(slot->certifier));
+        object = hats_with_member(object, HATS_RESULT_CERTIFIERS, certifiers);
     }
     return object;
 }
@@ -237,21 +259,27 @@ static json_t *with_origin(json_t *object, const hats_slot *slot) {
 static json_t *of_stage(const hats_slot *slot, const hats_outcome *outcome) {
     const hats_value facts = hats_outcome_facts(outcome);
     json_t *object = json_object();
-    object = hats_with_member(object, "id", json_string(hats_slot_id(slot)));
-    object = hats_with_member(object, "version", json_string(slot->module.plugin->version));
-    object = hats_with_member(object, "role", json_string(hats_role_name(slot->info.role)));
-    object = hats_with_member(object, "records_examined",
+    object = hats_with_member(object, HATS_RESULT_ID, json_string(hats_slot_id(slot)));
+    object =
+        hats_with_member(object, HATS_RESULT_VERSION, json_string(slot->module.plugin->version));
+    object =
+        hats_with_member(object, HATS_RESULT_ROLE, json_string(hats_role_name(slot->info.role)));
+    object = hats_with_member(object, HATS_RESULT_RECORDS_EXAMINED,
                               json_integer((json_int_t)outcome->records_examined));
     if (outcome->is_skipped) {
-        object = hats_with_member(object, "skipped", json_true());
+        object = hats_with_member(object, HATS_RESULT_SKIPPED, json_true());
     }
-    return hats_with_member(with_origin(object, slot), "facts", of_value(&facts));
+    return hats_with_member(with_origin(object, slot), HATS_RESULT_FACTS, of_value(&facts));
 }
 
-static json_t *of_stages(const hats_result *result) {
+/* A brief list leaves out the core that we ship, which is most of the whole one. */
+static json_t *of_stages(const hats_result *result, bool is_brief) {
     json_t *array = json_array();
     for (size_t i = 0; i < stages_to_report(result); i++) {
-        array = hats_with_item(array, of_stage(&result->pipeline->slots[i], &result->outcomes[i]));
+        const hats_slot *slot = &result->pipeline->slots[i];
+        if (!is_brief || !slot->info.is_shipped || slot->info.role == HATS_ROLE_EXTENSION) {
+            array = hats_with_item(array, of_stage(slot, &result->outcomes[i]));
+        }
     }
     return array;
 }
@@ -260,7 +288,7 @@ static json_t *with_headline_facts(json_t *object, const hats_result *result) {
     for (const char *const *name = customary; *name != NULL; name++) {
         object = hats_with_member(object, *name, json_null());
     }
-    object = hats_with_member(object, "signers", json_array());
+    object = hats_with_member(object, HATS_RESULT_SIGNERS, json_array());
     if (result->status != HATS_STATUS_ERROR) {
         const hats_value of_reader = hats_outcome_facts(&result->outcomes[0]);
         const hats_value of_frame = hats_outcome_facts(&result->outcomes[result->pipeline->frame]);
@@ -268,7 +296,7 @@ static json_t *with_headline_facts(json_t *object, const hats_result *result) {
     }
     for (size_t i = 0; i < stages_to_report(result); i++) {
         if (result->pipeline->slots[i].info.is_foreign_core) {
-            object = hats_with_member(object, "proof_profile", of_text("foreign-core"));
+            object = hats_with_member(object, HATS_RESULT_PROOF_PROFILE, of_text("foreign-core"));
         }
     }
     return object;
@@ -287,45 +315,60 @@ static json_t *of_result(const hats_result *result) {
     const bool has_frame = !is_error || result->frame_outlived_error;
     const bool has_run = !is_error || result->pipeline != NULL;
     json_t *object = json_object();
-    object = hats_with_member(object, "status", json_string(hats_status_name(result->status)));
-    object = hats_with_member(object, "exit_code", json_integer(hats_result_exit_code(result)));
-    object = hats_with_member(object, "error", of_text(is_error ? result->problem.message : NULL));
-    object = hats_with_member(object, "verifier_version", json_string(hats_version()));
     object =
-        hats_with_member(object, "logical_timestamp",
+        hats_with_member(object, HATS_RESULT_STATUS, json_string(hats_status_name(result->status)));
+    object = hats_with_member(object, HATS_RESULT_EXIT_CODE,
+                              json_integer(hats_result_exit_code(result)));
+    object = hats_with_member(object, HATS_RESULT_ERROR,
+                              of_text(is_error ? result->problem.message : NULL));
+    object = hats_with_member(object, HATS_RESULT_VERIFIER_VERSION, json_string(hats_version()));
+    object =
+        hats_with_member(object, HATS_RESULT_LOGICAL_TIMESTAMP,
                          of_text(has_run ? hats_time_format(result->logical_time).text : NULL));
     object = with_headline_facts(object, result);
     object = hats_with_member(
-        object, "frame_result",
+        object, HATS_RESULT_FRAME_RESULT,
         json_string(hats_status_name(has_frame ? result->frame_status : HATS_STATUS_ERROR)));
-    object = hats_with_member(object, "frame_hash", of_hash(has_frame ? result->frame_hash : NULL));
+    object = hats_with_member(object, HATS_RESULT_FRAME_HASH,
+                              of_hash(has_frame ? result->frame_hash : NULL));
     object = hats_with_member(
-        object, "input_sha256",
+        object, HATS_RESULT_INPUT_SHA256,
         of_hash(result->has_input_sha256 && !is_error ? result->input_sha256 : NULL));
-    object = hats_with_member(object, "pipeline_digest",
+    object = hats_with_member(object, HATS_RESULT_PIPELINE_DIGEST,
                               of_hash(has_run ? result->pipeline->digest : NULL));
-    object = hats_with_member(object, "run_digest", of_hash(hats_result_run_digest(result)));
     object =
-        hats_with_member(object, "trust_checked", json_boolean(result->trust_checked && !is_error));
-    object = hats_with_member(object, "answers", of_answers(result));
-    object = hats_with_member(object, "failures", of_findings(result, false));
-    object = hats_with_member(object, "warnings", of_findings(result, true));
-    object = hats_with_member(object, "omitted", of_omitted(result));
-    object = hats_with_member(object, "not_checked", of_not_checked(result));
-    return hats_with_member(object, "stages", of_stages(result));
+        hats_with_member(object, HATS_RESULT_RUN_DIGEST, of_hash(hats_result_run_digest(result)));
+    object = hats_with_member(object, HATS_RESULT_TRUST_CHECKED,
+                              json_boolean(result->trust_checked && !is_error));
+    object = hats_with_member(object, HATS_RESULT_ANSWERS, of_answers(result));
+    object = hats_with_member(object, HATS_RESULT_FAILURES, of_findings(result, false));
+    object = hats_with_member(object, HATS_RESULT_WARNINGS, of_findings(result, true));
+    object = hats_with_member(object, HATS_RESULT_OMITTED, of_omitted(result));
+    object = hats_with_member(object, HATS_RESULT_NOT_CHECKED, of_not_checked(result));
+    return hats_with_member(object, HATS_RESULT_STAGES, of_stages(result, false));
 }
 
 static json_t *of_brief_result(const hats_result *result) {
+    static const char *const facts[] = {HATS_RESULT_NODES_TOTAL, HATS_RESULT_PROOF_PROFILE,
+                                        HATS_RESULT_SEAL_STATUS, HATS_RESULT_ATTRIBUTES};
     const bool is_error = result->status == HATS_STATUS_ERROR;
     json_t *object = json_object();
-    object = hats_with_member(object, "status", json_string(hats_status_name(result->status)));
-    object = hats_with_member(object, "exit_code", json_integer(hats_result_exit_code(result)));
-    object = hats_with_member(object, "error", of_text(is_error ? result->problem.message : NULL));
-    object = hats_with_member(object, "nodes_total",
-                              is_error ? json_null() : of_headline_fact(result, "nodes_total"));
-    object = hats_with_member(object, "failures", of_findings(result, false));
-    object = hats_with_member(object, "warnings", of_findings(result, true));
-    return hats_with_member(object, "not_checked", of_not_checked(result));
+    object =
+        hats_with_member(object, HATS_RESULT_STATUS, json_string(hats_status_name(result->status)));
+    object = hats_with_member(object, HATS_RESULT_EXIT_CODE,
+                              json_integer(hats_result_exit_code(result)));
+    object = hats_with_member(object, HATS_RESULT_ERROR,
+                              of_text(is_error ? result->problem.message : NULL));
+    for (size_t i = 0; i < HATS_COUNT(facts); i++) {
+        object = hats_with_member(object, facts[i],
+                                  is_error ? json_null() : of_headline_fact(result, facts[i]));
+    }
+    object = hats_with_member(object, HATS_RESULT_ANSWERS, of_answers(result));
+    object = hats_with_member(object, HATS_RESULT_OMITTED, of_omitted(result));
+    object = hats_with_member(object, HATS_RESULT_STAGES, of_stages(result, true));
+    object = hats_with_member(object, HATS_RESULT_FAILURES, of_findings(result, false));
+    object = hats_with_member(object, HATS_RESULT_WARNINGS, of_findings(result, true));
+    return hats_with_member(object, HATS_RESULT_NOT_CHECKED, of_not_checked(result));
 }
 
 char *hats_result_json(const hats_result *result) {

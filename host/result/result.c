@@ -2,6 +2,7 @@
 
 #include "digest.h"
 #include "host/run/value.h"
+#include "result/status.h"
 
 #include <stdlib.h>
 
@@ -83,22 +84,24 @@ uint32_t hats_result_status(const hats_result *result) {
     return result->status;
 }
 
+static const hats_verdict_words *words_of(uint32_t status) {
+    static const hats_verdict verdicts[] = {
+        [0] = HATS_VERDICT_ERROR,
+        [HATS_STATUS_VERIFIED] = HATS_VERDICT_VERIFIED,
+        [HATS_STATUS_FAILED] = HATS_VERDICT_FAILED,
+        [HATS_STATUS_CHAIN_BREAK] = HATS_VERDICT_CHAIN_BREAK,
+        [HATS_STATUS_PARTIAL] = HATS_VERDICT_PARTIAL,
+    };
+    return &hats_verdicts[status < HATS_COUNT(verdicts) ? verdicts[status] : HATS_VERDICT_ERROR];
+}
+
 int32_t hats_result_exit_code(const hats_result *result) {
-    switch (result->status) {
-    case HATS_STATUS_VERIFIED:
-        return HATS_EXIT_VERIFIED;
-    case HATS_STATUS_PARTIAL:
-        return HATS_EXIT_PARTIAL;
-    case HATS_STATUS_ERROR:
-        return result->problem.exit_code;
-    default:
-        return HATS_EXIT_REJECTED;
-    }
+    return result->status == HATS_STATUS_ERROR ? result->problem.exit_code
+                                               : words_of(result->status)->exit_code;
 }
 
 const char *hats_status_name(uint32_t status) {
-    static const char *const names[] = {"ERROR", "VERIFIED", "FAILED", "CHAIN_BREAK", "PARTIAL"};
-    return names[status < HATS_COUNT(names) ? status : 0];
+    return words_of(status)->status;
 }
 
 const hats_problem *hats_result_problem(const hats_result *result) {

@@ -2,7 +2,7 @@
 #ifndef HATS_PLUGIN_COMMAND_H
 #define HATS_PLUGIN_COMMAND_H
 
-#include "cli/command.h"
+#include "cli/output_file.h"
 
 HATS_MODULE_EXPORT hats_command_main hats_plugin_certify_main;
 HATS_MODULE_EXPORT hats_command_main hats_plugin_pack_main;
@@ -17,5 +17,7 @@ HATS_MODULE_EXPORT hats_command_main hats_plugin_revoke_main;
 /* The id of the key that --key or --key-id gives. */
 HATS_MUST_USE bool hats_flag_key_id(const hats_arguments *arguments, uint8_t key_id[32],
                                     hats_error *error);
+
+extern const hats_output_kind hats_vendor_bundle_output;
 
 #endif

@@ -228,7 +228,7 @@ static bool save_signed(const hats_arguments *arguments, const hats_vendor_bundl
     hats_buffer archive = {0};
     const bool ok =
         hats_vendor_archive_write(bundle, &archive, error) &&
-        (output != NULL ? hats_write_output_file(arguments, output, HATS_OUTPUT_VENDOR_BUNDLE,
+        (output != NULL ? hats_write_output_file(arguments, output, &hats_vendor_bundle_output,
                                                  hats_buffer_bytes(&archive), error)
                         : hats_file_write(arguments->operands[0], hats_buffer_bytes(&archive), 0666,
                                           HATS_REPLACE_EXISTING, error));

@@ -80,6 +80,12 @@ static void print_text(const hats_certification *c, const char *path) {
     hats_print_line("%s", NOTICE);
 }
 
+static bool is_certificate(hats_bytes start) {
+    return hats_bytes_start_with(start, "{\n  \"hats_certification\":");
+}
+
+static const hats_output_kind certificate_output = {"a certification report", is_certificate};
+
 bool hats_certification_report(const hats_certification *c, hats_error *error) {
     const hats_arguments *arguments = c->arguments;
     const char *given = hats_flag_value(arguments, "output");
@@ -92,7 +98,7 @@ bool hats_certification_report(const hats_certification *c, hats_error *error) {
     bool ok =
         (!text.failed || hats_out_of_memory(error)) &&
         hats_path_format(&usual, error, "%s" HATS_CERTIFICATE_SUFFIX, arguments->operands[0]) &&
-        hats_write_output_file(arguments, path, HATS_OUTPUT_CERTIFICATE, hats_buffer_bytes(&text),
+        hats_write_output_file(arguments, path, &certificate_output, hats_buffer_bytes(&text),
                                error);
     if (ok && hats_flag_is(arguments, "format", "json")) {
         ok = hats_print_json(report, error);

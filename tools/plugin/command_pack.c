@@ -176,6 +176,14 @@ static bool sign_if_asked(const hats_arguments *arguments, hats_vendor_bundle *b
     return ok;
 }
 
+/* Our gzip header holds no name and no time, unlike that of a file which gzip has packed. */
+static bool may_be_vendor_bundle(hats_bytes start) {
+    static const uint8_t header[8] = {0x1f, 0x8b, 8};
+    return start.size >= sizeof header && memcmp(start.data, header, sizeof header) == 0;
+}
+
+const hats_output_kind hats_vendor_bundle_output = {"a vendor bundle", may_be_vendor_bundle};
+
 static bool save(const hats_arguments *arguments, const hats_vendor_bundle *bundle,
                  hats_error *error) {
     const hats_manifest *manifest = &bundle->manifest;
@@ -186,7 +194,7 @@ static bool save(const hats_arguments *arguments, const hats_vendor_bundle *bund
     const bool ok = hats_path_format(&usual, error, "%s-%s-%s.tar.gz", manifest->vendor,
                                      manifest->stages[0].id, manifest->stages[0].version) &&
                     hats_vendor_archive_write(bundle, &archive, error) &&
-                    hats_write_output_file(arguments, path, HATS_OUTPUT_VENDOR_BUNDLE,
+                    hats_write_output_file(arguments, path, &hats_vendor_bundle_output,
                                            hats_buffer_bytes(&archive), error);
     hats_buffer_free(&archive);
     for (size_t i = 0; ok && i < manifest->stage_count; i++) {

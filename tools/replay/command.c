@@ -7,6 +7,7 @@
 
 #include "base/heap.h"
 #include "base/hex.h"
+#include "compress/magic.h"
 #include "json/access.h"
 
 #include <stdlib.h>
@@ -175,6 +176,14 @@ static int32_t exit_code_of(const hats_replay *replay) {
     return (int32_t)hats_member_number(replay->result, "exit_code");
 }
 
+/* A frame has no mark of its own. It is told from keys, bundles and logs, packed or not. */
+static bool may_be_frame(hats_bytes start) {
+    return memchr(start.data, 0, start.size) != NULL &&
+           hats_compression_of(start) == HATS_COMPRESSION_NONE;
+}
+
+static const hats_output_kind frame_output = {"a frame", may_be_frame};
+
 static bool conclude(replaying *r, int32_t *exit_code, hats_error *error) {
     const hats_arguments *arguments = r->session.arguments;
     const char *frame_path = hats_flag_value(arguments, "frame-out");
@@ -186,7 +195,7 @@ static bool conclude(replaying *r, int32_t *exit_code, hats_error *error) {
     const bool ok =
         (result != NULL || hats_out_of_memory(error)) &&
         (frame_path == NULL ||
-         hats_write_output_file(arguments, frame_path, HATS_OUTPUT_FRAME, frame, error)) &&
+         hats_write_output_file(arguments, frame_path, &frame_output, frame, error)) &&
         (hats_flag_is(arguments, "format", "json") ? hats_replay_print_json(replay, error)
                                                    : hats_replay_print_text(replay, error));
     json_decref(result);

@@ -37,28 +37,21 @@ static void print_iterations(const hats_replay_tally *tally) {
     }
 }
 
-static bool is_answered_yes(const json_t *result, const char *question) {
-    return hats_member_is(json_object_get(json_object_get(result, "answers"), question), "answer",
-                          "yes");
-}
-
-static void describe_verdict(hats_buffer *out, const json_t *result) {
-    const json_t *failures = json_object_get(result, "failures");
-    const json_t *cause = json_array_get(failures, hats_first_cause(failures));
-    const bool trust_checked = json_is_true(json_object_get(result, "trust_checked"));
-    if (!hats_member_is(result, "status", "VERIFIED")) {
-        hats_buffer_printf(out, "%s: %s%s", hats_member_text(result, "status"),
-                           hats_member_text(cause, "error_code"),
-                           hats_member_text(cause, "record_kind")[0] != '\0' ? " at " : "");
-        hats_finding_place(out, cause);
+static void describe_verdict(hats_buffer *out, const json_t *json) {
+    const hats_result_view result = hats_result_view_of(json);
+    const hats_finding_view cause = hats_cause_of(result.failures);
+    if (result.verdict != HATS_VERDICT_VERIFIED) {
+        hats_buffer_printf(out, "%s: %s%s", hats_view_text(result.status),
+                           hats_view_text(cause.code), cause.record_kind.size > 0 ? " at " : "");
+        hats_finding_place(out, &cause);
         hats_buffer_printf(out, "%s (use hats verify)",
-                           trust_checked ? "" : "; signer and completeness not checked");
-    } else if (!trust_checked) {
+                           result.trust_checked ? "" : "; signer and completeness not checked");
+    } else if (!result.trust_checked) {
         hats_buffer_append_text(out,
                                 "intact; signer and completeness not checked (use hats verify)");
-    } else if (!is_answered_yes(result, "trusted")) {
+    } else if (result.answers[HATS_VIEW_TRUSTED].tone != HATS_TONE_GOOD) {
         hats_buffer_append_text(out, "VERIFIED: the signer is not established (use hats verify)");
-    } else if (is_answered_yes(result, "complete")) {
+    } else if (result.answers[HATS_VIEW_COMPLETE].tone == HATS_TONE_GOOD) {
         hats_buffer_append_text(out, "VERIFIED: intact, complete and trusted");
     } else {
         hats_buffer_append_text(
@@ -93,7 +86,7 @@ static const char *what_differs(const hats_replay_tally *tally) {
 
 /* The error that a variation brought, or NULL. */
 static const char *error_of_variation(const hats_varied *varied) {
-    return json_string_value(json_object_get(varied->divergent.result, "error"));
+    return (const char *)hats_result_view_of(varied->divergent.result).error.data;
 }
 
 static void print_variations(const hats_varied *varied, hats_buffer *line) {

@@ -1,6 +1,7 @@
 hats_library(report
-  SOURCES batch_text.c cause.c merge.c saved.c shards.c store.c tally.c text.c verdict.c
-  LINK hats_crypto hats_json_tree)
+  SOURCES batch_text.c cause.c contradiction.c merge.c remarks.c saved.c shards.c store.c tally.c
+          text.c
+  LINK hats_crypto hats_result)
 
 hats_library(report_html
   SOURCES html/batch.c html/census.c html/chain.c html/command.c html/document.c html/findings.c

@@ -1,5 +1,6 @@
 #include "cause.h"
 
+#include "result/members.h"
 #include "json/access.h"
 
 #include <inttypes.h>
@@ -51,14 +52,16 @@ static const consequence consequences[] = {
     {"SEAL_INVALID", "signatures", "SIGNATURE_INVALID", "", LAST_FAILED_NODE, FAMILIES},
 };
 
+/* These two run hundreds of times for each finding, too often to fill a whole view. */
 static int64_t node_of(const json_t *failures, size_t index) {
-    return hats_member_number(json_array_get(failures, index), "node_id");
+    return hats_member_number(json_array_get(failures, index), HATS_RESULT_NODE_ID);
 }
 
 static bool is_finding(const json_t *failures, size_t index, const char *code, const char *field) {
     const json_t *finding = json_array_get(failures, index);
-    return hats_member_is(finding, "error_code", code) &&
-           hats_bytes_start_with(hats_bytes_of(hats_member_text(finding, "field")), field);
+    return hats_member_is(finding, HATS_RESULT_ERROR_CODE, code) &&
+           hats_bytes_start_with(hats_bytes_of(hats_member_text(finding, HATS_RESULT_FIELD)),
+                                 field);
 }
 
 /* The seal's is -1. False if there is no such node. */
@@ -89,7 +92,7 @@ static uint32_t times_before(const json_t *failures, size_t index, const char *c
 
 /* A record's signatures are reported side by side. */
 static bool do_all_families_fail(const json_t *failures, size_t index) {
-    const char *code = hats_member_text(json_array_get(failures, index), "error_code");
+    const char *code = hats_view_text(hats_finding_at(failures, index).code);
     uint32_t times = 0;
     for (size_t i = index < FAMILIES ? 0 : index - (FAMILIES - 1); i < index + FAMILIES; i++) {
         times += is_finding(failures, i, code, "signatures") &&
@@ -123,7 +126,7 @@ bool hats_finding_follows(const json_t *failures, size_t index) {
 
 size_t hats_first_cause(const json_t *failures) {
     for (size_t i = 0; i < json_array_size(failures); i++) {
-        if (hats_member_is(json_array_get(failures, i), "severity", "failure")) {
+        if (hats_finding_at(failures, i).is_failure) {
             return i;
         }
     }
@@ -136,21 +139,21 @@ size_t hats_other_failures(const json_t *failures, hats_listed_finding *chosen, 
     for (uint32_t follows = 0; follows <= 1; follows++) {
         for (size_t i = 0; i < json_array_size(failures) && count < most; i++) {
             if (i != first && hats_finding_follows(failures, i) == (follows == 1)) {
-                chosen[count++] = (hats_listed_finding){json_array_get(failures, i), follows == 1};
+                chosen[count++] = (hats_listed_finding){i, follows == 1};
             }
         }
     }
     return count;
 }
 
-const char *hats_line_suffix(const json_t *result) {
-    return hats_member_is(result, "proof_profile", "hats-open-1") ? " of the bundle" : "";
+const char *hats_line_suffix(const hats_result_view *result) {
+    return result->is_hats_bundle ? " of the bundle" : "";
 }
 
-void hats_finding_place(hats_buffer *out, const json_t *finding) {
-    const char *kind = hats_member_text(finding, "record_kind");
-    const char *label = hats_member_text(finding, "record_label");
-    const int64_t id = hats_member_number(finding, "node_id");
+void hats_finding_place(hats_buffer *out, const hats_finding_view *finding) {
+    const char *kind = hats_view_text(finding->record_kind);
+    const char *label = hats_view_text(finding->record_label);
+    const int64_t id = finding->node;
     if (id >= 0) {
         hats_buffer_printf(out, "%s %" PRId64, kind[0] != '\0' ? kind : "node", id);
     } else if (kind[0] != '\0') {

@@ -4,7 +4,6 @@
 
 #include "merge.h"
 #include "text.h"
-#include "json/access.h"
 #include "json/tree.h"
 
 #include <unistd.h>
@@ -37,7 +36,7 @@ static bool read_all(hats_merge *merge, const hats_arguments *arguments, hats_er
 
 static bool print_in_full(void *context, json_t *result, hats_error *error) {
     hats_buffer text = {0};
-    *(int32_t *)context = (int32_t)hats_member_number(result, "exit_code");
+    *(int32_t *)context = (int32_t)hats_result_view_of(result).exit_code;
     hats_report_text(&text, result, NULL, hats_wants_colour());
     const bool ok = hats_print_buffer(&text, error);
     hats_buffer_free(&text);
@@ -47,10 +46,13 @@ static bool print_in_full(void *context, json_t *result, hats_error *error) {
 static int32_t show(const hats_arguments *arguments, hats_merge *merge, const json_t *run) {
     hats_error error;
     int32_t exit_code = HATS_EXIT_FAULT;
+    const hats_summary_view summary = hats_summary_view_of(run);
+    const bool has_more_to_say =
+        json_array_size(summary.not_checked) + json_array_size(summary.warnings) > 0;
     if (json_array_size(merge->problems) > 0) {
         return hats_report_problems(arguments, merge->problems, HATS_EXIT_ERROR);
     }
-    if (merge->results.count > 1 || json_array_size(json_object_get(run, "not_checked")) > 0 ||
+    if (merge->results.count > 1 || has_more_to_say ||
         strcmp(hats_format_of(arguments)->name, "text") != 0) {
         return hats_report_stored(arguments, &merge->results, run);
     }

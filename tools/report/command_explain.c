@@ -2,7 +2,7 @@
 #include "cli/output.h"
 
 #include "base/suggest.h"
-#include "verdict.h"
+#include "result/status.h"
 
 /* A status is the first word of a report, so it is easily taken for a code. */
 static const hats_verdict_words *status_named(const char *name) {

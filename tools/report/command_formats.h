@@ -12,6 +12,10 @@ extern const hats_flag hats_report_flags[];
 
 typedef struct {
     const char *name;
+    const char *suffixes[2]; /* of an --output that stands for it */
+
+    /* Whether a file that starts and ends so was written in this format, by any release. */
+    bool (*is_own_output)(const char *head, const char *tail);
 
     /* A format is either printed as the results come: the first on any thread, */
     void (*row)(hats_buffer *out, const json_t *result, bool is_first);

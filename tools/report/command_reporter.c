@@ -3,6 +3,7 @@
 #include "cli/output.h"
 #include "command_show.h"
 
+#include "result/members.h"
 #include "json/access.h"
 #include "json/dump.h"
 #include "json/tree.h"
@@ -37,9 +38,9 @@ static void append_member(hats_buffer *line, const char *start, json_t *value) {
 
 void hats_prepared_start(hats_prepared *item, const char *input, const char *log,
                          const char *result) {
-    append_member(&item->line, "{\"input\":", json_string(input));
+    append_member(&item->line, "{\"" HATS_RESULT_INPUT "\":", json_string(input));
     if (log != NULL) {
-        append_member(&item->line, "\"log\":", hats_json_tree_printf("%s", log));
+        append_member(&item->line, "\"" HATS_RESULT_LOG "\":", hats_json_tree_printf("%s", log));
     }
     hats_buffer_append_text(&item->line, result != NULL ? result + 1 : "");
     hats_buffer_append_byte(&item->line, '\n');
@@ -48,8 +49,13 @@ void hats_prepared_start(hats_prepared *item, const char *input, const char *log
 
 /* Only what is needed is parsed, since that shows beside the time of a small bundle. */
 void hats_reporter_prepare(const hats_reporter *reporter, hats_prepared *item, bool is_first) {
-    static const char *const counted[] = {"input",    "status",      "exit_code", "nodes_total",
-                                          "failures", "not_checked", NULL};
+    static const char *const counted[] = {HATS_RESULT_INPUT,
+                                          HATS_RESULT_STATUS,
+                                          HATS_RESULT_EXIT_CODE,
+                                          HATS_RESULT_NODES_TOTAL,
+                                          HATS_RESULT_FAILURES,
+                                          HATS_RESULT_NOT_CHECKED,
+                                          NULL};
     if (item->result != NULL) {
         hats_result_line(&item->line, item->result);
     } else if (!item->line.failed) {
@@ -78,12 +84,12 @@ static bool has_item(const json_t *array, const json_t *item) {
     return found;
 }
 
-static bool narrow_shared_notes(hats_reporter *reporter, const json_t *result) {
+static bool narrow_shared_notes(hats_reporter *reporter, const hats_result_view *result) {
     enum {
         MOST_SHARED = 32
     };
-    const json_t *notes = json_object_get(result, "not_checked");
-    if (hats_member_is(result, "status", "ERROR")) {
+    const json_t *notes = result->not_checked;
+    if (hats_verdict_is_error(result->verdict)) {
         return true;
     }
     if (json_array_size(notes) > reporter->most_notes) {
@@ -112,13 +118,14 @@ static bool print_piece(const hats_buffer *text, hats_error *error) {
 }
 
 static bool count_and_print(hats_reporter *reporter, const hats_prepared *item, hats_error *error) {
-    if (item->line.failed || item->result == NULL || !narrow_shared_notes(reporter, item->result)) {
+    const hats_result_view result = hats_result_view_of(item->result);
+    if (item->line.failed || item->result == NULL || !narrow_shared_notes(reporter, &result)) {
         return hats_out_of_memory(error);
     }
-    if (!hats_result_is_sound(item->result)) {
+    if (!result.is_sound) {
         return hats_fault(error, "a result's status, exit code and failures do not agree");
     }
-    hats_tally_add(&reporter->tally, item->result, item->line_hash);
+    hats_tally_add(&reporter->tally, &result, item->line_hash);
     return reporter->write != NULL ||
            print_piece(reporter->format->row != NULL ? &item->row : &item->line, error);
 }
@@ -126,7 +133,8 @@ static bool count_and_print(hats_reporter *reporter, const hats_prepared *item, 
 bool hats_reporter_add(hats_reporter *reporter, const hats_prepared *item, hats_error *error) {
     return count_and_print(reporter, item, error) &&
            (reporter->write == NULL ||
-            hats_store_add(&reporter->store, hats_member_text(item->result, "input"), 0,
+            hats_store_add(&reporter->store,
+                           hats_view_text(hats_result_view_of(item->result).input), 0,
                            hats_buffer_bytes(&item->line), error));
 }
 
@@ -189,11 +197,11 @@ int32_t hats_report_stored(const hats_arguments *arguments, hats_store *results,
 
 static bool store_problem(hats_store *results, const json_t *problem, int32_t exit_code,
                           hats_error *error) {
-    const char *input = hats_member_text(problem, "input");
+    const char *input = hats_member_text(problem, HATS_RESULT_INPUT);
     hats_prepared item = {0};
     hats_error cause;
     hats_error_set(&cause, exit_code == HATS_EXIT_FAULT, 0, 0, "%s",
-                   hats_member_text(problem, "error"));
+                   hats_member_text(problem, HATS_RESULT_ERROR));
     hats_result *result = hats_result_of_error(&cause);
     char *text = hats_result_json(result);
     hats_prepared_start(&item, input, NULL, text);
@@ -210,10 +218,10 @@ int32_t hats_report_problems(const hats_arguments *arguments, const json_t *prob
                              int32_t exit_code) {
     hats_store results = {0};
     hats_error error;
-    json_t *run = json_pack("{ss}", "verifier_version", hats_version());
+    json_t *run = json_pack("{ss}", HATS_RESULT_VERIFIER_VERSION, hats_version());
     bool ok = problems != NULL || hats_out_of_memory(&error);
     for (size_t i = 0; ok && i < json_array_size(problems); i++) {
-        hats_note("%s", hats_member_text(json_array_get(problems, i), "error"));
+        hats_note("%s", hats_member_text(json_array_get(problems, i), HATS_RESULT_ERROR));
         ok = store_problem(&results, json_array_get(problems, i), exit_code, &error);
     }
     hats_store_sort(&results);
@@ -232,8 +240,8 @@ int32_t hats_report_error(const hats_arguments *arguments, const hats_error *err
     if (hats_flag_is(arguments, "format", "json")) {
         return hats_show_error_result(arguments, error);
     }
-    json_t *problems = json_pack("[{ss so}]", "input", HATS_COMMAND_INPUT, "error",
-                                 hats_json_tree_printf("%s", error->message));
+    json_t *problems = json_pack("[{ss so}]", HATS_RESULT_INPUT, HATS_COMMAND_INPUT,
+                                 HATS_RESULT_ERROR, hats_json_tree_printf("%s", error->message));
     const int32_t exit_code = hats_report_problems(
         arguments, problems, error->is_fault ? HATS_EXIT_FAULT : HATS_EXIT_ERROR);
     json_decref(problems);

@@ -4,8 +4,8 @@
 #include "cli/output.h"
 #include "cli/progress.h"
 
+#include "result/members.h"
 #include "text.h"
-#include "json/access.h"
 #include "json/build.h"
 #include "json/tree.h"
 
@@ -21,14 +21,15 @@ static bool print_text(const hats_arguments *arguments, const json_t *result, ha
 
 int32_t hats_show_result(const hats_arguments *arguments, const json_t *result) {
     hats_error error;
-    const int64_t exit_code = hats_member_number(result, "exit_code");
-    const bool is_error = hats_member_is(result, "status", "ERROR");
+    const hats_result_view view = hats_result_view_of(result);
+    const int64_t exit_code = view.exit_code;
+    const bool is_error = hats_verdict_is_error(view.verdict);
     if (exit_code < HATS_EXIT_VERIFIED || exit_code > HATS_EXIT_FAULT) {
         (void)hats_out_of_memory(&error);
         return hats_complain(&error);
     }
     if (is_error) {
-        hats_note("%s", hats_member_text(result, "error"));
+        hats_note("%s", hats_view_text(view.error));
     }
     const bool ok = hats_flag_is(arguments, "format", "json")
                         ? hats_print_json(result, &error)

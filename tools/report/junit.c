@@ -1,9 +1,11 @@
 #include "junit.h"
 
 #include "base/escape.h"
+#include "batch_text.h"
 #include "cause.h"
+#include "remarks.h"
+#include "result/members.h"
 #include "text.h"
-#include "verdict.h"
 #include "xml/reserve.h"
 #include "json/access.h"
 
@@ -26,6 +28,7 @@ typedef enum {
 
 typedef struct {
     uint64_t of[OUTCOME_COUNT];
+    uint64_t without_log; /* accepted bundles whose log was not compared */
 } tally;
 
 typedef struct {
@@ -36,8 +39,8 @@ typedef struct {
     bool has_failed; /* for want of memory; nothing more is written */
 } page;
 
-static outcome outcome_of(const json_t *result) {
-    switch (hats_verdict_of(result)) {
+static outcome outcome_of(const hats_result_view *result) {
+    switch (result->verdict) {
     case HATS_VERDICT_VERIFIED:
         return PASSED;
     case HATS_VERDICT_CHAIN_BREAK:
@@ -102,45 +105,52 @@ static void put_text_report(page *p, const json_t *result) {
     hats_buffer_free(&text);
 }
 
-static void append_member(hats_buffer *out, const json_t *object, const char *name) {
-    const hats_bytes text = hats_string_bytes(json_object_get(object, name));
-    hats_buffer_append(out, text.data, text.size);
-}
-
 /* "NODE_HASH_MISMATCH at node 1 (COMPUTE_EXECUTE): ..." */
-static void describe_cause(hats_buffer *out, const json_t *result) {
-    const json_t *failures = json_object_get(result, "failures");
-    const json_t *cause = json_array_get(failures, hats_first_cause(failures));
+static void describe_cause(hats_buffer *out, const hats_result_view *result) {
+    const hats_finding_view cause = hats_cause_of(result->failures);
+    const hats_bytes code = cause.exists ? cause.code : result->status;
     hats_buffer place = {0};
-    hats_finding_place(&place, cause);
-    append_member(out, cause != NULL ? cause : result, cause != NULL ? "error_code" : "status");
+    hats_finding_place(&place, &cause);
+    hats_buffer_append(out, code.data, code.size);
     hats_buffer_printf(out, "%s%s%s", place.size > 0 ? " at " : "", hats_buffer_text(&place),
-                       cause != NULL ? ": " : "");
-    append_member(out, cause, "message");
-    if (hats_verdict_of(result) == HATS_VERDICT_PARTIAL) {
+                       cause.exists ? ": " : "");
+    hats_buffer_append(out, cause.message.data, cause.message.size);
+    if (result->verdict == HATS_VERDICT_PARTIAL) {
         hats_buffer_printf(out, " (%s)", hats_verdicts[HATS_VERDICT_PARTIAL].meaning);
     }
     out->failed |= place.failed;
     hats_buffer_free(&place);
 }
 
-static void put_problem(page *p, const json_t *result, outcome kind) {
+static void put_problem(page *p, const hats_result_view *result, outcome kind) {
     hats_buffer message = {0};
     if (kind == FAILURE) {
         describe_cause(&message, result);
-    } else if (hats_verdict_of(result) == HATS_VERDICT_NONE) {
+    } else if (result->verdict == HATS_VERDICT_NONE) {
         hats_buffer_append_text(&message, hats_verdicts[HATS_VERDICT_NONE].meaning);
     } else {
-        append_member(&message, result, "error");
+        hats_buffer_append(&message, result->error.data, result->error.size);
     }
     p->has_failed |= message.failed;
     open_element(p, kind == FAILURE ? "failure" : "error");
-    put_attribute(p, "type",
-                  hats_bytes_of(kind == FAILURE ? hats_member_text(result, "status") : "ERROR"));
+    put_attribute(
+        p, "type",
+        hats_bytes_of(
+            hats_verdicts[kind == FAILURE ? result->verdict : HATS_VERDICT_ERROR].status));
     put_attribute(p, "message", hats_buffer_bytes(&message));
-    put_text_report(p, result);
+    put_text_report(p, result->json);
     close_element(p);
     hats_buffer_free(&message);
+}
+
+/* Nothing if `lines` is empty. Releases it. */
+static void put_output(page *p, hats_buffer *lines) {
+    if (lines->size > 0 || lines->failed) {
+        open_element(p, "system-out");
+        put_lines(p, lines);
+        close_element(p);
+    }
+    hats_buffer_free(lines);
 }
 
 /* Some readers need a time. A real one would make two reports of one run differ. */
@@ -148,33 +158,43 @@ static void put_no_time(page *p) {
     put_attribute(p, "time", hats_bytes_of("0"));
 }
 
-/* A pass is one line, since CI servers limit the size of a report. */
-static void put_case(page *p, const json_t *result) {
+/* A pass says only what sets it apart, since CI servers limit the size of a report. */
+static void put_case(page *p, const hats_result_view *result) {
     const outcome kind = outcome_of(result);
+    hats_buffer output = {0};
     open_element(p, "testcase");
     put_attribute(p, "classname", hats_bytes_of("hats.verify"));
-    put_attribute(p, "name", hats_string_bytes(json_object_get(result, "input")));
+    put_attribute(p, "name", result->input);
     put_no_time(p);
     if (kind != PASSED) {
         put_problem(p, result, kind);
-    } else if (json_array_size(json_object_get(result, "warnings")) > 0) {
-        open_element(p, "system-out");
-        put_text_report(p, result);
-        close_element(p);
+    } else if (json_array_size(result->warnings) > 0) {
+        hats_report_text(&output, result->json, NULL, false);
+    } else if (hats_attributes_heading(result) != NULL ||
+               hats_added_checks(result, NULL, NULL) > 0) {
+        hats_report_remarks(&output, result, 0);
     }
+    put_output(p, &output);
     close_element(p);
 }
 
-static bool count_result(void *context, json_t *result, hats_error *error) {
+static void add_to(tally *counted, const hats_result_view *result) {
+    counted->of[outcome_of(result)]++;
+    counted->without_log += hats_log_remark(result) != NULL;
+}
+
+static bool count_result(void *context, json_t *json, hats_error *error) {
+    const hats_result_view result = hats_result_view_of(json);
     (void)error;
-    ((tally *)context)->of[outcome_of(result)]++;
+    add_to(context, &result);
     return true;
 }
 
-static bool write_result(void *context, json_t *result, hats_error *error) {
+static bool write_result(void *context, json_t *json, hats_error *error) {
     page *p = context;
-    p->written.of[outcome_of(result)]++;
-    put_case(p, result);
+    const hats_result_view result = hats_result_view_of(json);
+    add_to(&p->written, &result);
+    put_case(p, &result);
     if (p->has_failed) {
         return hats_out_of_memory(error);
     }
@@ -183,20 +203,22 @@ static bool write_result(void *context, json_t *result, hats_error *error) {
 
 /* CI reads only test cases, so a run that did not pass must have one that did not. A shard
  * to which no input fell has none at all. */
-static bool needs_case_of_run(const json_t *summary, const tally *counted) {
+static bool needs_case_of_run(const hats_summary_view *summary, const tally *counted) {
     const hats_verdict sound =
         counted->of[PASSED] == 0 ? HATS_VERDICT_EMPTY : HATS_VERDICT_VERIFIED;
-    return counted->of[FAILURE] + counted->of[ERROR] == 0 && hats_verdict_claimed(summary) != sound;
+    return counted->of[FAILURE] + counted->of[ERROR] == 0 && summary->claimed != sound;
 }
 
 static void put_case_of_run(page *p, const tally *counted) {
-    json_t *result = json_pack("{ssssss}", "input", HATS_COMMAND_INPUT, "status", "ERROR", "error",
-                               counted->of[PASSED] == 0
-                                   ? "no input was verified, which is not a pass"
-                                   : "every input is verified, but the run as a whole is not");
-    p->has_failed |= result == NULL;
-    put_case(p, result);
-    json_decref(result);
+    json_t *json = json_pack("{ssssss}", HATS_RESULT_INPUT, HATS_COMMAND_INPUT, HATS_RESULT_STATUS,
+                             hats_verdicts[HATS_VERDICT_ERROR].status, HATS_RESULT_ERROR,
+                             counted->of[PASSED] == 0
+                                 ? "no input was verified, which is not a pass"
+                                 : "every input is verified, but the run as a whole is not");
+    const hats_result_view result = hats_result_view_of(json);
+    p->has_failed |= json == NULL;
+    put_case(p, &result);
+    json_decref(json);
 }
 
 static void open_group(page *p, const char *element, const char *name, const tally *cases) {
@@ -205,56 +227,85 @@ static void open_group(page *p, const char *element, const char *name, const tal
     put_number(p, "tests", cases->of[PASSED] + cases->of[FAILURE] + cases->of[ERROR]);
     put_number(p, "failures", cases->of[FAILURE]);
     put_number(p, "errors", cases->of[ERROR]);
-    put_number(p, "skipped", 0);
     put_no_time(p);
 }
 
-static void open_suite(page *p, const json_t *summary, const tally *cases) {
-    static const char *const properties[] = {"status", "verifier_version", "logical_timestamp",
-                                             "results_digest"};
-    const json_t *shard = json_object_get(summary, "shard");
-    char name[80] = "hats verify";
-    if (json_is_object(shard)) {
-        snprintf(name, sizeof name, "hats verify, shard %" PRId64 " of %" PRId64,
-                 hats_member_number(shard, "index"), hats_member_number(shard, "count"));
-    }
-    open_group(p, "testsuites", "hats", cases);
-    open_group(p, "testsuite", name, cases);
-    open_element(p, "properties");
-    for (size_t i = 0; i < HATS_COUNT(properties); i++) {
-        open_element(p, "property");
-        put_attribute(p, "name", hats_bytes_of(properties[i]));
-        put_attribute(p, "value", hats_string_bytes(json_object_get(summary, properties[i])));
-        close_element(p);
-    }
+static void put_property(page *p, const char *name, hats_bytes value) {
+    open_element(p, "property");
+    put_attribute(p, "name", hats_bytes_of(name));
+    put_attribute(p, "value", value);
     close_element(p);
 }
 
-static void put_not_checked(page *p, const json_t *notes) {
+static void describe_logs(hats_buffer *out, const tally *cases) {
+    hats_buffer_printf(out, HATS_LOGS_REMARK "%" PRIu64 " input%s.", cases->without_log,
+                       cases->without_log == 1 ? "" : "s");
+}
+
+static void put_properties(page *p, const hats_summary_view *summary, const tally *cases) {
     hats_buffer text = {0};
-    for (size_t i = 0; i < json_array_size(notes); i++) {
-        hats_buffer_append_text(&text, i == 0 ? "Not checked\n  - " : "  - ");
-        hats_escape_terminal(&text, hats_string_bytes(json_array_get(notes, i)));
+    open_element(p, "properties");
+    put_property(p, HATS_RESULT_STATUS, summary->status);
+    if (cases->without_log > 0) {
+        describe_logs(&text, cases);
+        put_property(p, "logs", hats_buffer_bytes(&text));
+    }
+    for (size_t i = 0; i < json_array_size(summary->warnings); i++) {
+        const hats_finding_view warning = hats_finding_at(summary->warnings, i);
+        char name[32];
+        snprintf(name, sizeof name, "warning.%zu", i + 1);
+        hats_buffer_truncate(&text, 0);
+        hats_buffer_printf(&text, "%s: %s", hats_view_text(warning.code),
+                           hats_view_text(warning.message));
+        put_property(p, name, hats_buffer_bytes(&text));
+    }
+    put_property(p, HATS_RESULT_VERIFIER_VERSION, summary->verifier_version);
+    put_property(p, HATS_RESULT_LOGICAL_TIMESTAMP, summary->logical_timestamp);
+    put_property(p, HATS_RESULT_RESULTS_DIGEST, summary->results_digest);
+    close_element(p);
+    p->has_failed |= text.failed;
+    hats_buffer_free(&text);
+}
+
+static void open_suite(page *p, const hats_summary_view *summary, const tally *cases) {
+    char name[80] = "hats verify";
+    if (summary->is_shard) {
+        snprintf(name, sizeof name, "hats verify, shard %" PRId64 " of %" PRId64,
+                 summary->shard_index, summary->shard_count);
+    }
+    open_group(p, "testsuites", "hats", cases);
+    open_group(p, "testsuite", name, cases);
+    put_number(p, "skipped", 0); /* Jenkins xUnit's schema allows it here alone */
+    put_properties(p, summary, cases);
+}
+
+/* It repeats the properties that matter, since most CI servers show none. */
+static void put_output_of_run(page *p, const hats_summary_view *summary, const tally *cases) {
+    hats_buffer text = {0};
+    if (cases->without_log > 0) {
+        describe_logs(&text, cases);
         hats_buffer_append_byte(&text, '\n');
     }
-    if (json_array_size(notes) > 0) {
-        open_element(p, "system-out");
-        put_lines(p, &text);
-        close_element(p);
+    hats_report_run_warnings(&text, summary->warnings, false);
+    for (size_t i = 0; i < json_array_size(summary->not_checked); i++) {
+        hats_buffer_append_text(&text, i == 0 ? "Not checked\n  - " : "  - ");
+        hats_escape_terminal(&text, hats_string_bytes(json_array_get(summary->not_checked, i)));
+        hats_buffer_append_byte(&text, '\n');
     }
-    hats_buffer_free(&text);
+    put_output(p, &text);
 }
 
 /* Leaves the end of the document in `p->piece`. */
 static bool write_document(page *p, const hats_results *results, const tally *counted,
                            hats_error *error) {
-    const bool has_case_of_run = needs_case_of_run(results->summary, counted);
+    const hats_summary_view summary = hats_summary_view_of(results->summary);
+    const bool has_case_of_run = needs_case_of_run(&summary, counted);
     tally cases = *counted;
     cases.of[ERROR] += has_case_of_run;
     note(p, xmlTextWriterSetIndent(p->xml, 1));
     note(p, xmlTextWriterSetIndentString(p->xml, (const xmlChar *)"  "));
     note(p, xmlTextWriterStartDocument(p->xml, NULL, "UTF-8", NULL));
-    open_suite(p, results->summary, &cases);
+    open_suite(p, &summary, &cases);
     if (!results->walk(results->source, write_result, p, error)) {
         return false;
     }
@@ -264,7 +315,7 @@ static bool write_document(page *p, const hats_results *results, const tally *co
     if (has_case_of_run) {
         put_case_of_run(p, counted);
     }
-    put_not_checked(p, json_object_get(results->summary, "not_checked"));
+    put_output_of_run(p, &summary, counted);
     note(p, p->has_failed ? -1 : xmlTextWriterEndDocument(p->xml));
     return !p->has_failed || hats_out_of_memory(error);
 }
@@ -289,7 +340,7 @@ static bool write_with_libxml2(page *p, const hats_results *results, const tally
 }
 
 bool hats_report_junit(const hats_results *results, hats_report_sink *sink, hats_error *error) {
-    tally counted = {{0}};
+    tally counted = {{0}, 0};
     if (!results->walk(results->source, count_result, &counted, error) ||
         !hats_xml_reserve_hold(RESERVE_SIZE, error)) {
         return false;

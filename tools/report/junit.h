@@ -9,4 +9,9 @@
 HATS_MUST_USE bool hats_report_junit(const hats_results *results, hats_report_sink *sink,
                                      hats_error *error);
 
+/* Here, so that asking loads no libxml2. */
+static inline bool hats_is_junit_report(const char *head, const char *tail) {
+    return hats_report_has_marks(head, tail, "<?xml ", "<testsuites name=\"hats\"");
+}
+
 #endif

@@ -1,5 +1,6 @@
 #include "merge.h"
 
+#include "result/members.h"
 #include "saved.h"
 #include "shards.h"
 #include "tally.h"
@@ -15,6 +16,7 @@ typedef struct {
     const char *file;
     hats_results_tally tally; /* of the results that await their summary */
     json_t *refusal;          /* the error of a run that never came to its inputs, or NULL */
+    int32_t series_exit_code; /* the worst of those among them that are about a series */
     size_t lone_results;
     bool is_store_at_fault;
     hats_buffer line;
@@ -32,40 +34,45 @@ void hats_merge_free(hats_merge *merge) {
 }
 
 bool hats_merge_complain(hats_merge *merge, const char *input, json_t *message, hats_error *error) {
-    json_t *problem =
-        json_pack("{so so}", "input", hats_json_tree_printf("%s", input), "error", message);
+    json_t *problem = json_pack("{so so}", HATS_RESULT_INPUT, hats_json_tree_printf("%s", input),
+                                HATS_RESULT_ERROR, message);
     return json_array_append_new(merge->problems, problem) == 0 || hats_out_of_memory(error);
 }
 
 /* Takes over `summary`. */
 static bool add_run(file_reading *f, json_t *summary, hats_error *error) {
-    json_t *run = json_pack("{so so sO?}", "file", hats_json_tree_printf("%s", f->file), "summary",
-                            summary, "refusal", f->refusal);
+    json_t *run = json_pack("{so so sO?}", "file", hats_json_tree_printf("%s", f->file),
+                            HATS_RESULT_SUMMARY, summary, "refusal", f->refusal);
     json_decref(f->refusal);
     f->refusal = NULL;
     f->tally = hats_tally_start();
+    f->series_exit_code = 0;
     return json_array_append_new(f->merge->runs, run) == 0 || hats_out_of_memory(error);
 }
 
 static bool keep(file_reading *f, const json_t *result, hats_error *error) {
     uint8_t hash[HATS_HASH_SIZE];
+    const hats_result_view view = hats_result_view_of(result);
     hats_buffer_truncate(&f->line, 0);
     hats_result_line(&f->line, result);
     if (f->line.failed) {
         return hats_out_of_memory(error);
     }
     hats_sha256(f->line.data, f->line.size, hash);
-    hats_tally_add(&f->tally, result, hash);
-    f->merge->rejected += hats_member_number(result, "exit_code") == 1;
+    hats_tally_add(&f->tally, &view, hash);
+    f->merge->rejected += hats_verdict_of_exit_code(view.exit_code) == HATS_VERDICT_FAILED;
+    if (hats_bytes_is(view.input, HATS_SERIES_INPUT)) {
+        f->series_exit_code = hats_worse_exit_code(f->series_exit_code, view.exit_code);
+    }
     f->is_store_at_fault =
-        !hats_store_add(&f->merge->results, hats_member_text(result, "input"),
+        !hats_store_add(&f->merge->results, hats_view_text(view.input),
                         json_array_size(f->merge->runs), hats_buffer_bytes(&f->line), error);
     return !f->is_store_at_fault;
 }
 
 /* The result of one file does not name it, and so goes by the file that it was saved in. */
 static bool take_lone_result(file_reading *f, json_t *result, hats_error *error) {
-    json_t *named = json_pack("{so}", "input",
+    json_t *named = json_pack("{so}", HATS_RESULT_INPUT,
                               f->lone_results++ == 0
                                   ? hats_json_tree_printf("%s", f->file)
                                   : hats_json_tree_printf("%s (%zu)", f->file, f->lone_results));
@@ -73,9 +80,11 @@ static bool take_lone_result(file_reading *f, json_t *result, hats_error *error)
         (json_object_update(named, result) == 0 ? keep(f, named, error)
                                                 : hats_out_of_memory(error)) &&
         add_run(f,
-                json_pack("{sO? sO? sO?}", "error", json_object_get(result, "error"),
-                          "verifier_version", json_object_get(result, "verifier_version"),
-                          "logical_timestamp", json_object_get(result, "logical_timestamp")),
+                json_pack("{sO? sO? sO?}", HATS_RESULT_ERROR,
+                          json_object_get(result, HATS_RESULT_ERROR), HATS_RESULT_VERIFIER_VERSION,
+                          json_object_get(result, HATS_RESULT_VERIFIER_VERSION),
+                          HATS_RESULT_LOGICAL_TIMESTAMP,
+                          json_object_get(result, HATS_RESULT_LOGICAL_TIMESTAMP)),
                 error);
     json_decref(named);
     return ok;
@@ -83,12 +92,12 @@ static bool take_lone_result(file_reading *f, json_t *result, hats_error *error)
 
 static bool take_result(void *context, json_t *result, hats_error *error) {
     file_reading *f = context;
-    const json_t *input = json_object_get(result, "input");
+    const json_t *input = json_object_get(result, HATS_RESULT_INPUT);
     if (input == NULL && f->tally.inputs == 0) {
         return take_lone_result(f, result, error);
     }
-    if (f->refusal == NULL && hats_member_is(result, "input", HATS_COMMAND_INPUT)) {
-        f->refusal = json_incref(json_object_get(result, "error"));
+    if (f->refusal == NULL && hats_member_is(result, HATS_RESULT_INPUT, HATS_COMMAND_INPUT)) {
+        f->refusal = json_incref(json_object_get(result, HATS_RESULT_ERROR));
     }
     return json_is_string(input) ? keep(f, result, error)
                                  : hats_fail(error, "this result of a batch names no input");
@@ -102,35 +111,69 @@ static bool is_words_or_null(const json_t *words) {
     return ok;
 }
 
-static bool is_well_formed(const json_t *summary) {
-    const json_t *shard = json_object_get(summary, "shard");
-    const int64_t index = hats_member_number(shard, "index");
-    const int64_t count = hats_member_number(shard, "count");
-    const json_t *not_checked = json_object_get(summary, "not_checked");
-    return (json_is_null(shard) || (1 <= index && index <= count && count <= HATS_MAX_SHARDS)) &&
-           is_words_or_null(json_object_get(summary, "options")) &&
-           is_words_or_null(json_object_get(summary, "sources")) && json_is_array(not_checked) &&
-           is_words_or_null(not_checked) && json_is_object(json_object_get(summary, "settings"));
+static bool is_warnings_or_absent(const json_t *warnings) {
+    bool ok = warnings == NULL || json_is_array(warnings);
+    for (size_t i = 0; i < json_array_size(warnings); i++) {
+        ok &= hats_finding_at(warnings, i).is_warning;
+    }
+    return ok;
 }
 
-static bool check_summary(const file_reading *f, const json_t *summary, hats_error *error) {
+static bool is_well_formed(const json_t *summary, const hats_summary_view *view) {
+    const bool has_place = 1 <= view->shard_index && view->shard_index <= view->shard_count &&
+                           view->shard_count <= HATS_MAX_SHARDS;
+    return (has_place || json_is_null(json_object_get(summary, HATS_RESULT_SHARD))) &&
+           is_words_or_null(json_object_get(summary, HATS_RESULT_OPTIONS)) &&
+           is_words_or_null(json_object_get(summary, HATS_RESULT_SOURCES)) &&
+           is_words_or_null(view->not_checked) && view->settings != NULL &&
+           is_warnings_or_absent(json_object_get(summary, HATS_RESULT_WARNINGS));
+}
+
+static bool has_word(const json_t *words, const char *word) {
+    bool found = false;
+    for (size_t i = 0; i < json_array_size(words); i++) {
+        found |= hats_bytes_is(hats_string_bytes(json_array_get(words, i)), word);
+    }
+    return found;
+}
+
+/* A rejection outranks the error that an edited status would bring, and so is reported instead. */
+static bool agrees_with_results(const file_reading *f, const hats_summary_view *summary) {
+    const hats_verdict verdict = hats_tally_verdict(&f->tally);
+    if (memcmp(summary->counts, f->tally.counts, sizeof summary->counts) != 0) {
+        return false;
+    }
+    if (has_word(summary->options, "--series") && f->series_exit_code != f->tally.exit_code) {
+        return false;
+    }
+    return verdict == HATS_VERDICT_FAILED ||
+           (summary->claimed == verdict && summary->exit_code == f->tally.exit_code);
+}
+
+static bool check_summary(const file_reading *f, const json_t *json, hats_error *error) {
+    const hats_summary_view summary = hats_summary_view_of(json);
     uint8_t digest[HATS_HASH_SIZE];
     hats_tally_digest(&f->tally, digest);
-    if (!hats_member_is(summary, "format", HATS_RESULTS_FORMAT)) {
+    if (!hats_bytes_is(summary.format, HATS_RESULTS_FORMAT)) {
         return hats_fail(error, "this summary is not of the format " HATS_RESULTS_FORMAT
                                 "; read it with the version of hats that wrote it");
     }
-    if (hats_member_number(summary, "inputs") != f->tally.inputs) {
+    if (summary.inputs != f->tally.inputs) {
         return hats_fail(error,
                          "the summary counts %" PRId64 " results, but %" PRId64 " come before it: "
                          "lines were lost or doubled; run it again",
-                         hats_member_number(summary, "inputs"), f->tally.inputs);
+                         summary.inputs, f->tally.inputs);
     }
-    if (!hats_member_is(summary, "results_digest", hats_hex32(digest).text)) {
+    if (!hats_bytes_is(summary.results_digest, hats_hex32(digest).text)) {
         return hats_fail(error, "the results are not those that this summary was written for: they "
                                 "were edited or reordered; run it again");
     }
-    return is_well_formed(summary) || hats_fail(error, "this summary was edited; run it again");
+    if (!agrees_with_results(f, &summary)) {
+        return hats_fail(error, "this summary and its results do not agree; they were edited, so "
+                                "run it again");
+    }
+    return is_well_formed(json, &summary) ||
+           hats_fail(error, "this summary was edited; run it again");
 }
 
 static bool end_run(void *context, json_t *summary, hats_error *error) {
@@ -207,7 +250,7 @@ static bool drop_refused_runs(hats_merge *merge, hats_error *error) {
 }
 
 static const json_t *summary_at(const hats_merge *merge, size_t index) {
-    return json_object_get(json_array_get(merge->runs, index), "summary");
+    return json_object_get(json_array_get(merge->runs, index), HATS_RESULT_SUMMARY);
 }
 
 static bool add_unanimous(json_t *run, const hats_merge *merge, const char *name) {
@@ -232,11 +275,12 @@ static bool add_new_notes(json_t *notes, json_t *seen, const json_t *more) {
 
 /* Separate runs may differ in anything, so the whole claims only what all of them say. */
 static json_t *join_runs(const hats_merge *merge) {
-    static const char *const shared[] = {"verifier_version", "logical_timestamp", "options",
-                                         "sources", "settings"};
+    static const char *const shared[] = {HATS_RESULT_VERIFIER_VERSION,
+                                         HATS_RESULT_LOGICAL_TIMESTAMP, HATS_RESULT_OPTIONS,
+                                         HATS_RESULT_SOURCES, HATS_RESULT_SETTINGS};
     const size_t count = json_array_size(merge->runs);
     json_t *notes = json_array();
-    json_t *run = json_pack("{so}", "not_checked", notes);
+    json_t *run = json_pack("{so}", HATS_RESULT_NOT_CHECKED, notes);
     bool ok = run != NULL;
     for (size_t i = 0; ok && i < HATS_COUNT(shared); i++) {
         ok = add_unanimous(run, merge, shared[i]);
@@ -244,7 +288,7 @@ static json_t *join_runs(const hats_merge *merge) {
     json_t *seen = json_object();
     ok = ok && seen != NULL;
     for (size_t i = 0; ok && i < count; i++) {
-        ok = add_new_notes(notes, seen, json_object_get(summary_at(merge, i), "not_checked"));
+        ok = add_new_notes(notes, seen, hats_summary_view_of(summary_at(merge, i)).not_checked);
     }
     json_decref(seen);
     if (ok && count > 1) {
@@ -268,8 +312,21 @@ static bool add_inputs(json_t *run, const hats_store *results) {
         hats_digest_name(&sponge, results->items[i].input);
     }
     hats_sha3_256_final(&sponge, digest);
-    return json_object_set_new(run, "all_inputs", json_integer((json_int_t)results->count)) == 0 &&
-           json_object_set_new(run, "all_inputs_digest", json_string(hats_hex32(digest).text)) == 0;
+    return json_object_set_new(run, HATS_RESULT_ALL_INPUTS,
+                               json_integer((json_int_t)results->count)) == 0 &&
+           json_object_set_new(run, HATS_RESULT_ALL_INPUTS_DIGEST,
+                               json_string(hats_hex32(digest).text)) == 0;
+}
+
+/* hats_tally_summary drops those that repeat. */
+static bool add_warnings(json_t *run, const hats_merge *merge) {
+    json_t *all = json_array();
+    bool ok = json_object_set_new(run, HATS_RESULT_WARNINGS, all) == 0;
+    for (size_t i = 0; ok && i < json_array_size(merge->runs); i++) {
+        json_t *own = hats_summary_view_of(summary_at(merge, i)).warnings;
+        ok = own == NULL || json_array_extend(all, own) == 0;
+    }
+    return ok;
 }
 
 json_t *hats_merge_finish(hats_merge *merge, hats_error *error) {
@@ -278,14 +335,16 @@ json_t *hats_merge_finish(hats_merge *merge, hats_error *error) {
         return NULL;
     }
     for (size_t i = 0; i < json_array_size(merge->runs); i++) {
-        has_shards |= json_is_object(json_object_get(summary_at(merge, i), "shard"));
+        has_shards |= hats_summary_view_of(summary_at(merge, i)).is_shard;
     }
     hats_store_sort(&merge->results);
     json_t *run = has_shards ? hats_shards_join(merge, error) : join_runs(merge);
-    const json_t *claimed = json_object_get(summary_at(merge, 0), "all_inputs_digest");
-    bool ok = add_inputs(run, &merge->results) || hats_out_of_memory(error);
+    const json_t *claimed = json_object_get(summary_at(merge, 0), HATS_RESULT_ALL_INPUTS_DIGEST);
+    bool ok =
+        (add_inputs(run, &merge->results) && add_warnings(run, merge)) || hats_out_of_memory(error);
     if (ok && json_array_size(merge->problems) == 0) {
-        if (has_shards && !json_equal(claimed, json_object_get(run, "all_inputs_digest"))) {
+        if (has_shards &&
+            !json_equal(claimed, json_object_get(run, HATS_RESULT_ALL_INPUTS_DIGEST))) {
             ok = hats_merge_complain(merge, HATS_SHARDS_INPUT,
                                      json_string("the shards' results are not for the inputs that "
                                                  "they shared out; run them again"),

@@ -14,6 +14,8 @@
 #define HATS_SERIES_INPUT "(the series)"
 #define HATS_SHARDS_INPUT "(the shards)"
 
+#define HATS_RUN_WARNINGS_HEADING "Warnings about the run"
+
 /* `result` has the member `input`, and lasts until the call returns unless it is json_incref'd. */
 typedef bool hats_result_visitor(void *context, json_t *result, hats_error *error);
 
@@ -31,5 +33,13 @@ typedef bool hats_report_sink(hats_buffer *text, hats_error *error);
 
 typedef bool hats_report_writer(const hats_results *results, hats_report_sink *sink,
                                 hats_error *error);
+
+/* For the test by which a writer knows its earlier output, from the first and the last bytes of a
+ * file: it starts with `start`, and has `mark` near one end. */
+static inline bool hats_report_has_marks(const char *head, const char *tail, const char *start,
+                                         const char *mark) {
+    return hats_bytes_start_with(hats_bytes_of(head), start) &&
+           (strstr(head, mark) != NULL || strstr(tail, mark) != NULL);
+}
 
 #endif

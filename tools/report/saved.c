@@ -1,42 +1,42 @@
 #include "saved.h"
 
-#include "tally.h"
+#include "contradiction.h"
+#include "result/members.h"
 #include "json/tree.h"
 
 #include "results.h"
-#include "json/access.h"
 
 typedef struct {
     hats_json_tree_reader tree;
     const hats_saved_visitor *visitor;
-    int64_t bundles; /* in the document being read */
+    int64_t bundles;          /* in the document being read */
+    hats_series_bound series; /* of those, in case it is a series */
     hats_error *error;
 } reading;
 
 /* Where the links hold, the status is that of the worst bundle. */
 static bool explain_status(json_t *result) {
-    const json_t *failures = json_object_get(result, "failures");
-    if (hats_member_is(result, "status", "ERROR")) {
-        return json_object_set_new(result, "error",
+    const hats_result_view view = hats_result_view_of(result);
+    if (hats_verdict_is_error(view.verdict)) {
+        return json_object_set_new(result, HATS_RESULT_ERROR,
                                    json_string("a bundle could not be verified")) == 0;
     }
-    if (hats_member_is(result, "status", "VERIFIED") || !json_is_array(failures) ||
-        json_array_size(failures) > 0) {
+    if (view.exit_code == 0 || view.failures == NULL || json_array_size(view.failures) > 0) {
         return true;
     }
-    const char *severity = hats_member_is(result, "status", "PARTIAL") ? "undecided" : "failure";
-    return json_object_set_new(result, "failures",
-                               json_pack("[{sn ss ss ss sn sn sn ss}]", "node_id", "error_code",
-                                         "SERIES_MEMBER_NOT_VERIFIED", "severity", severity,
-                                         "stage", "series", "field", "expected", "actual",
-                                         "message",
-                                         "The links hold, but not every bundle is verified.")) == 0;
+    json_t *finding = hats_finding_new(
+        view.verdict == HATS_VERDICT_PARTIAL ? HATS_SEVERITY_UNDECIDED : HATS_SEVERITY_FAILURE,
+        "SERIES_MEMBER_NOT_VERIFIED", "series", NULL,
+        json_string("The links hold, but not every bundle is verified."));
+    return json_object_set_new(result, HATS_RESULT_FAILURES, json_pack("[o]", finding)) == 0;
 }
 
 json_t *hats_series_result(const json_t *series) {
-    static const char *const members[] = {"status", "exit_code", "failures", "warnings",
-                                          "not_checked"};
-    json_t *result = json_pack("{ss ss}", "input", HATS_SERIES_INPUT, "evidence", "a series");
+    static const char *const members[] = {HATS_RESULT_STATUS, HATS_RESULT_EXIT_CODE,
+                                          HATS_RESULT_FAILURES, HATS_RESULT_WARNINGS,
+                                          HATS_RESULT_NOT_CHECKED};
+    json_t *result = json_pack("{ss ss}", HATS_RESULT_INPUT, HATS_SERIES_INPUT,
+                               HATS_RESULT_EVIDENCE, "a series");
     bool ok = result != NULL;
     for (size_t i = 0; ok && i < HATS_COUNT(members); i++) {
         json_t *value = json_object_get(series, members[i]);
@@ -65,14 +65,20 @@ static bool refuse(const reading *r) {
     return hats_fail(r->error, "this is not a result; save one with `hats verify --format jsonl`");
 }
 
+static bool refuse_as_edited(const reading *r, const char *what) {
+    return hats_fail(
+        r->error, "this result's status and %s do not agree; it was edited, so verify again", what);
+}
+
 static bool take_result(const reading *r, json_t *result) {
-    if (json_object_get(result, "failures") == NULL || json_object_get(result, "status") == NULL) {
+    if (json_object_get(result, HATS_RESULT_FAILURES) == NULL ||
+        json_object_get(result, HATS_RESULT_STATUS) == NULL) {
         return refuse(r);
     }
-    return hats_result_is_sound(result)
-               ? r->visitor->result(r->visitor->context, result, r->error)
-               : hats_fail(r->error, "this result's status, exit code and failures do not agree; "
-                                     "it was edited, so verify again");
+    const hats_result_view view = hats_result_view_of(result);
+    const char *contradiction = hats_result_contradiction(&view);
+    return contradiction == NULL ? r->visitor->result(r->visitor->context, result, r->error)
+                                 : refuse_as_edited(r, contradiction);
 }
 
 static bool read_bundles(reading *r) {
@@ -89,6 +95,7 @@ static bool read_bundles(reading *r) {
         r->bundles++;
         json_t *result = hats_json_tree_read(&r->tree, &token, r->error);
         const bool ok = result != NULL && at_line_of(r, &token, take_result(r, result));
+        hats_series_bound_add(&r->series, result);
         json_decref(result);
         if (!ok) {
             return false;
@@ -102,7 +109,7 @@ static bool read_members(reading *r, json_t *object, bool *has_bundles) {
         if (name.type == HATS_JSON_OBJECT_END) {
             return true;
         }
-        const bool is_bundles = hats_bytes_is(name.text, "bundles");
+        const bool is_bundles = hats_bytes_is(name.text, HATS_RESULT_BUNDLES);
         if (!(is_bundles ? read_bundles(r)
                          : hats_json_tree_read_member(&r->tree, &name, object, r->error))) {
             return false;
@@ -117,13 +124,29 @@ static bool read_members(reading *r, json_t *object, bool *has_bundles) {
 }
 
 static bool take_series(const reading *r, const json_t *series) {
+    const int64_t exit_code = hats_result_view_of(series).exit_code;
+    if (exit_code >= 0 && hats_worse_exit_code(exit_code, r->series.exit_code) != exit_code) {
+        return refuse_as_edited(r, "the bundles of its series");
+    }
     json_t *result = hats_series_result(series);
-    const bool ok = result != NULL ? take_result(r, result) &&
-                                         r->visitor->end_of_series(r->visitor->context,
-                                                                   r->bundles + 1, r->error)
-                                   : hats_out_of_memory(r->error);
+    if (result == NULL) {
+        return hats_out_of_memory(r->error);
+    }
+    const bool ok = take_result(r, result) &&
+                    r->visitor->end_of_series(r->visitor->context, r->bundles + 1, r->error);
     json_decref(result);
     return ok;
+}
+
+/* A batch in JSON repeats its summary's status, and a last line of JSON Lines does not. */
+static bool take_summary(const reading *r, const json_t *document, json_t *summary) {
+    const hats_summary_view outer = hats_summary_view_of(document);
+    const hats_summary_view inner = hats_summary_view_of(summary);
+    if (outer.status.data != NULL &&
+        (outer.claimed != inner.claimed || outer.exit_code != inner.exit_code)) {
+        return refuse_as_edited(r, "its summary");
+    }
+    return r->visitor->end_of_run(r->visitor->context, summary, r->error);
 }
 
 static bool read_document(reading *r, const hats_json_token *first) {
@@ -134,13 +157,15 @@ static bool read_document(reading *r, const hats_json_token *first) {
     bool ok = object == NULL                    ? hats_out_of_memory(r->error)
               : first->type == HATS_JSON_OBJECT ? read_members(r, object, &has_bundles)
                                                 : refuse(r);
-    json_t *summary = json_object_get(object, "summary");
+    json_t *summary = json_object_get(object, HATS_RESULT_SUMMARY);
     if (ok) {
-        ok = summary != NULL ? r->visitor->end_of_run(r->visitor->context, summary, r->error)
+        ok = summary != NULL ? take_summary(r, object, summary)
              : has_bundles   ? take_series(r, object)
                              : take_result(r, object);
     }
     json_decref(object);
+    json_decref(r->series.last);
+    r->series = (hats_series_bound){0};
     return at_line_of(r, first, ok);
 }
 

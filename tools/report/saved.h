@@ -9,7 +9,7 @@
 
 typedef struct {
     /* Each argument lasts until the call returns, unless it is json_incref'd. */
-    bool (*result)(void *context, json_t *result, hats_error *error); /* it is sound */
+    bool (*result)(void *context, json_t *result, hats_error *error); /* it agrees with itself */
 
     /* One of these follows the results of a run. A series has no summary, but so many results. */
     bool (*end_of_run)(void *context, json_t *summary, hats_error *error);

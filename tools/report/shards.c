@@ -1,5 +1,7 @@
 #include "shards.h"
 
+#include "result/members.h"
+#include "result/view.h"
 #include "json/tree.h"
 
 #include "json/access.h"
@@ -15,8 +17,7 @@ enum {
 typedef struct {
     const char *file;
     json_t *summary;
-    int64_t index; /* -1 if it is no shard */
-    int64_t count;
+    hats_summary_view view;
 } shard;
 
 typedef struct {
@@ -37,10 +38,8 @@ json_t *hats_settings_sorted(const json_t *settings) {
 
 static shard shard_at(const hats_merge *merge, size_t index) {
     const json_t *run = json_array_get(merge->runs, index);
-    json_t *summary = json_object_get(run, "summary");
-    const json_t *place = json_object_get(summary, "shard");
-    return (shard){hats_member_text(run, "file"), summary, hats_member_number(place, "index"),
-                   hats_member_number(place, "count")};
+    json_t *summary = json_object_get(run, HATS_RESULT_SUMMARY);
+    return (shard){hats_member_text(run, "file"), summary, hats_summary_view_of(summary)};
 }
 
 static bool differs(const joining *j, const shard *s, const char *member) {
@@ -50,8 +49,8 @@ static bool differs(const joining *j, const shard *s, const char *member) {
 
 /* A pipeline may lie anywhere, since `settings` has its digest. */
 static bool has_other_options(const joining *j, const shard *s) {
-    const json_t *ours = json_object_get(j->first.summary, "options");
-    const json_t *theirs = json_object_get(s->summary, "options");
+    const json_t *ours = j->first.view.options;
+    const json_t *theirs = s->view.options;
     bool is_same = json_array_size(ours) == json_array_size(theirs);
     for (size_t i = 0; is_same && i < json_array_size(ours); i++) {
         is_same = json_equal(json_array_get(ours, i), json_array_get(theirs, i));
@@ -63,8 +62,7 @@ static bool has_other_options(const joining *j, const shard *s) {
 static json_t *about_options(const joining *j, const shard *s) {
     hats_buffer words[2] = {{0}, {0}};
     for (size_t side = 0; side < 2; side++) {
-        const json_t *options =
-            json_object_get(side == 0 ? s->summary : j->first.summary, "options");
+        const json_t *options = side == 0 ? s->view.options : j->first.view.options;
         for (size_t i = 0; i < json_array_size(options); i++) {
             hats_buffer_printf(&words[side], "%s%s", i > 0 ? " " : "",
                                json_string_value(json_array_get(options, i)));
@@ -88,7 +86,7 @@ static bool complain(const joining *j, const shard *s, json_t *message) {
 
 /* A shard knows only the settings that its own inputs called for. */
 static bool add_settings(const joining *j, const shard *s) {
-    json_t *settings = json_object_get(s->summary, "settings");
+    json_t *settings = s->view.settings;
     const char *name = NULL;
     json_t *hash = NULL;
     json_object_foreach(settings, name, hash) {
@@ -107,71 +105,72 @@ static bool add_settings(const joining *j, const shard *s) {
 
 static bool check_alike(const joining *j, const shard *s) {
     const shard *first = &j->first;
-    if (differs(j, s, "logical_timestamp")) {
-        return complain(j, s,
-                        hats_json_tree_printf(
-                            "%s ran at another time (%s) than %s (%s); give every "
-                            "shard the same --at",
-                            s->file, hats_member_text(s->summary, "logical_timestamp"), first->file,
-                            hats_member_text(first->summary, "logical_timestamp")));
+    if (differs(j, s, HATS_RESULT_LOGICAL_TIMESTAMP)) {
+        return complain(
+            j, s,
+            hats_json_tree_printf("%s ran at another time (%s) than %s (%s); give every "
+                                  "shard the same --at",
+                                  s->file, hats_view_text(s->view.logical_timestamp), first->file,
+                                  hats_view_text(first->view.logical_timestamp)));
     }
-    if (differs(j, s, "verifier_version")) {
+    if (differs(j, s, HATS_RESULT_VERIFIER_VERSION)) {
         return complain(
             j, s,
             hats_json_tree_printf("%s comes from hats %s, and %s from %s; use one version", s->file,
-                                  hats_member_text(s->summary, "verifier_version"), first->file,
-                                  hats_member_text(first->summary, "verifier_version")));
+                                  hats_view_text(s->view.verifier_version), first->file,
+                                  hats_view_text(first->view.verifier_version)));
     }
     if (has_other_options(j, s)) {
         return complain(j, s, about_options(j, s));
     }
-    if (differs(j, s, "all_inputs_digest")) {
-        return complain(
-            j, s,
-            hats_json_tree_printf("%s shared out other inputs (%" PRId64 ") than %s (%" PRId64
-                                  "); give every shard the same list with --files-from",
-                                  s->file, hats_member_number(s->summary, "all_inputs"),
-                                  first->file, hats_member_number(first->summary, "all_inputs")));
+    if (differs(j, s, HATS_RESULT_ALL_INPUTS_DIGEST)) {
+        return complain(j, s,
+                        hats_json_tree_printf(
+                            "%s shared out other inputs (%" PRId64 ") than %s (%" PRId64
+                            "); give every shard the same list with --files-from",
+                            s->file, s->view.all_inputs, first->file, first->view.all_inputs));
     }
     return add_settings(j, s);
 }
 
 static bool check_shard(const joining *j, const shard *s) {
-    const char *cause = hats_member_text(s->summary, "error");
-    if (s->index < 0 && cause[0] != '\0') {
+    const char *cause = hats_view_text(s->view.error);
+    if (s->view.shard_index < 0 && cause[0] != '\0') {
         return complain(j, s,
                         hats_json_tree_printf("%s: that run verified nothing: %s", s->file, cause));
     }
-    if (s->index < 0) {
+    if (s->view.shard_index < 0) {
         return complain(j, s,
                         hats_json_tree_printf("%s is no shard, but %s is; leave it out", s->file,
                                               j->first.file));
     }
-    if (s->count != j->first.count) {
+    if (s->view.shard_count != j->first.view.shard_count) {
         return complain(j, s,
                         hats_json_tree_printf("%s is one of %" PRId64
                                               " shards, but %s is one of %" PRId64
                                               "; they are from different runs",
-                                              s->file, s->count, j->first.file, j->first.count));
+                                              s->file, s->view.shard_count, j->first.file,
+                                              j->first.view.shard_count));
     }
-    if (j->files[s->index] != NULL) {
+    if (j->files[s->view.shard_index] != NULL) {
         return complain(j, s,
                         hats_json_tree_printf("shard %" PRId64 "/%" PRId64
                                               " is doubled: it is in %s and "
                                               "in %s; give it once",
-                                              s->index, s->count, j->files[s->index], s->file));
+                                              s->view.shard_index, s->view.shard_count,
+                                              j->files[s->view.shard_index], s->file));
     }
-    j->files[s->index] = s->file;
+    j->files[s->view.shard_index] = s->file;
     return check_alike(j, s);
 }
 
 static bool check_all_are_there(const joining *j) {
     hats_buffer list = {0};
     int64_t missing = 0;
-    for (int64_t index = 1; index <= j->first.count; index++) {
+    for (int64_t index = 1; index <= j->first.view.shard_count; index++) {
         if (j->files[index] == NULL && missing++ < MOST_NAMED) {
             hats_buffer_printf(&list, "%s%" PRId64 "/%" PRId64, missing > 1 ? ", " : "", index,
-                               j->first.count);
+                               j->first.view.shard_count);
         }
     }
     if (missing > MOST_NAMED) {
@@ -191,13 +190,18 @@ static bool check_all_are_there(const joining *j) {
 }
 
 json_t *hats_shards_join(hats_merge *merge, hats_error *error) {
-    joining j = {
-        .merge = merge, .first = {.index = INT64_MAX}, .settings = json_object(), .error = error};
+    joining j = {.merge = merge,
+                 .first = {.view.shard_index = INT64_MAX},
+                 .settings = json_object(),
+                 .error = error};
     for (size_t i = 0; i < json_array_size(merge->runs); i++) {
         const shard s = shard_at(merge, i);
-        j.first = s.index > 0 && s.index < j.first.index ? s : j.first;
+        j.first =
+            s.view.shard_index > 0 && s.view.shard_index < j.first.view.shard_index ? s : j.first;
     }
-    j.files = j.first.count > 0 ? calloc((size_t)j.first.count + 1, sizeof *j.files) : NULL;
+    j.files = j.first.view.shard_count > 0
+                  ? calloc((size_t)j.first.view.shard_count + 1, sizeof *j.files)
+                  : NULL;
     bool ok = j.files != NULL && j.settings != NULL;
     for (size_t i = 0; ok && i < json_array_size(merge->runs); i++) {
         const shard s = shard_at(merge, i);
@@ -205,8 +209,8 @@ json_t *hats_shards_join(hats_merge *merge, hats_error *error) {
     }
     json_t *run = ok && check_all_are_there(&j) ? json_object() : NULL;
     if (json_object_update(run, j.first.summary) != 0 ||
-        json_object_set_new(run, "shard", json_null()) != 0 ||
-        json_object_set_new(run, "settings", hats_settings_sorted(j.settings)) != 0) {
+        json_object_set_new(run, HATS_RESULT_SHARD, json_null()) != 0 ||
+        json_object_set_new(run, HATS_RESULT_SETTINGS, hats_settings_sorted(j.settings)) != 0) {
         json_decref(run);
         run = NULL;
     }

@@ -4,7 +4,6 @@
 #include "json/tree.h"
 
 #include "base/file.h"
-#include "json/access.h"
 
 #include <stdlib.h>
 #include <unistd.h>
@@ -47,9 +46,10 @@ bool hats_store_add(hats_store *store, const char *input, size_t origin, hats_by
 bool hats_store_add_new(hats_store *store, json_t *result, hats_error *error) {
     hats_buffer line = {0};
     hats_result_line(&line, result);
-    const bool ok = line.failed ? hats_out_of_memory(error)
-                                : hats_store_add(store, hats_member_text(result, "input"), 0,
-                                                 hats_buffer_bytes(&line), error);
+    const bool ok = line.failed
+                        ? hats_out_of_memory(error)
+                        : hats_store_add(store, hats_view_text(hats_result_view_of(result).input),
+                                         0, hats_buffer_bytes(&line), error);
     hats_buffer_free(&line);
     json_decref(result);
     return ok;

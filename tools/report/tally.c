@@ -1,57 +1,11 @@
 #include "tally.h"
 
 #include "base/hex.h"
-#include "json/access.h"
+#include "result/members.h"
+#include "json/build.h"
 #include "json/dump.h"
 
-static const struct {
-    const char *name;
-    int32_t exit_code;
-} statuses[HATS_STATUS_COUNT] = {
-    {"VERIFIED", 0}, {"PARTIAL", 3}, {"FAILED", 1}, {"CHAIN_BREAK", 1}, {"ERROR", 2},
-};
-
-enum {
-    EXIT_FAULT = 4
-};
-
-int32_t hats_worse_exit_code(int32_t a, int32_t b) {
-    static const uint8_t rank[] = {0, 3, 2, 1, 4};
-    if (a < 0 || a > EXIT_FAULT || b < 0 || b > EXIT_FAULT) {
-        return EXIT_FAULT;
-    }
-    return rank[b] > rank[a] ? b : a;
-}
-
-const char *hats_status_of_exit_code(int32_t exit_code) {
-    size_t i = 0;
-    while (i + 1 < HATS_STATUS_COUNT && statuses[i].exit_code != exit_code) {
-        i++;
-    }
-    return statuses[i].name;
-}
-
-/* HATS_STATUS_COUNT if it has none that we know. */
-static size_t status_of(const json_t *result) {
-    const json_t *status = json_object_get(result, "status");
-    const hats_bytes name = {(const uint8_t *)json_string_value(status),
-                             json_string_length(status)};
-    size_t i = 0;
-    while (i < HATS_STATUS_COUNT && !hats_bytes_is(name, statuses[i].name)) {
-        i++;
-    }
-    return i;
-}
-
-bool hats_result_is_sound(const json_t *result) {
-    const size_t status = status_of(result);
-    const int64_t exit_code = hats_member_number(result, "exit_code");
-    const json_t *failures = json_object_get(result, "failures");
-    return status < HATS_STATUS_COUNT && json_is_array(failures) &&
-           (exit_code == statuses[status].exit_code ||
-            (exit_code == EXIT_FAULT && hats_member_is(result, "status", "ERROR"))) &&
-           (exit_code != 0 || json_array_size(failures) == 0);
-}
+#include <stdlib.h>
 
 /* In ASCII, so that direction marks and C1 controls from evidence cannot act on a terminal. */
 void hats_result_line(hats_buffer *out, const json_t *result) {
@@ -65,16 +19,15 @@ hats_results_tally hats_tally_start(void) {
     return tally;
 }
 
-void hats_tally_add(hats_results_tally *tally, const json_t *result,
+void hats_tally_add(hats_results_tally *tally, const hats_result_view *result,
                     const uint8_t line_hash[HATS_HASH_SIZE]) {
-    const int64_t nodes = hats_member_number(result, "nodes_total");
+    const int64_t nodes = result->nodes_total;
     tally->inputs++;
-    tally->counts[status_of(result)]++;
+    tally->counts[hats_verdict_is_error(result->verdict) ? HATS_VERDICT_ERROR : result->verdict]++;
     if (nodes > 0 && __builtin_add_overflow(tally->nodes, nodes, &tally->nodes)) {
         tally->nodes = INT64_MAX;
     }
-    tally->exit_code =
-        hats_worse_exit_code(tally->exit_code, (int32_t)hats_member_number(result, "exit_code"));
+    tally->exit_code = hats_worse_exit_code(tally->exit_code, result->exit_code);
     hats_keccak_absorb(&tally->lines, line_hash, HATS_HASH_SIZE);
 }
 
@@ -83,40 +36,85 @@ void hats_tally_digest(const hats_results_tally *tally, uint8_t digest[HATS_HASH
     hats_sha3_256_final(&lines, digest);
 }
 
-static bool copy_member(json_t *summary, const json_t *run, const char *name,
-                        json_t *(*otherwise)(void)) {
+hats_verdict hats_tally_verdict(const hats_results_tally *tally) {
+    return tally->inputs > 0 ? hats_verdict_of_exit_code(tally->exit_code) : HATS_VERDICT_EMPTY;
+}
+
+static json_t *counts_of(const hats_results_tally *tally) {
+    json_t *counts = json_object();
+    for (size_t i = 0; i < HATS_COUNT(hats_counted_verdicts); i++) {
+        const hats_verdict verdict = hats_counted_verdicts[i];
+        counts = hats_with_member(counts, hats_verdicts[verdict].status,
+                                  json_integer(tally->counts[verdict]));
+    }
+    return counts;
+}
+
+typedef struct {
+    hats_finding_view view;
+    json_t *json;
+} warning;
+
+static int compare_warnings(const void *left, const void *right) {
+    const hats_finding_view *a = &((const warning *)left)->view;
+    const hats_finding_view *b = &((const warning *)right)->view;
+    const int order = hats_bytes_compare(a->code, b->code);
+    return order != 0 ? order : hats_bytes_compare(a->message, b->message);
+}
+
+/* By code and message, and each once, so that merged shards give the list of the whole run. */
+static json_t *sorted_warnings(const json_t *given) {
+    const size_t count = json_array_size(given);
+    warning *warnings = calloc(count + 1, sizeof *warnings);
+    if (warnings == NULL) {
+        return NULL;
+    }
+    for (size_t i = 0; i < count; i++) {
+        warnings[i] = (warning){hats_finding_at(given, i), json_array_get(given, i)};
+    }
+    qsort(warnings, count, sizeof *warnings, compare_warnings);
+    json_t *sorted = json_array();
+    for (size_t i = 0; i < count; i++) {
+        if (i == 0 || compare_warnings(&warnings[i - 1], &warnings[i]) != 0) {
+            sorted = hats_with_item(sorted, json_incref(warnings[i].json));
+        }
+    }
+    free(warnings);
+    return sorted;
+}
+
+static json_t *with_copy(json_t *summary, const json_t *run, const char *name,
+                         json_t *(*otherwise)(void)) {
     json_t *value = json_object_get(run, name);
-    return json_object_set_new(summary, name, value != NULL ? json_incref(value) : otherwise()) ==
-           0;
+    return hats_with_member(summary, name, value != NULL ? json_incref(value) : otherwise());
 }
 
 json_t *hats_tally_summary(const hats_results_tally *tally, const json_t *run) {
-    static const char *const nullable[] = {
-        "verifier_version", "logical_timestamp", "options", "sources", "shard",
-        "all_inputs",       "all_inputs_digest"};
+    static const char *const nullable[] = {HATS_RESULT_VERIFIER_VERSION,
+                                           HATS_RESULT_LOGICAL_TIMESTAMP,
+                                           HATS_RESULT_OPTIONS,
+                                           HATS_RESULT_SOURCES,
+                                           HATS_RESULT_SHARD,
+                                           HATS_RESULT_ALL_INPUTS,
+                                           HATS_RESULT_ALL_INPUTS_DIGEST};
     uint8_t digest[HATS_HASH_SIZE];
+    if (run == NULL) {
+        return NULL;
+    }
     hats_tally_digest(tally, digest);
-    json_t *summary =
-        json_pack("{ss ss si sI s{} sI}", "format", HATS_RESULTS_FORMAT, "status",
-                  tally->inputs > 0 ? hats_status_of_exit_code(tally->exit_code) : "EMPTY",
-                  "exit_code", (int)tally->exit_code, "inputs", (json_int_t)tally->inputs, "counts",
-                  "nodes", (json_int_t)tally->nodes);
-    bool ok = summary != NULL && run != NULL;
-    for (size_t i = 0; ok && i < HATS_STATUS_COUNT; i++) {
-        ok = json_object_set_new(json_object_get(summary, "counts"), statuses[i].name,
-                                 json_integer(tally->counts[i])) == 0;
+    json_t *summary = json_pack("{ss ss si sI so sI so}", HATS_RESULT_FORMAT, HATS_RESULTS_FORMAT,
+                                HATS_RESULT_STATUS, hats_verdicts[hats_tally_verdict(tally)].status,
+                                HATS_RESULT_EXIT_CODE, (int)tally->exit_code, HATS_RESULT_INPUTS,
+                                (json_int_t)tally->inputs, HATS_RESULT_COUNTS, counts_of(tally),
+                                HATS_RESULT_NODES, (json_int_t)tally->nodes, HATS_RESULT_WARNINGS,
+                                sorted_warnings(hats_summary_view_of(run).warnings));
+    for (size_t i = 0; i < HATS_COUNT(nullable); i++) {
+        summary = with_copy(summary, run, nullable[i], json_null);
     }
-    for (size_t i = 0; ok && i < HATS_COUNT(nullable); i++) {
-        ok = copy_member(summary, run, nullable[i], json_null);
-    }
-    if (ok &&
-        json_object_set_new(summary, "results_digest", json_string(hats_hex32(digest).text)) == 0 &&
-        copy_member(summary, run, "settings", json_object) &&
-        copy_member(summary, run, "not_checked", json_array)) {
-        return summary;
-    }
-    json_decref(summary);
-    return NULL;
+    summary =
+        hats_with_member(summary, HATS_RESULT_RESULTS_DIGEST, json_string(hats_hex32(digest).text));
+    summary = with_copy(summary, run, HATS_RESULT_SETTINGS, json_object);
+    return with_copy(summary, run, HATS_RESULT_NOT_CHECKED, json_array);
 }
 
 void hats_digest_name(hats_keccak *sponge, const char *name) {

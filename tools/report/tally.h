@@ -5,32 +5,18 @@
 
 #include "base/buffer.h"
 #include "crypto/hash.h"
-
-#include <jansson.h>
+#include "result/view.h"
 
 #define HATS_MAX_SHARDS 1000000
 #define HATS_RESULTS_FORMAT "hats-results-1"
 
-enum {
-    HATS_STATUS_COUNT = 5
-};
-
 typedef struct {
     int64_t inputs;
-    int64_t counts[HATS_STATUS_COUNT];
+    int64_t counts[HATS_VERDICT_COUNT]; /* as in hats_summary_view */
     int64_t nodes;
     int32_t exit_code;
     hats_keccak lines;
 } hats_results_tally;
-
-/* The worse of two exit codes, in the order 4, 1, 2, 3, 0. */
-int32_t hats_worse_exit_code(int32_t a, int32_t b);
-
-/* The status of many results whose worst exit code is this. */
-const char *hats_status_of_exit_code(int32_t exit_code);
-
-/* It has a status that we know, the exit code of that status, and no failure if it is a pass. */
-bool hats_result_is_sound(const json_t *result);
 
 /* Appends a result's one line of JSON Lines, with its end. */
 void hats_result_line(hats_buffer *out, const json_t *result);
@@ -41,12 +27,13 @@ void hats_digest_name(hats_keccak *sponge, const char *name);
 hats_results_tally hats_tally_start(void);
 
 /* `result` is sound, and `line_hash` is the SHA-256 of its line. */
-void hats_tally_add(hats_results_tally *tally, const json_t *result,
+void hats_tally_add(hats_results_tally *tally, const hats_result_view *result,
                     const uint8_t line_hash[HATS_HASH_SIZE]);
 void hats_tally_digest(const hats_results_tally *tally, uint8_t digest[HATS_HASH_SIZE]);
+hats_verdict hats_tally_verdict(const hats_results_tally *tally);
 
 /* `run` has the members that say how the results were made; those that it lacks become null or
- * empty. NULL if memory runs out. */
+ * empty. Its `warnings` may be in any order, and repeat. NULL if memory runs out. */
 HATS_MUST_USE json_t *hats_tally_summary(const hats_results_tally *tally, const json_t *run);
 
 #endif

@@ -2,7 +2,8 @@
 
 #include "base/escape.h"
 #include "cause.h"
-#include "verdict.h"
+#include "remarks.h"
+#include "results.h"
 #include "json/access.h"
 
 #include <inttypes.h>
@@ -34,8 +35,17 @@ static void put_in(const page *p, const char *colour, const char *text) {
     hats_buffer_append_text(p->out, p->in_colour ? "\033[0m" : "");
 }
 
+void hats_report_in_tone(hats_buffer *out, hats_tone tone, const char *words, bool in_colour) {
+    put_in(&(page){.out = out, .in_colour = in_colour}, colours[tone], words);
+}
+
 static void end_line(const page *p) {
     hats_buffer_append_byte(p->out, '\n');
+}
+
+static void end_line_with(const page *p, hats_bytes text) {
+    hats_escape_terminal(p->out, text);
+    end_line(p);
 }
 
 static void put_heading(const page *p, const char *heading) {
@@ -45,65 +55,62 @@ static void put_heading(const page *p, const char *heading) {
 }
 
 /* Nothing if the value is empty. */
-static void put_row(const page *p, const char *label, const char *value) {
-    if (value[0] != '\0') {
+static void put_row(const page *p, const char *label, hats_bytes value) {
+    if (value.size > 0) {
         hats_buffer_printf(p->out, "  %-14s", label);
-        put(p, value);
+        end_line_with(p, value);
+    }
+}
+
+static void put_title(const page *p, const hats_result_view *result, hats_bytes input) {
+    const hats_verdict_words *words = &hats_verdicts[result->verdict];
+    const char *log_remark = hats_log_remark(result);
+    put_in(p, colours[words->tone], words->status);
+    put(p, "  ");
+    hats_escape_terminal(p->out, input);
+    if (result->verdict != HATS_VERDICT_VERIFIED && !hats_verdict_is_error(result->verdict)) {
+        hats_buffer_printf(p->out, ": %s", words->meaning);
+    }
+    end_line(p);
+    if (log_remark != NULL) {
+        put(p, "  ");
+        put_in(p, colours[HATS_TONE_OPEN], log_remark);
         end_line(p);
     }
 }
 
-static bool is_error(hats_verdict verdict) {
-    return verdict == HATS_VERDICT_ERROR || verdict == HATS_VERDICT_FAULT;
-}
-
-static void put_title(const page *p, hats_verdict verdict, const char *input) {
-    const hats_verdict_words *words = &hats_verdicts[verdict];
-    put_in(p, colours[words->tone], words->status);
-    put(p, "  ");
-    put(p, input);
-    if (verdict != HATS_VERDICT_VERIFIED && !is_error(verdict)) {
-        hats_buffer_printf(p->out, ": %s", words->meaning);
-    }
-    end_line(p);
-}
-
 /* "CODE at node 1 (ACTION), line 27" */
-static void put_code_and_place(const page *p, const json_t *finding, const char *colour) {
+static void put_code_and_place(const page *p, const hats_finding_view *finding, bool follows) {
     hats_buffer place = {0};
     hats_finding_place(&place, finding);
     put(p, "  ");
-    put_in(p, colour, hats_member_text(finding, "error_code"));
+    put_in(p, follows ? faint : colours[hats_tone_of_finding(finding)],
+           hats_view_text(finding->code));
     put(p, place.size > 0 ? " at " : "");
     put(p, hats_buffer_text(&place));
-    if (hats_member_number(finding, "line") > 0) {
-        hats_buffer_printf(p->out, ", line %" PRId64 "%s", hats_member_number(finding, "line"),
-                           p->line_suffix);
+    if (finding->line > 0) {
+        hats_buffer_printf(p->out, ", line %" PRId64 "%s", finding->line, p->line_suffix);
     }
     p->out->failed |= place.failed;
     hats_buffer_free(&place);
 }
 
-static const char *colour_of(const json_t *finding) {
-    return colours[hats_tone_of_finding(finding)];
-}
-
-static void put_cause(const page *p, const json_t *finding) {
+static void put_cause(const page *p, const json_t *failures) {
+    const hats_finding_view finding = hats_cause_of(failures);
     put_heading(p, "First cause");
-    put_code_and_place(p, finding, colour_of(finding));
+    put_code_and_place(p, &finding, false);
     hats_buffer_append_text(p->out, "\n  ");
-    put(p, hats_member_text(finding, "message"));
-    end_line(p);
-    put_row(p, "field", hats_member_text(finding, "field"));
-    put_row(p, "expected", hats_member_text(finding, "expected"));
-    put_row(p, "actual", hats_member_text(finding, "actual"));
+    end_line_with(p, finding.message);
+    put_row(p, "field", finding.field);
+    put_row(p, "expected", finding.expected);
+    put_row(p, "actual", finding.actual);
 }
 
-static void put_finding(const page *p, const json_t *finding, bool follows) {
-    put_code_and_place(p, finding, follows ? faint : colour_of(finding));
+static void put_finding(const page *p, const json_t *findings, hats_listed_finding listed) {
+    const hats_finding_view finding = hats_finding_at(findings, listed.index);
+    put_code_and_place(p, &finding, listed.follows);
     put(p, ": ");
-    put(p, follows ? HATS_FOLLOWS_WORDS : hats_member_text(finding, "message"));
-    end_line(p);
+    end_line_with(p, listed.follows ? hats_bytes_of(HATS_FOLLOWS_WORDS) : finding.message);
 }
 
 static void put_rest(const page *p, size_t unlisted) {
@@ -120,7 +127,7 @@ static void put_other_failures(const page *p, const json_t *failures) {
         put_heading(p, "Also found");
     }
     for (size_t i = 0; i < listed; i++) {
-        put_finding(p, chosen[i].finding, chosen[i].follows);
+        put_finding(p, failures, chosen[i]);
     }
     put_rest(p, count - 1 - listed);
 }
@@ -142,41 +149,60 @@ static void put_warnings(const page *p, const json_t *warnings) {
         put_heading(p, "Warnings");
     }
     for (size_t i = 0; i < count && i < MOST_WARNINGS; i++) {
-        put_finding(p, json_array_get(warnings, i), false);
+        put_finding(p, warnings, (hats_listed_finding){i, false});
     }
     put_rest(p, count > MOST_WARNINGS ? count - MOST_WARNINGS : 0);
 }
 
-static void put_answers(const page *p, const json_t *result) {
+static void put_answers(const page *p, const hats_result_view *result) {
     end_line(p);
-    for (size_t i = 0; i < HATS_REPORT_QUESTIONS; i++) {
-        const hats_report_answer answer = hats_answer_of(result, i);
+    for (hats_view_question question = 0; question < HATS_VIEW_QUESTIONS; question++) {
+        const hats_report_answer answer = hats_answer_of(result, question);
         hats_buffer_printf(p->out, "  %-14s", answer.question);
         put_in(p, colours[answer.tone], answer.word);
         put(p, ": ");
-        hats_escape_terminal(p->out, hats_string_bytes(answer.detail));
-        end_line(p);
+        end_line_with(p, answer.detail);
     }
 }
 
-static void put_particulars(const page *p, const json_t *result) {
-    static const char *const rows[][2] = {
-        {"Evidence", "evidence"},
-        {"Bundle", "bundle_id"},
-        {"Tenant", "tenant_id"},
-        {"Log", "log"},
-        {"Checked at", "logical_timestamp"},
-        {"Frame hash", "frame_hash"},
-        {"Content hash", "content_hash"},
-    };
+static void put_particulars(const page *p, const hats_result_view *result) {
     end_line(p);
-    for (size_t i = 0; i < HATS_COUNT(rows); i++) {
-        put_row(p, rows[i][0], hats_member_text(result, rows[i][1]));
+    put_row(p, "Evidence", result->evidence);
+    put_row(p, "Bundle", result->bundle_id);
+    put_row(p, "Tenant", result->tenant_id);
+    put_row(p, "Log", result->log);
+    put_row(p, "Checked at", result->logical_timestamp);
+    put_row(p, "Frame hash", result->frame_hash);
+    put_row(p, "Content hash", result->content_hash);
+    if (result->journal_entry >= 0) {
+        hats_buffer_printf(p->out, "  %-14sentry %" PRId64 "\n", "Journal", result->journal_entry);
     }
-    const int64_t entry = hats_member_number(json_object_get(result, "journal"), "seq");
-    if (entry >= 0) {
-        hats_buffer_printf(p->out, "  %-14sentry %" PRId64 "\n", "Journal", entry);
+}
+
+static void put_attributes(const page *p, const hats_result_view *result) {
+    const char *heading = hats_attributes_heading(result), *name = NULL;
+    const json_t *value = NULL;
+    if (heading == NULL) {
+        return;
     }
+    put_heading(p, heading);
+    json_object_foreach(result->attributes, name, value) {
+        put(p, "  ");
+        put(p, name);
+        put(p, " = ");
+        end_line_with(p, hats_string_bytes(value));
+    }
+}
+
+static void put_check(void *context, const hats_added_check *check) {
+    const page *p = context;
+    put(p, "  ");
+    put_in(p, colours[check->tone], check->outcome);
+    hats_buffer_printf(p->out, "%*s%s ", 14 - (int)strlen(check->outcome), "",
+                       check->is_rule ? "rule" : "stage");
+    hats_escape_terminal(p->out, check->name);
+    put(p, check->is_rule ? "" : " ");
+    end_line_with(p, check->version);
 }
 
 static void put_not_checked(const page *p, const json_t *notes) {
@@ -184,29 +210,45 @@ static void put_not_checked(const page *p, const json_t *notes) {
         put_heading(p, "Not checked");
     }
     for (size_t i = 0; i < json_array_size(notes); i++) {
-        const char *note = json_string_value(json_array_get(notes, i));
         put(p, "  - ");
-        put(p, note != NULL ? note : "");
-        end_line(p);
+        end_line_with(p, hats_string_bytes(json_array_get(notes, i)));
     }
 }
 
-void hats_report_text(hats_buffer *out, const json_t *result, const char *input, bool in_colour) {
-    const page p = {out, in_colour, hats_line_suffix(result)};
-    const hats_verdict verdict = hats_verdict_of(result);
-    const json_t *failures = json_object_get(result, "failures");
-    put_title(&p, verdict, input != NULL ? input : hats_member_text(result, "input"));
-    if (is_error(verdict)) {
-        put_row(&p, "Error", hats_member_text(result, "error"));
+void hats_report_text(hats_buffer *out, const json_t *json, const char *input, bool in_colour) {
+    const hats_result_view result = hats_result_view_of(json);
+    page p = {out, in_colour, hats_line_suffix(&result)};
+    put_title(&p, &result, input != NULL ? hats_bytes_of(input) : result.input);
+    if (hats_verdict_is_error(result.verdict)) {
+        put_row(&p, "Error", result.error);
         return;
     }
-    if (json_array_size(failures) > 0) {
-        put_cause(&p, json_array_get(failures, hats_first_cause(failures)));
-        put_other_failures(&p, failures);
+    if (json_array_size(result.failures) > 0) {
+        put_cause(&p, result.failures);
+        put_other_failures(&p, result.failures);
     }
-    put_warnings(&p, json_object_get(result, "warnings"));
-    put_omitted(&p, json_object_get(result, "omitted"));
-    put_answers(&p, result);
-    put_particulars(&p, result);
-    put_not_checked(&p, json_object_get(result, "not_checked"));
+    put_warnings(&p, result.warnings);
+    put_omitted(&p, result.omitted);
+    put_answers(&p, &result);
+    put_particulars(&p, &result);
+    put_attributes(&p, &result);
+    if (hats_added_checks(&result, NULL, NULL) > 0) {
+        put_heading(&p, HATS_ADDED_CHECKS_HEADING);
+        hats_added_checks(&result, put_check, &p);
+    }
+    put_not_checked(&p, result.not_checked);
+}
+
+/* Its start alone does not tell: a log, too, may begin with FAILED. */
+bool hats_is_text_report(const char *head, const char *tail) {
+    static const char *const marks[] = {"\n  Intact        ", "\n  Error         ",
+                                        "\n  Nodes         ", "\nNot checked: Whether later"};
+    bool found = false;
+    for (size_t i = 0; i < HATS_COUNT(marks); i++) {
+        found |= hats_report_has_marks(head, tail, HATS_RUN_WARNINGS_HEADING "\n", marks[i]);
+        for (hats_verdict verdict = 0; verdict < HATS_VERDICT_COUNT; verdict++) {
+            found |= hats_report_has_marks(head, tail, hats_verdicts[verdict].status, marks[i]);
+        }
+    }
+    return found;
 }

@@ -13,10 +13,11 @@ static bool check_result(void *context, json_t *result, hats_error *error) {
     hats_buffer row = {0};
     const uint8_t hash[HATS_HASH_SIZE] = {0};
     (void)error;
-    if (!hats_result_is_sound(result) || !json_is_string(json_object_get(result, "input"))) {
+    const hats_result_view view = hats_result_view_of(result);
+    if (!view.is_sound || view.input.data == NULL) {
         abort();
     }
-    hats_tally_add(context, result, hash);
+    hats_tally_add(context, &view, hash);
     hats_report_row(&row, result, false);
     if (row.failed || memchr(row.data, '\033', row.size) != NULL) {
         abort();

@@ -8,6 +8,19 @@ from hatstest import ACME_KEY, AT, CONFORMANCE, VALID, Case, main
 BUNDLES = CONFORMANCE / "bundles"
 TRUSTING = ("verify", "--at", AT, "--key", ACME_KEY)
 
+# Of each element that we write, as Jenkins xUnit's junit-10.xsd has it: the attributes that it needs,
+# some that it allows, and some elements that may stand in it.
+XUNIT = {
+    "testsuites": (set(), {"name", "time", "tests", "failures", "errors"}, {"testsuite"}),
+    "testsuite": ({"tests"}, {"name", "failures", "errors", "skipped", "time"}, {"properties", "testcase", "system-out"}),
+    "properties": (set(), set(), {"property"}),
+    "property": ({"name", "value"}, set(), set()),
+    "testcase": ({"name"}, {"classname", "time"}, {"failure", "error", "system-out"}),
+    "failure": (set(), {"type", "message"}, set()),
+    "error": (set(), {"type", "message"}, set()),
+    "system-out": (set(), set(), set()),
+}
+
 
 class JUnit(Case):
     def cases(self, *args, exit):
@@ -17,11 +30,21 @@ class JUnit(Case):
         self.assertEqual((root.tag, suite.tag), ("testsuites", "testsuite"))
         counts = {"tests": "testcase", "failures": "*/failure", "errors": "*/error", "skipped": "*/skipped"}
         for group, (name, path) in itertools.product((root, suite), counts.items()):
-            self.assertEqual(int(group.get(name)), len(suite.findall(path)), name)
+            if (group, name) != (root, "skipped"):
+                self.assertEqual(int(group.get(name)), len(suite.findall(path)), name)
+        self.assert_fits_xunit(root)
         cases = {case.get("name"): case for case in suite.findall("testcase")}
         self.assertEqual(any(case.find(red) is not None for case in cases.values() for red in ("failure", "error")),
                          exit != 0)
         return cases
+
+    def assert_fits_xunit(self, element):
+        required, optional, children = XUNIT[element.tag]
+        self.assertLessEqual(required, set(element.attrib), element.tag)
+        self.assertLessEqual(set(element.attrib), required | optional, element.tag)
+        for child in element:
+            self.assertIn(child.tag, children)
+            self.assert_fits_xunit(child)
 
     def mixed(self):
         for name in ("valid", "valid-unsigned-field", "tampered-action", "node-deleted", "seal-key-unknown", "cut-short"):

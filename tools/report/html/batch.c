@@ -1,9 +1,11 @@
 #include "batch.h"
 
 #include "parts.h"
+#include "tools/report/batch_text.h"
 #include "tools/report/cause.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 
 enum {
     MOST_DETAILED = 24,
@@ -21,7 +23,7 @@ typedef struct {
 } shelves;
 
 typedef struct {
-    const json_t *summary;
+    const hats_summary_view *summary;
     shelves index; /* a row for each that is detailed */
     shelves details;
     shelves rows;
@@ -75,28 +77,40 @@ static void put_left_out(hats_buffer *out, const shelves *s, const char *lead, c
     }
 }
 
-static void put_row(hats_buffer *out, const json_t *result, hats_verdict verdict) {
+static void put_remarks(hats_buffer *out, const hats_result_view *result) {
+    hats_buffer lines = {0};
+    hats_report_remarks(&lines, result, 0);
+    for (const char *line = hats_buffer_text(&lines); !lines.failed && *line != '\0';) {
+        const hats_bytes text = {(const uint8_t *)line, strcspn(line, "\n")};
+        hats_buffer_printf(out, "<small class=\"remark\">%s</small>", hats_html_quoted(text).text);
+        line += text.size + 1;
+    }
+    out->failed |= lines.failed;
+    hats_buffer_free(&lines);
+}
+
+static void put_row(hats_buffer *out, const hats_result_view *result, hats_verdict verdict) {
     const hats_verdict_words *words = &hats_verdicts[verdict];
-    const json_t *failures = json_object_get(result, "failures");
-    const json_t *cause = json_array_get(failures, hats_first_cause(failures));
-    const size_t warnings = json_array_size(json_object_get(result, "warnings"));
-    const int64_t nodes = hats_member_number(result, "nodes_total");
-    hats_bytes hash = hats_string_bytes(json_object_get(result, "input_sha256"));
+    const hats_finding_view cause = hats_cause_of(result->failures);
+    const size_t warnings = json_array_size(result->warnings);
+    const int64_t nodes = result->nodes_total;
+    hats_bytes hash = result->input_sha256;
     hash.size = hash.size < SHOWN_HASH_DIGITS ? hash.size : SHOWN_HASH_DIGITS;
     hats_buffer_printf(out, "<tr><td>%s</td><td>%s",
                        hats_html_signed(words->tone, words->status).text,
-                       hats_html_member(result, "input").text);
-    if (cause != NULL) {
+                       hats_html_quoted(result->input).text);
+    if (cause.exists) {
         hats_buffer_append_text(out, "<small>");
-        hats_html_code_and_place(out, result, cause);
+        hats_html_code_and_place(out, result, &cause);
         hats_buffer_append_text(out, "</small>");
-    } else if (json_is_string(json_object_get(result, "error"))) {
-        hats_buffer_printf(out, "<small>%s</small>", hats_html_member(result, "error").text);
+    } else if (result->error.data != NULL) {
+        hats_buffer_printf(out, "<small>%s</small>", hats_html_quoted(result->error).text);
     } else if (warnings > 0) {
         hats_buffer_printf(out, "<small>%s</small>", hats_html_count(warnings, "warning").text);
     }
-    for (size_t i = 0; i < HATS_REPORT_QUESTIONS; i++) {
-        const hats_report_answer answer = hats_answer_of(words->is_judgement ? result : NULL, i);
+    put_remarks(out, result);
+    for (hats_view_question i = 0; i < HATS_VIEW_QUESTIONS; i++) {
+        const hats_report_answer answer = hats_answer_of(result, i);
         hats_buffer_printf(out, "</td><td%s>%s",
                            answer.tone == HATS_TONE_BAD ? " class=\"bad\"" : "", answer.word);
     }
@@ -105,9 +119,10 @@ static void put_row(hats_buffer *out, const json_t *result, hats_verdict verdict
                        hats_html_plain(hash).text, hash.size > 0 ? "&hellip;" : "");
 }
 
-static bool gather(void *context, json_t *result, hats_error *error) {
+static bool gather(void *context, json_t *json, hats_error *error) {
     gathering *g = context;
-    const hats_verdict verdict = hats_verdict_of(result);
+    const hats_result_view view = hats_result_view_of(json), *result = &view;
+    const hats_verdict verdict = result->verdict;
     hats_buffer *details = take_place(&g->details, verdict), *rows = take_place(&g->rows, verdict);
     if (details != NULL) {
         put_row(&g->index.text[verdict], result, verdict);
@@ -120,31 +135,48 @@ static bool gather(void *context, json_t *result, hats_error *error) {
            hats_out_of_memory(error);
 }
 
-static void put_heading(hats_buffer *out, const hats_survey *survey, const json_t *summary) {
+/* The verdict on a series is a result, but no input. */
+static uint64_t inputs_with(const hats_survey *survey, hats_verdict verdict) {
+    return survey->counts[verdict] - survey->series_counts[verdict];
+}
+
+static void describe_inputs(hats_buffer *out, const hats_survey *survey) {
+    uint64_t inputs = 0;
+    for (hats_verdict verdict = 0; verdict < HATS_VERDICT_COUNT; verdict++) {
+        inputs += inputs_with(survey, verdict);
+    }
+    hats_buffer_printf(out, "%s of %s verified",
+                       hats_html_number(inputs_with(survey, HATS_VERDICT_VERIFIED)).text,
+                       hats_html_count(inputs, "input").text);
+    if (survey->series != NULL) {
+        const bool all_hold =
+            survey->series_counts[HATS_VERDICT_VERIFIED] == survey->total - inputs;
+        hats_buffer_append_text(out,
+                                all_hold ? ", and so is their series" : "; their series is not");
+    }
+}
+
+static void put_heading(hats_buffer *out, const hats_survey *survey,
+                        const hats_summary_view *summary) {
     static const char *const meanings[HATS_VERDICT_COUNT] = {
         [HATS_VERDICT_FAILED] = "some of the evidence is rejected",
         [HATS_VERDICT_ERROR] = "not everything could be checked",
         [HATS_VERDICT_NONE] = "the saved results are incomplete or contradict each other",
     };
-    const json_t *shard = json_object_get(summary, "shard");
     const hats_verdict verdict = hats_batch_verdict(survey, summary);
     hats_verdict_words words = hats_verdicts[verdict];
     words.meaning = meanings[verdict] != NULL ? meanings[verdict] : words.meaning;
     hats_buffer subject = {0};
-    const bool has_series = survey->series != NULL;
-    const bool is_series = hats_verdict_of(survey->series) == HATS_VERDICT_VERIFIED;
-    hats_buffer_printf(&subject, "%s of %s verified%s",
-                       hats_html_number(survey->counts[HATS_VERDICT_VERIFIED] - is_series).text,
-                       hats_html_count(survey->total - has_series, "input").text,
-                       is_series    ? ", and so is their series"
-                       : has_series ? "; their series is not"
-                                    : "");
-    if (json_is_object(shard)) {
+    char caveat[sizeof HATS_LOGS_REMARK + sizeof(hats_html_short)];
+    snprintf(caveat, sizeof caveat, HATS_LOGS_REMARK "%s.",
+             hats_html_count(survey->without_log, "input").text);
+    describe_inputs(&subject, survey);
+    if (summary->is_shard) {
         hats_buffer_printf(&subject, ", in shard %" PRId64 " of %" PRId64 " alone",
-                           hats_member_number(shard, "index"), hats_member_number(shard, "count"));
+                           summary->shard_index, summary->shard_count);
     }
-    hats_html_begin(out, &words, hats_buffer_bytes(&subject),
-                    json_object_get(summary, "logical_timestamp"));
+    hats_html_begin(out, &words, hats_buffer_bytes(&subject), summary->logical_timestamp,
+                    survey->without_log > 0 ? caveat : NULL);
     out->failed |= subject.failed;
     hats_buffer_free(&subject);
 }
@@ -157,8 +189,8 @@ static void put_counts(hats_buffer *out, const hats_survey *survey) {
     for (size_t i = 0; i < HATS_COUNT(order); i++) {
         const hats_verdict_words *words = &hats_verdicts[order[i]];
         const uint64_t count =
-            survey->counts[order[i]] +
-            (order[i] == HATS_VERDICT_ERROR ? survey->counts[HATS_VERDICT_FAULT] : 0);
+            inputs_with(survey, order[i]) +
+            (order[i] == HATS_VERDICT_ERROR ? inputs_with(survey, HATS_VERDICT_FAULT) : 0);
         if (count > 0 || order[i] != HATS_VERDICT_NONE) {
             hats_buffer_printf(out, "<div><dt>%s</dt><dd>%s</dd></div>\n",
                                count > 0 ? hats_html_signed(words->tone, words->status).text
@@ -203,6 +235,15 @@ static void put_census(hats_buffer *out, const hats_census *census) {
     hats_html_left_out(out, census->left_out, "other mention");
 }
 
+static void put_added_checks(hats_buffer *out, const hats_census *checks) {
+    if (checks->row_count > 0) {
+        hats_html_section(out, "checks", HATS_ADDED_CHECKS_HEADING);
+        hats_buffer_append_text(out, "<ul>\n");
+        put_census(out, checks);
+        hats_html_section_end(out);
+    }
+}
+
 static void put_signers(hats_buffer *out, const hats_census *signers) {
     hats_html_section(out, "signers", "Signers");
     if (signers->row_count == 0) {
@@ -216,16 +257,17 @@ static void put_signers(hats_buffer *out, const hats_census *signers) {
     hats_html_section_end(out);
 }
 
-static void put_not_checked(hats_buffer *out, const hats_survey *survey, const json_t *summary) {
+static void put_not_checked(hats_buffer *out, const hats_survey *survey,
+                            const hats_summary_view *summary) {
     hats_html_section(out, "not-checked", "What was not checked");
     hats_buffer_append_text(out, "<ul>\n");
-    hats_html_items(out, json_object_get(summary, "not_checked"));
-    hats_html_items(out, json_object_get(survey->series, "not_checked"));
+    hats_html_items(out, summary->not_checked);
+    hats_html_items(out, hats_result_view_of(survey->series).not_checked);
     put_census(out, &survey->not_checked);
     hats_html_section_end(out);
 }
 
-static void put_reproduction(hats_buffer *out, const json_t *summary) {
+static void put_reproduction(hats_buffer *out, const hats_summary_view *summary) {
     hats_html_section(out, "reproduce", "Reproduce these results");
     if (hats_html_command(out, summary, NULL)) {
         hats_buffer_append_text(out,
@@ -234,11 +276,11 @@ static void put_reproduction(hats_buffer *out, const json_t *summary) {
                                 "values again.</p>\n");
     }
     hats_buffer_append_text(out, "<dl class=\"facts\">\n");
-    hats_html_fact(out, "Exit code", json_object_get(summary, "exit_code"), false);
-    hats_html_fact(out, "Nodes", json_object_get(summary, "nodes"), false);
-    hats_html_fact(out, "Digest of inputs", json_object_get(summary, "all_inputs_digest"), true);
-    hats_html_fact(out, "Digest of results", json_object_get(summary, "results_digest"), true);
-    hats_html_members(out, "", json_object_get(summary, "settings"), true);
+    hats_html_number_fact(out, "Exit code", summary->exit_code);
+    hats_html_number_fact(out, "Nodes", summary->nodes);
+    hats_html_fact(out, "Digest of inputs", summary->all_inputs_digest, true);
+    hats_html_fact(out, "Digest of results", summary->results_digest, true);
+    hats_html_members(out, summary->settings, true);
     hats_buffer_append_text(out, "</dl>\n");
     hats_html_section_end(out);
 }
@@ -252,23 +294,26 @@ static void put_inputs(hats_buffer *out, shelves *rows) {
 
 bool hats_html_batch_page(hats_buffer *out, const hats_results *results, const hats_survey *survey,
                           hats_error *error) {
-    gathering g = {.summary = results->summary};
+    const hats_summary_view summary = hats_summary_view_of(results->summary);
+    gathering g = {.summary = &summary};
     share_out(&g.details, survey, HATS_VERDICT_VERIFIED, DETAILED_OF_EACH, MOST_DETAILED);
     share_out(&g.rows, survey, HATS_VERDICT_COUNT, ROWS_OF_EACH, MOST_ROWS);
     const bool ok = results->walk(results->source, gather, &g, error);
     if (ok) {
         put_heading(out, survey, g.summary);
         put_counts(out, survey);
+        hats_html_run_warnings(out, &summary);
         if (survey->total > survey->counts[HATS_VERDICT_VERIFIED]) {
             put_problems(out, survey, &g);
         }
+        put_added_checks(out, &survey->checks);
         put_signers(out, &survey->signers);
         put_not_checked(out, survey, g.summary);
         put_reproduction(out, g.summary);
         if (survey->total > 0) {
             put_inputs(out, &g.rows);
         }
-        hats_html_end(out, json_object_get(g.summary, "verifier_version"));
+        hats_html_end(out, summary.verifier_version);
     }
     for (hats_verdict v = 0; v < HATS_VERDICT_COUNT; v++) {
         hats_buffer_free(&g.index.text[v]);

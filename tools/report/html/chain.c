@@ -1,5 +1,7 @@
 #include "chain.h"
 
+#include "result/members.h"
+#include "tools/report/cause.h"
 #include "json/access.h"
 
 static const int64_t most_nodes = INT64_C(1) << 40;
@@ -38,8 +40,9 @@ static void cut_into_parts(hats_html_chain *chain, const json_t *timeline) {
         chain->parts[chain->part_count++] =
             (hats_html_chain_part){.first = first, .end = end, .tone = HATS_TONE_GOOD};
     }
-    chain->has_timeline = hats_member_number(timeline, "step") == (int64_t)chain->step &&
-                          json_array_size(json_object_get(timeline, "parts")) == chain->part_count;
+    chain->has_timeline =
+        hats_member_number(timeline, HATS_RESULT_STEP) == (int64_t)chain->step &&
+        json_array_size(json_object_get(timeline, HATS_RESULT_PARTS)) == chain->part_count;
 }
 
 static void read_part(hats_html_chain *chain, hats_html_chain_part *part, const json_t *row) {
@@ -59,23 +62,18 @@ static void read_part(hats_html_chain *chain, hats_html_chain_part *part, const 
     }
 }
 
-static void read_seal(hats_html_chain *chain, const json_t *result) {
+static void read_seal(hats_html_chain *chain, hats_seal_status status) {
     static const struct {
-        const char *status;
         const char *words;
         hats_tone tone;
     } seals[] = {
-        {"VALID", "The seal holds.", HATS_TONE_GOOD},
-        {"INVALID", "The seal does not hold.", HATS_TONE_BAD},
-        {"KEY_UNKNOWN", "The seal's key is not known.", HATS_TONE_OPEN},
-        {"ABSENT", "There is no seal.", HATS_TONE_OPEN},
+        [HATS_SEAL_VALID] = {"The seal holds.", HATS_TONE_GOOD},
+        [HATS_SEAL_INVALID] = {"The seal does not hold.", HATS_TONE_BAD},
+        [HATS_SEAL_KEY_UNKNOWN] = {"The seal's key is not known.", HATS_TONE_OPEN},
+        [HATS_SEAL_ABSENT] = {"There is no seal.", HATS_TONE_OPEN},
     };
-    for (size_t i = 0; i < HATS_COUNT(seals); i++) {
-        if (hats_member_is(result, "seal_status", seals[i].status)) {
-            chain->seal_words = seals[i].words;
-            chain->seal_tone = seals[i].tone;
-        }
-    }
+    chain->seal_words = seals[status].words;
+    chain->seal_tone = seals[status].tone;
 }
 
 /* The first node of the gravest kind keeps the mark. */
@@ -87,33 +85,32 @@ static void offer_mark(hats_html_chain *chain, hats_mark mark, uint64_t node) {
     }
 }
 
-static bool is_of_core(const json_t *result, const json_t *finding) {
-    const json_t *stages = json_object_get(result, "stages");
-    for (size_t i = 0; i < json_array_size(stages) && i < HATS_CHAIN_PARTS; i++) {
-        const json_t *stage = json_array_get(stages, i);
-        if (json_equal(json_object_get(stage, "id"), json_object_get(finding, "stage"))) {
-            return !hats_member_is(stage, "role", "extension");
+static bool is_of_core(const hats_result_view *result, const hats_finding_view *finding) {
+    for (size_t i = 0; i < json_array_size(result->stages) && i < HATS_CHAIN_PARTS; i++) {
+        const hats_stage_view stage = hats_stage_at(result->stages, i);
+        if (hats_bytes_equal(stage.id, finding->stage)) {
+            return !stage.is_extension;
         }
     }
     return false;
 }
 
 /* The timeline knows the core's verdicts alone, and extensions can fail a node too. */
-static void add_findings(hats_html_chain *chain, const json_t *result) {
-    const json_t *failures = json_object_get(result, "failures");
+static void add_findings(hats_html_chain *chain, const hats_result_view *result) {
+    const json_t *failures = result->failures;
     for (size_t i = 0; i < json_array_size(failures); i++) {
-        const json_t *finding = json_array_get(failures, i);
-        const int64_t node = hats_member_number(finding, "node_id");
+        const hats_finding_view finding = hats_finding_at(failures, i);
+        const int64_t node = finding.node;
         if (node < 0 || (uint64_t)node >= chain->nodes) {
             continue;
         }
         hats_html_chain_part *part = &chain->parts[(uint64_t)node / chain->step];
-        const hats_tone tone = hats_tone_of_finding(finding);
+        const hats_tone tone = hats_tone_of_finding(&finding);
         part->tone = part->tone == HATS_TONE_BAD ? HATS_TONE_BAD : tone;
         offer_mark(chain,
-                   tone != HATS_TONE_BAD         ? HATS_MARK_UNDECIDED
-                   : is_of_core(result, finding) ? HATS_MARK_BREAK
-                                                 : HATS_MARK_FAILURE,
+                   tone != HATS_TONE_BAD          ? HATS_MARK_UNDECIDED
+                   : is_of_core(result, &finding) ? HATS_MARK_BREAK
+                                                  : HATS_MARK_FAILURE,
                    (uint64_t)node);
     }
 }
@@ -129,22 +126,21 @@ static void date_the_mark(hats_html_chain *chain, const json_t *first_failure) {
     }
 }
 
-bool hats_html_chain_read(const json_t *result, hats_html_chain *chain) {
-    const int64_t nodes = hats_member_number(result, "nodes_total");
-    const json_t *timeline = json_object_get(result, "timeline");
-    if (nodes <= 0 || nodes >= most_nodes ||
-        !json_is_string(json_object_get(result, "chain_integrity"))) {
+bool hats_html_chain_read(const hats_result_view *result, hats_html_chain *chain) {
+    const int64_t nodes = result->nodes_total;
+    const json_t *timeline = result->timeline;
+    if (nodes <= 0 || nodes >= most_nodes || !result->has_chain) {
         return false;
     }
-    *chain = (hats_html_chain){.nodes = (uint64_t)nodes,
-                               .is_broken = hats_member_is(result, "chain_integrity", "BROKEN")};
+    *chain = (hats_html_chain){.nodes = (uint64_t)nodes, .is_broken = result->is_chain_broken};
     cut_into_parts(chain, timeline);
     for (size_t i = 0; chain->has_timeline && i < chain->part_count; i++) {
-        read_part(chain, &chain->parts[i], json_array_get(json_object_get(timeline, "parts"), i));
+        read_part(chain, &chain->parts[i],
+                  json_array_get(json_object_get(timeline, HATS_RESULT_PARTS), i));
     }
-    read_seal(chain, result);
+    read_seal(chain, result->seal_status);
     add_findings(chain, result);
-    date_the_mark(chain, json_object_get(timeline, "first_failure"));
+    date_the_mark(chain, json_object_get(timeline, HATS_RESULT_FIRST_FAILURE));
     if (chain->mark != HATS_MARK_BREAK && chain->seal_tone == HATS_TONE_BAD) {
         chain->mark = HATS_MARK_SEAL;
     }

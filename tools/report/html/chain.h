@@ -3,7 +3,7 @@
 #define HATS_REPORT_HTML_CHAIN_H
 
 #include "base/bytes.h"
-#include "tools/report/verdict.h"
+#include "result/view.h"
 
 enum {
     HATS_CHAIN_PARTS = 64
@@ -53,6 +53,6 @@ typedef struct {
 } hats_html_chain;
 
 /* False if the result describes no chain of nodes. */
-bool hats_html_chain_read(const json_t *result, hats_html_chain *chain);
+bool hats_html_chain_read(const hats_result_view *result, hats_html_chain *chain);
 
 #endif

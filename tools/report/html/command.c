@@ -77,28 +77,32 @@ static void put_words(command *c, const json_t *words) {
     }
 }
 
+static hats_bytes time_of(const hats_summary_view *summary, const hats_result_view *result) {
+    return result != NULL ? result->logical_timestamp : summary->logical_timestamp;
+}
+
 /* Each returns what the reader has to supply, or NULL. */
 
-static const char *put_options(command *c, const json_t *summary, const json_t *result) {
-    const json_t *options = json_object_get(summary, "options");
-    const json_t *time = json_object_get(result != NULL ? result : summary, "logical_timestamp");
+static const char *put_options(command *c, const hats_summary_view *summary,
+                               const hats_result_view *result) {
+    const json_t *options = summary->options;
+    const hats_bytes time = time_of(summary, result);
     put_words(c, options);
     if (json_is_array(options)) {
         return NULL;
     }
-    if (json_is_string(time)) {
-        put_word(c, " --at ", hats_string_bytes(time));
+    if (time.data != NULL) {
+        put_word(c, " --at ", time);
     }
     return "The options of the run were not saved. Add those that it had, such as "
            "<code>--key</code> or <code>--trust</code>.";
 }
 
-static const char *put_sources(command *c, const json_t *summary) {
-    const json_t *sources = json_object_get(summary, "sources");
-    const json_t *shard = json_object_get(summary, "shard");
-    if (json_is_object(shard)) {
-        hats_buffer_printf(&c->text, " --shard %" PRId64 "/%" PRId64,
-                           hats_member_number(shard, "index"), hats_member_number(shard, "count"));
+static const char *put_sources(command *c, const hats_summary_view *summary) {
+    const json_t *sources = summary->sources;
+    if (summary->is_shard) {
+        hats_buffer_printf(&c->text, " --shard %" PRId64 "/%" PRId64, summary->shard_index,
+                           summary->shard_count);
     }
     if (json_is_array(sources) && json_array_size(sources) <= MOST_SOURCES) {
         put_words(c, sources);
@@ -112,14 +116,14 @@ static const char *put_sources(command *c, const json_t *summary) {
                  "a line.";
 }
 
-static const char *put_input(command *c, const json_t *summary, const json_t *result) {
-    const hats_bytes input = hats_string_bytes(json_object_get(result, "input"));
+static const char *put_input(command *c, const hats_summary_view *summary,
+                             const hats_result_view *result) {
+    const hats_bytes input = result->input;
     if (hats_bytes_is(input, HATS_COMMAND_INPUT) || hats_bytes_is(input, HATS_SERIES_INPUT)) {
         return put_sources(c, summary);
     }
     /* A result that was saved without its run goes by the name of the file that it was saved in. */
-    if (input.size == 0 || hats_bytes_is(input, "-") ||
-        !json_is_array(json_object_get(summary, "options"))) {
+    if (input.size == 0 || hats_bytes_is(input, "-") || summary->options == NULL) {
         hats_buffer_append_text(&c->text, " FILE");
         return "Put the evidence in place of FILE: its name was not recorded.";
     }
@@ -127,11 +131,11 @@ static const char *put_input(command *c, const json_t *summary, const json_t *re
     return NULL;
 }
 
-bool hats_html_command(hats_buffer *out, const json_t *summary, const json_t *result) {
+bool hats_html_command(hats_buffer *out, const hats_summary_view *summary,
+                       const hats_result_view *result) {
     command c = {0};
     const char *notes[3];
-    if (!json_is_array(json_object_get(summary, "options")) &&
-        !json_is_string(json_object_get(result != NULL ? result : summary, "logical_timestamp"))) {
+    if (summary->options == NULL && time_of(summary, result).data == NULL) {
         hats_buffer_append_text(out, "<p class=\"note\">No command was recorded.</p>\n");
         return false;
     }

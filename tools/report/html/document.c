@@ -3,6 +3,9 @@
 
 #include "base/base64.h"
 #include "crypto/hash.h"
+#include "html.h"
+
+#include <inttypes.h>
 
 enum {
     MOST_MEMBERS = 64,
@@ -24,7 +27,7 @@ static void put_policy(hats_buffer *out) {
 }
 
 void hats_html_begin(hats_buffer *out, const hats_verdict_words *words, hats_bytes subject,
-                     const json_t *checked_at) {
+                     hats_bytes checked_at, const char *caveat) {
     hats_buffer_append_text(out, "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n"
                                  "<meta charset=\"utf-8\">\n");
     put_policy(out);
@@ -35,23 +38,31 @@ void hats_html_begin(hats_buffer *out, const hats_verdict_words *words, hats_byt
     hats_buffer_append(out, style, sizeof style);
     hats_buffer_append_text(out, "</style>\n</head>\n<body>\n<header>\n<p class=\"masthead\">"
                                  "<b>Evidence verification report</b>");
-    if (json_is_string(checked_at)) {
-        hats_buffer_printf(out, " <span>As of %s</span>", hats_html_value(checked_at).text);
+    if (checked_at.data != NULL) {
+        hats_buffer_printf(out, " <span>As of %s</span>", hats_html_quoted(checked_at).text);
     }
     hats_buffer_printf(
         out,
         "</p>\n<div class=\"verdict %s\">\n<h1>%s</h1>\n<p class=\"meaning\">%s.</p>\n"
-        "<p class=\"subject\">%s</p>\n</div>\n</header>\n<main>\n",
+        "<p class=\"subject\">%s</p>\n",
         hats_html_tone(words->tone), words->status, words->meaning, hats_html_quoted(subject).text);
+    if (caveat != NULL) {
+        hats_buffer_printf(out, "<p class=\"caveat\">%s</p>\n", caveat);
+    }
+    hats_buffer_append_text(out, "</div>\n</header>\n<main>\n");
 }
 
-void hats_html_end(hats_buffer *out, const json_t *verifier_version) {
+void hats_html_end(hats_buffer *out, hats_bytes verifier_version) {
     hats_buffer_printf(out,
                        "</main>\n<footer>\n<p>Checked by hats%s%s. This page is not signed, and "
                        "anyone could edit it. To rely on it, verify the evidence "
                        "again.</p>\n</footer>\n</body>\n</html>\n",
-                       json_is_string(verifier_version) ? " " : "",
-                       hats_html_quoted(hats_string_bytes(verifier_version)).text);
+                       verifier_version.data != NULL ? " " : "",
+                       hats_html_quoted(verifier_version).text);
+}
+
+bool hats_is_html_report(const char *head, const char *tail) {
+    return hats_report_has_marks(head, tail, "<!DOCTYPE html>", "<footer>\n<p>Checked by hats");
 }
 
 void hats_html_section(hats_buffer *out, const char *name, const char *heading) {
@@ -62,32 +73,38 @@ void hats_html_section_end(hats_buffer *out) {
     hats_buffer_append_text(out, "</section>\n");
 }
 
-void hats_html_fact(hats_buffer *out, const char *label, const json_t *value, bool is_hash) {
-    const hats_html_text html = hats_html_value(value);
-    if (html.text[0] != '\0') {
+/* Both are markup. */
+static void put_fact(hats_buffer *out, const char *label, const char *value, bool is_hash) {
+    if (value[0] != '\0') {
         hats_buffer_printf(out, "<dt>%s</dt><dd%s>%s</dd>\n", label,
-                           is_hash ? " class=\"hash\"" : "", html.text);
+                           is_hash ? " class=\"hash\"" : "", value);
     }
 }
 
-void hats_html_members(hats_buffer *out, const char *prefix, json_t *object, bool are_hashes) {
+void hats_html_fact(hats_buffer *out, const char *label, hats_bytes value, bool is_hash) {
+    put_fact(out, label, hats_html_quoted(value).text, is_hash);
+}
+
+void hats_html_number_fact(hats_buffer *out, const char *label, int64_t number) {
+    if (number >= 0) {
+        hats_buffer_printf(out, "<dt>%s</dt><dd>%" PRId64 "</dd>\n", label, number);
+    }
+}
+
+void hats_html_members(hats_buffer *out, json_t *object, bool are_hashes) {
     const char *name = NULL;
     const json_t *value = NULL;
     size_t seen = 0;
-    hats_buffer label = {0};
     json_object_foreach(object, name, value) {
         if (seen++ == MOST_MEMBERS) {
             hats_buffer_printf(
-                out, "<dt>%s</dt><dd>and %s, which the JSON lists</dd>\n", prefix,
+                out, "<dt></dt><dd>and %s, which the JSON lists</dd>\n",
                 hats_html_count(json_object_size(object) - MOST_MEMBERS, "other").text);
             break;
         }
-        hats_buffer_truncate(&label, 0);
-        hats_buffer_printf(&label, "%s%s", prefix, hats_html_quoted(hats_bytes_of(name)).text);
-        hats_html_fact(out, hats_buffer_text(&label), value, are_hashes);
+        put_fact(out, hats_html_quoted(hats_bytes_of(name)).text, hats_html_value(value).text,
+                 are_hashes);
     }
-    out->failed |= label.failed;
-    hats_buffer_free(&label);
 }
 
 void hats_html_items(hats_buffer *out, const json_t *texts) {

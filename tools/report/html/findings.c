@@ -1,15 +1,17 @@
 #include "parts.h"
 
 #include "tools/report/cause.h"
+#include "tools/report/results.h"
 
 #include <hats/hats.h>
 #include <inttypes.h>
 
-void hats_html_code_and_place(hats_buffer *out, const json_t *result, const json_t *finding) {
-    const int64_t line = hats_member_number(finding, "line");
+void hats_html_code_and_place(hats_buffer *out, const hats_result_view *result,
+                              const hats_finding_view *finding) {
+    const int64_t line = finding->line;
     hats_buffer place = {0};
     hats_finding_place(&place, finding);
-    hats_buffer_printf(out, "<code>%s</code>%s%s", hats_html_member(finding, "error_code").text,
+    hats_buffer_printf(out, "<code>%s</code>%s%s", hats_html_quoted(finding->code).text,
                        place.size > 0 ? " at " : "",
                        hats_html_quoted(hats_buffer_bytes(&place)).text);
     if (line > 0) {
@@ -19,42 +21,58 @@ void hats_html_code_and_place(hats_buffer *out, const json_t *result, const json
     hats_buffer_free(&place);
 }
 
-static void put_comparison(hats_buffer *out, const json_t *finding) {
+static void put_comparison(hats_buffer *out, const hats_finding_view *finding) {
     hats_buffer_append_text(out, "<dl class=\"facts\">\n");
-    hats_html_fact(out, "Field", json_object_get(finding, "field"), true);
-    hats_html_fact(out, "Expected", json_object_get(finding, "expected"), true);
-    hats_html_fact(out, "Actual", json_object_get(finding, "actual"), true);
+    hats_html_fact(out, "Field", finding->field, true);
+    hats_html_fact(out, "Expected", finding->expected, true);
+    hats_html_fact(out, "Actual", finding->actual, true);
     hats_buffer_append_text(out, "</dl>\n");
 }
 
-void hats_html_cause(hats_buffer *out, const json_t *result) {
-    const json_t *error = json_object_get(result, "error");
-    const json_t *failures = json_object_get(result, "failures");
-    const json_t *finding = json_array_get(failures, hats_first_cause(failures));
-    if (json_is_string(error)) {
+void hats_html_cause(hats_buffer *out, const hats_result_view *result) {
+    const hats_finding_view finding = hats_cause_of(result->failures);
+    if (result->error.data != NULL) {
         hats_buffer_printf(out, "<div class=\"cause bad\">\n<p><b>Error:</b> %s</p>\n</div>\n",
-                           hats_html_value(error).text);
-    } else if (finding != NULL) {
+                           hats_html_quoted(result->error).text);
+    } else if (finding.exists) {
         hats_buffer_printf(out, "<div class=\"cause %s\">\n<p><b>First cause:</b> ",
-                           hats_html_tone(hats_tone_of_finding(finding)));
-        hats_html_code_and_place(out, result, finding);
-        hats_buffer_printf(out, "</p>\n<p>%s</p>\n", hats_html_member(finding, "message").text);
-        put_comparison(out, finding);
+                           hats_html_tone(hats_tone_of_finding(&finding)));
+        hats_html_code_and_place(out, result, &finding);
+        hats_buffer_printf(out, "</p>\n<p>%s</p>\n", hats_html_quoted(finding.message).text);
+        put_comparison(out, &finding);
         hats_buffer_append_text(out, "</div>\n");
     }
 }
 
-static void put_row(hats_buffer *out, const json_t *result, hats_listed_finding listed,
-                    bool is_warning) {
-    const hats_tone tone = hats_tone_of_finding(listed.finding);
-    hats_buffer_printf(
-        out, "<tr><td>%s</td><td>",
-        is_warning ? "<b class=\"sign warning\">warning</b>"
-                   : hats_html_signed(tone, tone == HATS_TONE_BAD ? "failure" : "undecided").text);
-    hats_html_code_and_place(out, result, listed.finding);
-    hats_buffer_printf(out, "</td><td>%s%s</td></tr>\n",
-                       hats_html_member(listed.finding, "message").text,
+static const char table_start[] = "<table class=\"findings\">\n<thead><tr><th>Severity</th>"
+                                  "<th>Finding</th><th>Message</th></tr></thead>\n<tbody>\n";
+static const char table_end[] = "</tbody>\n</table>\n";
+
+static void put_row(hats_buffer *out, const hats_result_view *result, const json_t *findings,
+                    hats_listed_finding listed) {
+    const hats_finding_view finding = hats_finding_at(findings, listed.index);
+    const hats_tone tone = hats_tone_of_finding(&finding);
+    const hats_html_short severity =
+        hats_html_signed(tone, finding.is_failure ? "failure" : "undecided");
+    hats_buffer_printf(out, "<tr><td>%s</td><td>",
+                       findings == result->failures ? severity.text
+                                                    : "<b class=\"sign warning\">warning</b>");
+    hats_html_code_and_place(out, result, &finding);
+    hats_buffer_printf(out, "</td><td>%s%s</td></tr>\n", hats_html_quoted(finding.message).text,
                        listed.follows ? " <i>This " HATS_FOLLOWS_WORDS ".</i>" : "");
+}
+
+void hats_html_run_warnings(hats_buffer *out, const hats_summary_view *summary) {
+    if (json_array_size(summary->warnings) == 0) {
+        return;
+    }
+    hats_html_section(out, "warnings", HATS_RUN_WARNINGS_HEADING);
+    hats_buffer_append_text(out, table_start);
+    for (size_t i = 0; i < json_array_size(summary->warnings); i++) {
+        put_row(out, &(hats_result_view){0}, summary->warnings, (hats_listed_finding){i, false});
+    }
+    hats_buffer_append_text(out, table_end);
+    hats_html_section_end(out);
 }
 
 static uint64_t count_of(const json_t *number) {
@@ -75,42 +93,38 @@ static void put_omitted(hats_buffer *out, json_t *omitted) {
     }
 }
 
-void hats_html_findings(hats_buffer *out, const json_t *result, size_t most) {
-    const json_t *failures = json_object_get(result, "failures");
-    const json_t *warnings = json_object_get(result, "warnings");
+void hats_html_findings(hats_buffer *out, const hats_result_view *result, size_t most) {
+    const json_t *failures = result->failures;
+    const json_t *warnings = result->warnings;
     const size_t total = json_array_size(failures) + json_array_size(warnings);
-    hats_listed_finding chosen[HATS_HTML_MOST_FINDINGS] = {
-        {json_array_get(failures, hats_first_cause(failures)), false}};
+    hats_listed_finding chosen[HATS_HTML_MOST_FINDINGS] = {{hats_first_cause(failures), false}};
     size_t listed =
-        chosen[0].finding != NULL ? 1 + hats_other_failures(failures, chosen + 1, most - 1) : 0;
+        json_array_size(failures) > 0 ? 1 + hats_other_failures(failures, chosen + 1, most - 1) : 0;
     if (total == 0) {
         return;
     }
-    hats_buffer_append_text(out, "<table class=\"findings\">\n<thead><tr><th>Severity</th>"
-                                 "<th>Finding</th><th>Message</th></tr></thead>\n<tbody>\n");
+    hats_buffer_append_text(out, table_start);
     for (size_t i = 0; i < listed; i++) {
-        put_row(out, result, chosen[i], false);
+        put_row(out, result, failures, chosen[i]);
     }
     for (size_t i = 0; i < json_array_size(warnings) && i < most; i++, listed++) {
-        put_row(out, result, (hats_listed_finding){json_array_get(warnings, i), false}, true);
+        put_row(out, result, warnings, (hats_listed_finding){i, false});
     }
-    hats_buffer_append_text(out, "</tbody>\n</table>\n");
+    hats_buffer_append_text(out, table_end);
     hats_html_left_out(out, total - listed, "finding");
-    put_omitted(out, json_object_get(result, "omitted"));
+    put_omitted(out, result->omitted);
 }
 
-void hats_html_count_codes(hats_census *codes, const json_t *result) {
-    static const char *const lists[] = {"failures", "warnings"};
+void hats_html_count_codes(hats_census *codes, const hats_result_view *result) {
+    const json_t *const lists[] = {result->failures, result->warnings};
     for (size_t list = 0; list < HATS_COUNT(lists); list++) {
-        const json_t *findings = json_object_get(result, lists[list]);
-        for (size_t i = 0; i < json_array_size(findings); i++) {
-            const json_t *code = json_object_get(json_array_get(findings, i), "error_code");
-            hats_census_add(codes, hats_string_bytes(code), 1);
+        for (size_t i = 0; i < json_array_size(lists[list]); i++) {
+            hats_census_add(codes, hats_finding_at(lists[list], i).code, 1);
         }
     }
     const char *code = NULL;
     const json_t *number = NULL;
-    json_object_foreach(json_object_get(result, "omitted"), code, number) {
+    json_object_foreach(result->omitted, code, number) {
         hats_census_add(codes, hats_bytes_of(code), count_of(number));
     }
 }

@@ -7,4 +7,7 @@
 
 hats_report_writer hats_report_html;
 
+/* Whether a file that starts and ends so is such a page. */
+bool hats_is_html_report(const char *head, const char *tail);
+
 #endif

@@ -68,10 +68,6 @@ hats_html_text hats_html_value(const json_t *value) {
                                 : hats_string_bytes(value));
 }
 
-hats_html_text hats_html_member(const json_t *object, const char *name) {
-    return hats_html_value(json_object_get(object, name));
-}
-
 void hats_html_append(hats_buffer *out, hats_bytes text) {
     hats_excerpt_text spare;
     while (text.size > 0) {

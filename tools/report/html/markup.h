@@ -1,10 +1,10 @@
 /* Values as they go into a page. Nothing from a result reaches one but through these. Each is for
- * use within one expression: hats_html_member(result, "input").text */
+ * use within one expression: hats_html_quoted(result->input).text */
 #ifndef HATS_REPORT_HTML_MARKUP_H
 #define HATS_REPORT_HTML_MARKUP_H
 
 #include "base/buffer.h"
-#include "tools/report/verdict.h"
+#include "result/view.h"
 
 /* Text that does not fit ends with a note that it was cut. */
 typedef struct {
@@ -19,7 +19,6 @@ hats_html_text hats_html_quoted(hats_bytes text);
 
 /* A string, an integer or a boolean, as hats_html_quoted gives it; "" for anything else. */
 hats_html_text hats_html_value(const json_t *value);
-hats_html_text hats_html_member(const json_t *object, const char *name);
 
 /* As hats_html_plain, but of any length. */
 void hats_html_append(hats_buffer *out, hats_bytes text);

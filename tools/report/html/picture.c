@@ -317,7 +317,7 @@ static void put_legend(hats_buffer *out, const hats_html_chain *chain, bool omit
                        omits_findings ? "Findings that the run did not keep may be unmarked." : "");
 }
 
-bool hats_html_picture(hats_buffer *out, const json_t *result) {
+bool hats_html_picture(hats_buffer *out, const hats_result_view *result) {
     hats_html_chain chain;
     if (!hats_html_chain_read(result, &chain)) {
         return false;
@@ -343,7 +343,7 @@ bool hats_html_picture(hats_buffer *out, const json_t *result) {
     hats_buffer_append_text(out, "</g>\n</svg>\n<figcaption>\n<p>");
     describe(out, &chain);
     hats_buffer_append_text(out, "</p>\n");
-    put_legend(out, &chain, json_object_size(json_object_get(result, "omitted")) > 0);
+    put_legend(out, &chain, json_object_size(result->omitted) > 0);
     hats_buffer_append_text(out, "</figcaption>\n</figure>\n");
     return true;
 }

@@ -1,0 +1,1 @@
+hats_library(result SOURCES view.c LINK hats_json_tree)
