@@ -4,6 +4,7 @@
 #include "base/number.h"
 #include "bundle/intact.h"
 #include "bundle/unpacked.h"
+#include "result/members.h"
 #include "json/reader.h"
 
 #include <stdlib.h>
@@ -81,8 +82,9 @@ typedef struct {
 
 /* It stops at "nodes", which a bundle has and a result has not. */
 static bool take_survey(hats_json_reader *json, survey *found, hats_error *error) {
-    static const char *const names[MEMBER_COUNT] = {"status",       "proof_profile", "nodes_total",
-                                                    "content_hash", "head_hash",     "bundle_id"};
+    static const char *const names[MEMBER_COUNT] = {
+        HATS_RESULT_STATUS,       HATS_RESULT_PROOF_PROFILE, HATS_RESULT_NODES_TOTAL,
+        HATS_RESULT_CONTENT_HASH, HATS_RESULT_HEAD_HASH,     HATS_RESULT_BUNDLE_ID};
     hats_json_token token;
     bool ok = hats_json_next(json, &token, error);
     if (!ok || token.type != HATS_JSON_OBJECT) {

@@ -1,6 +1,9 @@
 #include "command.h"
 
 #include "host/client/results.h"
+#include "result/view.h"
+
+#include <inttypes.h>
 
 json_t *hats_matrix_run_pipeline(const char *pipeline_name, const hats_input *input,
                                  hats_request request, hats_error *error) {
@@ -19,11 +22,10 @@ json_t *hats_matrix_run_pipeline(const char *pipeline_name, const hats_input *in
 
 void hats_matrix_show_findings(const char *path, const char *prefix, const json_t *findings) {
     for (size_t i = 0; i < json_array_size(findings); i++) {
-        const json_t *finding = json_array_get(findings, i);
-        const json_int_t line = json_integer_value(json_object_get(finding, "line"));
-        const char *message = json_string_value(json_object_get(finding, "message"));
-        if (line > 0) {
-            hats_note("%s:%" JSON_INTEGER_FORMAT ": %s%s", path, line, prefix, message);
+        const hats_finding_view finding = hats_finding_at(findings, i);
+        const char *message = hats_view_text(finding.message);
+        if (finding.line > 0) {
+            hats_note("%s:%" PRId64 ": %s%s", path, finding.line, prefix, message);
         } else {
             hats_note("%s: %s%s", path, prefix, message);
         }

@@ -3,6 +3,7 @@
 
 #include "base/hex.h"
 #include "cli/session.h"
+#include "result/view.h"
 #include "json/access.h"
 
 /* The text goes out exactly as it was hashed, so that it can be piped into sha256sum. */
@@ -19,9 +20,9 @@ static bool print_canonical(const json_t *result, hats_error *error) {
 
 /* The checks' own warnings are about the verdict, which these commands do not give. */
 static void show_remarks(const char *path, const json_t *result, const char *reader) {
-    json_t *warnings = json_object_get(result, "warnings");
+    json_t *warnings = hats_result_view_of(result).warnings;
     for (size_t i = json_array_size(warnings); i-- > 0;) {
-        if (strcmp(hats_member_text(json_array_get(warnings, i), "stage"), reader) != 0) {
+        if (!hats_bytes_is(hats_finding_at(warnings, i).stage, reader)) {
             json_array_remove(warnings, i);
         }
     }

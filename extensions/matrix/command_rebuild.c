@@ -6,6 +6,8 @@
 #include "cli/output_file.h"
 #include "cli/session.h"
 #include "compress/magic.h"
+#include "result/members.h"
+#include "result/view.h"
 
 #include <sys/stat.h>
 #include <unistd.h>
@@ -94,12 +96,10 @@ static bool is_snapshot(const hats_input *input) {
 static int32_t judge(json_t *failures) {
     int32_t exit_code = HATS_EXIT_VERIFIED;
     for (size_t i = json_array_size(failures); i-- > 0;) {
-        const json_t *finding = json_array_get(failures, i);
-        if (strcmp(json_string_value(json_object_get(finding, "error_code")),
-                   "MATRIX_ROOTS_ONLY") == 0) {
+        const hats_finding_view finding = hats_finding_at(failures, i);
+        if (hats_bytes_is(finding.code, "MATRIX_ROOTS_ONLY")) {
             json_array_remove(failures, i);
-        } else if (strcmp(json_string_value(json_object_get(finding, "severity")), "failure") ==
-                   0) {
+        } else if (finding.is_failure) {
             exit_code = HATS_EXIT_REJECTED;
         } else if (exit_code == HATS_EXIT_VERIFIED) {
             exit_code = HATS_EXIT_PARTIAL;
@@ -133,8 +133,8 @@ static bool print_json(const json_t *result, json_t *stores, hats_error *error) 
                       ? json_incref(json_array_get(stores, 0))
                       : json_pack("{s:b,s:O}", "match", match, "stores", stores);
     const bool is_whole =
-        json_object_set(out, "failures", json_object_get(result, "failures")) == 0 &&
-        json_object_set(out, "warnings", json_object_get(result, "warnings")) == 0;
+        json_object_set(out, HATS_RESULT_FAILURES, hats_result_view_of(result).failures) == 0 &&
+        json_object_set(out, HATS_RESULT_WARNINGS, hats_result_view_of(result).warnings) == 0;
     const bool ok = hats_print_json(is_whole ? out : NULL, error);
     json_decref(out);
     return ok;
@@ -159,9 +159,9 @@ static bool conclude(const hats_arguments *arguments, hats_matrix_dump_job *job,
                      const json_t *result, int32_t *exit_code, hats_error *error) {
     const char *path = arguments->operands[0];
     json_t *stores = json_object_get(result, "stores");
-    *exit_code = judge(json_object_get(result, "failures"));
-    hats_matrix_show_findings(path, "warning: ", json_object_get(result, "warnings"));
-    hats_matrix_show_findings(path, "", json_object_get(result, "failures"));
+    *exit_code = judge(hats_result_view_of(result).failures);
+    hats_matrix_show_findings(path, "warning: ", hats_result_view_of(result).warnings);
+    hats_matrix_show_findings(path, "", hats_result_view_of(result).failures);
     if (job->out != NULL && !write_dump(job, stores, error)) {
         return false;
     }

@@ -3,6 +3,7 @@
 
 #include "base/hex.h"
 #include "log/excerpt.h"
+#include "result/members.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -128,7 +129,7 @@ hats_rc payload_excerpt_finish(payload *state) {
     }
     const char *ranges = hats_buffer_text(&excerpt->ranges);
     const uint64_t withheld = sealed - excerpt->proved;
-    HATS_TRY(hats_add_fact(stage, "entries_disclosed", hats_make_count(excerpt->proved)));
+    HATS_TRY(hats_add_fact(stage, HATS_FACT_ENTRIES_DISCLOSED, hats_make_count(excerpt->proved)));
     HATS_TRY(hats_add_fact(stage, "entries_withheld", hats_make_count(withheld)));
     HATS_TRY(hats_add_fact(stage, "lines_disclosed", hats_make_text(ranges)));
     const hats_phrase_text counts =

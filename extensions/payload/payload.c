@@ -5,6 +5,7 @@
 
 #include "base/escape.h"
 #include "base/hex.h"
+#include "result/members.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -176,7 +177,7 @@ static hats_rc check_batch(hats_stage *stage, void *instance, const hats_record 
 
 static hats_rc finish_stage(hats_stage *stage, void *instance) {
     payload *state = instance;
-    HATS_TRY(hats_add_fact(stage, "compared", hats_make_bool(state->log != NULL)));
+    HATS_TRY(hats_add_fact(stage, HATS_FACT_COMPARED, hats_make_bool(state->log != NULL)));
     HATS_TRY(hats_add_fact(stage, "entries_sealed", hats_make_count(state->entries_before)));
     if (state->log != NULL || state->excerpt != NULL) {
         HATS_TRY(state->log != NULL ? payload_log_finish(state) : payload_excerpt_finish(state));

@@ -1,5 +1,6 @@
 /* --payloads: puts what the diff finds into words. */
 #include "payload.h"
+#include "result/members.h"
 
 #include "log/diff.h"
 #include "log/seed.h"
@@ -244,10 +245,10 @@ hats_rc payload_log_finish(payload *state) {
         return hats_give_up(stage, "some sealed lines were neither matched nor reported");
     }
     HATS_TRY(hats_add_fact(stage, "entries_matched", hats_make_count(totals.matched)));
-    HATS_TRY(hats_add_fact(stage, "entries_changed", hats_make_count(log->changed)));
-    HATS_TRY(hats_add_fact(stage, "entries_inserted", hats_make_count(log->inserted)));
-    HATS_TRY(hats_add_fact(stage, "entries_removed", hats_make_count(log->removed)));
-    HATS_TRY(hats_add_fact(stage, "entries_unsealed", hats_make_count(totals.unsealed)));
+    HATS_TRY(hats_add_fact(stage, HATS_FACT_ENTRIES_CHANGED, hats_make_count(log->changed)));
+    HATS_TRY(hats_add_fact(stage, HATS_FACT_ENTRIES_INSERTED, hats_make_count(log->inserted)));
+    HATS_TRY(hats_add_fact(stage, HATS_FACT_ENTRIES_REMOVED, hats_make_count(log->removed)));
+    HATS_TRY(hats_add_fact(stage, HATS_FACT_ENTRIES_UNSEALED, hats_make_count(totals.unsealed)));
     if (totals.unsealed > 0) {
         HATS_TRY(report_unsealed(stage, &totals));
     }

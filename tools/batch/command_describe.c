@@ -4,6 +4,7 @@
 
 #include "base/hex.h"
 #include "canon/time.h"
+#include "result/members.h"
 #include "json/build.h"
 #include "json/tree.h"
 
@@ -92,12 +93,13 @@ json_t *hats_plan_describe(const hats_plan *plan, const hats_session *session, j
     const hats_time_text time = hats_time_format(session->request.logical_time);
     json_t *shard = plan->shard_count == 0
                         ? json_null()
-                        : json_pack("{sI sI}", "index", (json_int_t)plan->shard_index, "count",
-                                    (json_int_t)plan->shard_count);
-    return json_pack("{ss ss so so so sI ss so so}", "verifier_version", hats_version(),
-                     "logical_timestamp", time.text, "options", options_of(arguments, time.text),
-                     "sources", sources_of(arguments), "shard", shard, "all_inputs",
-                     (json_int_t)plan->inputs.all_count, "all_inputs_digest",
-                     hats_hex32(plan->inputs.all_digest).text, "settings", settings, "not_checked",
-                     notes_of(plan, arguments));
+                        : json_pack("{sI sI}", HATS_RESULT_INDEX, (json_int_t)plan->shard_index,
+                                    HATS_RESULT_COUNT, (json_int_t)plan->shard_count);
+    return json_pack("{ss ss so so so sI ss so so}", HATS_RESULT_VERIFIER_VERSION, hats_version(),
+                     HATS_RESULT_LOGICAL_TIMESTAMP, time.text, HATS_RESULT_OPTIONS,
+                     options_of(arguments, time.text), HATS_RESULT_SOURCES, sources_of(arguments),
+                     HATS_RESULT_SHARD, shard, HATS_RESULT_ALL_INPUTS,
+                     (json_int_t)plan->inputs.all_count, HATS_RESULT_ALL_INPUTS_DIGEST,
+                     hats_hex32(plan->inputs.all_digest).text, HATS_RESULT_SETTINGS, settings,
+                     HATS_RESULT_NOT_CHECKED, notes_of(plan, arguments));
 }

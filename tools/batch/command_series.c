@@ -6,6 +6,8 @@
 
 #include "base/escape.h"
 #include "base/hex.h"
+#include "result/members.h"
+#include "tools/report/remarks.h"
 #include "tools/report/saved.h"
 #include "json/access.h"
 #include "json/tree.h"
@@ -16,6 +18,7 @@
 typedef struct member {
     const char *path;
     json_t *result;
+    hats_result_view view;
     const char *hash; /* its content_hash, or "" if it could not be read */
     const char *created_at;
     char previous[128]; /* in lower case, or "" */
@@ -43,12 +46,10 @@ static void worsen(series *s, int32_t exit_code) {
 /* `effect` is the exit code that it brings about. Takes over `message`. */
 static void report(series *s, int32_t effect, const char *code, const char *field,
                    json_t *message) {
-    const char *severity = effect == HATS_EXIT_VERIFIED  ? "warning"
-                           : effect == HATS_EXIT_PARTIAL ? "undecided"
-                                                         : "failure";
-    json_t *finding = json_pack("{s:n,s:s,s:s,s:s,s:s,s:n,s:n,s:o}", "node_id", "error_code", code,
-                                "severity", severity, "stage", "series", "field", field, "expected",
-                                "actual", "message", message);
+    const char *severity = effect == HATS_EXIT_VERIFIED  ? HATS_SEVERITY_WARNING
+                           : effect == HATS_EXIT_PARTIAL ? HATS_SEVERITY_UNDECIDED
+                                                         : HATS_SEVERITY_FAILURE;
+    json_t *finding = hats_finding_new(severity, code, "series", field, message);
     s->is_out_of_memory |=
         json_array_append_new(effect == HATS_EXIT_VERIFIED ? s->warnings : s->failures, finding) !=
         0;
@@ -69,11 +70,12 @@ static bool take_member(void *context, const hats_prepared *item, hats_error *er
     member *m = &s->members[s->count++];
     (void)error;
     m->result = json_incref(item->result);
-    m->path = hats_member_text(m->result, "input");
-    worsen(s, (int32_t)hats_member_number(m->result, "exit_code"));
-    m->hash = hats_member_text(m->result, "content_hash");
-    m->created_at = hats_member_text(m->result, "created_at");
-    const char *previous = hats_member_text(json_object_get(m->result, "attributes"), "previous");
+    m->view = hats_result_view_of(m->result);
+    m->path = hats_view_text(m->view.input);
+    worsen(s, (int32_t)m->view.exit_code);
+    m->hash = hats_view_text(m->view.content_hash);
+    m->created_at = hats_view_text(m->view.created_at);
+    const char *previous = hats_member_text(m->view.attributes, "previous");
     uint8_t hash[32];
     (void)snprintf(m->previous, sizeof m->previous, "%s",
                    hats_hex_decode(hats_bytes_of(previous), hash, sizeof hash)
@@ -133,18 +135,16 @@ static void link_members(series *s) {
 }
 
 /* "" for the keys given by flag, which count as one signer; NULL if no trusted signer is known. The
- * name is the fact `signer` of a shipped stage, which is one that has no `sha256`. */
+ * name is the fact `signer` of a shipped stage. */
 static const char *signer_of(const member *m) {
-    const json_t *trusted = json_object_get(json_object_get(m->result, "answers"), "trusted");
-    size_t i = 0;
-    const json_t *stage = NULL;
-    json_array_foreach(json_object_get(m->result, "stages"), i, stage) {
-        const char *name = hats_member_text(json_object_get(stage, "facts"), "signer");
-        if (name[0] != '\0' && json_object_get(stage, "sha256") == NULL) {
+    for (size_t i = 0; i < json_array_size(m->view.stages); i++) {
+        const hats_stage_view stage = hats_stage_at(m->view.stages, i);
+        const char *name = hats_member_text(stage.facts, "signer");
+        if (name[0] != '\0' && !stage.is_third_party) {
             return name;
         }
     }
-    return hats_member_is(trusted, "answer", "yes") ? "" : NULL;
+    return m->view.answers[HATS_VIEW_TRUSTED].tone == HATS_TONE_GOOD ? "" : NULL;
 }
 
 static const char *in_words(const char *signer) {
@@ -152,13 +152,13 @@ static const char *in_words(const char *signer) {
 }
 
 static void check_link(series *s, const member *before, const member *m) {
-    if (!json_is_true(json_object_get(m->result, "sealed"))) {
+    if (!m->view.is_sealed) {
         report(s, HATS_EXIT_PARTIAL, "SERIES_LINK_UNSEALED", "seal",
                hats_json_tree_printf("%s has no seal, so nothing signed says that it follows %s",
                                      m->path, before->path));
     }
-    const char *tenant_before = hats_member_text(before->result, "tenant_id");
-    const char *tenant = hats_member_text(m->result, "tenant_id");
+    const char *tenant_before = hats_view_text(before->view.tenant_id);
+    const char *tenant = hats_view_text(m->view.tenant_id);
     if (strcmp(tenant_before, tenant) != 0) {
         report(s, HATS_EXIT_REJECTED, "SERIES_BROKEN", "tenant_id",
                hats_json_tree_printf("the tenant changes from %s in %s to %s in %s", tenant_before,
@@ -173,8 +173,7 @@ static void check_link(series *s, const member *before, const member *m) {
                hats_json_tree_printf("the signer changes from %s in %s to %s in %s",
                                      in_words(signer_before), before->path, in_words(signer),
                                      m->path));
-    } else if (!json_equal(json_object_get(before->result, "signers"),
-                           json_object_get(m->result, "signers"))) {
+    } else if (!json_equal(before->view.signers, m->view.signers)) {
         report(s, HATS_EXIT_VERIFIED, "SERIES_KEY_CHANGED", "signers",
                hats_json_tree_printf("the signer's keys change between %s and %s", before->path,
                                      m->path));
@@ -231,15 +230,16 @@ static void check_series(series *s) {
 }
 
 static json_t *verdict_of(const series *s) {
-    return json_pack("{s:s,s:i,s:O,s:O,s:O}", "status", hats_status_of_exit_code(s->exit_code),
-                     "exit_code", s->exit_code, "failures", s->failures, "warnings", s->warnings,
-                     "not_checked", s->not_checked);
+    return json_pack("{s:s,s:i,s:O,s:O,s:O}", HATS_RESULT_STATUS,
+                     hats_status_of_exit_code(s->exit_code), HATS_RESULT_EXIT_CODE, s->exit_code,
+                     HATS_RESULT_FAILURES, s->failures, HATS_RESULT_WARNINGS, s->warnings,
+                     HATS_RESULT_NOT_CHECKED, s->not_checked);
 }
 
 static bool print_json(const series *s, hats_error *error) {
     json_t *whole = verdict_of(s);
     json_t *bundles = json_array();
-    bool ok = json_object_set_new(whole, "bundles", bundles) == 0;
+    bool ok = json_object_set_new(whole, HATS_RESULT_BUNDLES, bundles) == 0;
     for (size_t i = 0; ok && i < s->count; i++) {
         ok = json_array_append(bundles, s->order[i]->result) == 0;
     }
@@ -251,34 +251,43 @@ static bool print_json(const series *s, hats_error *error) {
 static void print_findings(const json_t *findings, const char *indent, size_t most) {
     const size_t count = json_array_size(findings);
     for (size_t i = 0; i < count && i < most; i++) {
-        const json_t *finding = json_array_get(findings, i);
-        hats_print_line("%s%s %s: %s", indent, hats_member_text(finding, "severity"),
-                        hats_member_text(finding, "error_code"),
-                        hats_member_text(finding, "message"));
+        const hats_finding_view finding = hats_finding_at(findings, i);
+        hats_print_line("%s%s %s: %s", indent, hats_view_text(finding.severity),
+                        hats_view_text(finding.code), hats_view_text(finding.message));
     }
     if (count > most) {
         hats_print_line("%sand %zu more; verify it alone to see them", indent, count - most);
     }
 }
 
-static void print_text(const series *s) {
+static bool print_member(const member *m, hats_error *error) {
+    hats_buffer remarks = {0};
+    hats_print_line("  %-11s %-24s  %s", hats_view_text(m->view.status), m->created_at, m->path);
+    if (m->view.error.size > 0) {
+        hats_print_line("    %s", hats_view_text(m->view.error));
+    }
+    print_findings(m->view.failures, "    ", 3);
+    print_findings(m->view.warnings, "    ", 3);
+    hats_report_remarks(&remarks, &m->view, 4);
+    const bool ok = hats_print_buffer(&remarks, error);
+    hats_buffer_free(&remarks);
+    return ok;
+}
+
+static bool print_text(const series *s, hats_error *error) {
     hats_print_line("%s: a series of %zu bundle%s", hats_status_of_exit_code(s->exit_code),
                     s->count, s->count == 1 ? "" : "s");
     for (size_t i = 0; i < s->count; i++) {
-        const member *m = s->order[i];
-        hats_print_line("  %-11s %-24s  %s", hats_member_text(m->result, "status"), m->created_at,
-                        m->path);
-        if (hats_member_text(m->result, "error")[0] != '\0') {
-            hats_print_line("    %s", hats_member_text(m->result, "error"));
+        if (!print_member(s->order[i], error)) {
+            return false;
         }
-        print_findings(json_object_get(m->result, "failures"), "    ", 3);
-        print_findings(json_object_get(m->result, "warnings"), "    ", 3);
     }
     print_findings(s->failures, "", SIZE_MAX);
     print_findings(s->warnings, "", SIZE_MAX);
     for (size_t i = 0; i < json_array_size(s->not_checked); i++) {
         hats_print_line("Not checked: %s", json_string_value(json_array_get(s->not_checked, i)));
     }
+    return true;
 }
 
 /* In the formats for many results, the verdict on the series is one more of them. */
@@ -318,11 +327,15 @@ static int32_t show_series(series *s, const hats_arguments *arguments, const hat
     if (!hats_format_of(arguments)->has_single_form) {
         return report_as_batch(s, arguments, run);
     }
-    if (hats_flag_is(arguments, "format", "json")) {
-        return print_json(s, &error) ? s->exit_code : hats_complain(&error);
+    /* These two forms have no summary, so the series takes the warnings about the run. */
+    json_t *run_warnings = hats_summary_view_of(run).warnings;
+    if (run_warnings != NULL && json_array_extend(s->warnings, run_warnings) != 0) {
+        (void)hats_out_of_memory(&error);
+        return hats_show_error(arguments, &error);
     }
-    print_text(s);
-    return s->exit_code;
+    const bool ok =
+        hats_flag_is(arguments, "format", "json") ? print_json(s, &error) : print_text(s, &error);
+    return ok ? s->exit_code : hats_complain(&error);
 }
 
 int32_t hats_verify_series(hats_session *session, const hats_plan *plan) {

@@ -1,6 +1,8 @@
 #include "case.h"
 
 #include "base/file.h"
+#include "result/members.h"
+#include "result/view.h"
 #include "json/access.h"
 
 #include <inttypes.h>
@@ -60,14 +62,17 @@ json_t *hats_cases_load(const char *path, hats_error *error) {
 static bool has_code(const json_t *findings, const char *code) {
     bool found = false;
     for (size_t i = 0; i < json_array_size(findings); i++) {
-        found = found || hats_member_is(json_array_get(findings, i), "error_code", code);
+        found = found || hats_bytes_is(hats_finding_at(findings, i).code, code);
     }
     return found;
 }
 
 bool hats_case_holds(const json_t *expected, const hats_verifier_answer *answer, hats_error *why) {
-    static const char *const compared[] = {"status", "frame_result", "frame_hash", "content_hash"};
+    /* A case gives these under the names that a result has for them. */
+    static const char *const compared[] = {HATS_RESULT_STATUS, HATS_RESULT_FRAME_RESULT,
+                                           HATS_RESULT_FRAME_HASH, HATS_RESULT_CONTENT_HASH};
     const json_t *result = answer->output;
+    const hats_result_view view = hats_result_view_of(result);
     if (answer->exit_code != hats_member_number(expected, "exit")) {
         return hats_fail(why, "exit code %d, expected %" PRId64, answer->exit_code,
                          hats_member_number(expected, "exit"));
@@ -85,8 +90,7 @@ bool hats_case_holds(const json_t *expected, const hats_verifier_answer *answer,
     const json_t *codes = json_object_get(expected, "codes");
     for (size_t i = 0; i < json_array_size(codes); i++) {
         const char *code = json_string_value(json_array_get(codes, i));
-        if (!has_code(json_object_get(result, "failures"), code) &&
-            !has_code(json_object_get(result, "warnings"), code)) {
+        if (!has_code(view.failures, code) && !has_code(view.warnings, code)) {
             return hats_fail(why, "it did not report %s", code);
         }
     }

@@ -2,6 +2,7 @@
 #include "case.h"
 #include "cli/output.h"
 
+#include "result/view.h"
 #include "json/access.h"
 
 #include <stdio.h>
@@ -31,8 +32,8 @@ static bool find_calling_form(trial *t, const json_t *cases, hats_error *error) 
     hats_verifier_answer answer;
     const bool ok = hats_verifier_ask(
         &t->program, as_given, json_object_get(json_array_get(cases, i), "args"), &answer, error);
-    const bool has_verdict = !hats_member_is(answer.output, "status", "") &&
-                             !hats_member_is(answer.output, "status", "ERROR");
+    const hats_result_view result = hats_result_view_of(answer.output);
+    const bool has_verdict = result.status.size > 0 && !hats_verdict_is_error(result.verdict);
     t->leading = has_verdict ? as_given : with_verify;
     json_decref(answer.output);
     return ok;

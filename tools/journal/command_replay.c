@@ -5,6 +5,7 @@
 #include "record.h"
 
 #include "base/hex.h"
+#include "result/view.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -404,14 +405,14 @@ static int32_t report(replay *work) {
     }
     const bool is_match =
         hats_bytes_equal(then->run_digest, (hats_bytes){as_recorded, sizeof as_recorded});
+    const hats_result_view result = hats_result_view_of(work->value);
     json_t *outcome =
         json_pack("{sI sb sb ss% ss ss? ss? so}", "seq", (json_int_t)work->entry.seq, "match",
                   is_match, "same_run_digest", hats_bytes_equal(then->run_digest, now->run_digest),
                   "recorded_status", (const char *)then->status.data, then->status.size,
                   "recorded_run_digest", hats_hex32(then->run_digest.data).text, "status",
-                  hats_member_text_or_null(work->value, "status"), "run_digest",
-                  hats_member_text_or_null(work->value, "run_digest"), "differences",
-                  list_differences(then, now));
+                  (const char *)result.status.data, "run_digest",
+                  (const char *)result.run_digest.data, "differences", list_differences(then, now));
     const bool is_explained = json_array_size(json_object_get(outcome, "differences")) > 0;
     int32_t exit_code = is_match ? 0 : is_explained ? HATS_EXIT_REJECTED : HATS_EXIT_FAULT;
     if (outcome != NULL && !hats_wants_json(work->arguments)) {

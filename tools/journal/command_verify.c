@@ -8,6 +8,7 @@
 
 #include "base/hex.h"
 #include "canon/uuid.h"
+#include "result/members.h"
 #include "json/reader.h"
 
 #include <inttypes.h>
@@ -280,10 +281,11 @@ static bool hold_to_history(attempt *work, hats_journal *journal, hats_verified_
 static bool add_receipt(json_t *value, const hats_appended_run *appended,
                         const hats_verified_head *head) {
     json_t *extends = is_head(head) ? json_integer(head->seq) : json_null();
-    return json_object_set_new(value, "journal",
-                               json_pack("{sI ss ss ss so}", "seq", (json_int_t)appended->seq,
-                                         "entry_hash", hats_hex32(appended->entry_hash).text,
-                                         "run_seed", hats_hex32(appended->run_seed).text, "root",
+    return json_object_set_new(value, HATS_RESULT_JOURNAL,
+                               json_pack("{sI ss ss ss so}", HATS_RESULT_SEQ,
+                                         (json_int_t)appended->seq, "entry_hash",
+                                         hats_hex32(appended->entry_hash).text, "run_seed",
+                                         hats_hex32(appended->run_seed).text, "root",
                                          hats_hex32(appended->root).text, "extends", extends)) == 0;
 }
 

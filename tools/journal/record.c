@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "base/hex.h"
 #include "canon/cbor.h"
+#include "result/view.h"
 
 #include <limits.h>
 #include <unistd.h>
@@ -62,15 +63,15 @@ static hats_bytes keep_path(hats_run_record *record, const char *path) {
     return keep(record, &whole);
 }
 
-static hats_bytes text_member(const json_t *object, const char *name) {
-    const char *text = json_string_value(json_object_get(object, name));
-    return text != NULL ? hats_bytes_of(text) : (hats_bytes){NULL, 0};
+/* An entry's texts end at a NUL. */
+static hats_bytes up_to_nul(hats_bytes text) {
+    return text.data != NULL ? hats_bytes_of(hats_view_text(text)) : text;
 }
 
-static hats_bytes hash_member(hats_run_record *record, const json_t *object, const char *name) {
+static hats_bytes keep_hex_hash(hats_run_record *record, hats_bytes hex) {
     uint8_t hash[HATS_HASH_SIZE];
-    return hats_hex_decode(text_member(object, name), hash, sizeof hash) ? keep_hash(record, hash)
-                                                                         : (hats_bytes){NULL, 0};
+    return hats_hex_decode(hex, hash, sizeof hash) ? keep_hash(record, hash)
+                                                   : (hats_bytes){NULL, 0};
 }
 
 /* The host has no hash of an input that ended a run early. */
@@ -107,8 +108,7 @@ static hats_shape_list list_codes(hats_run_record *record, const json_t *failure
     const char *seen[CODES_MOST];
     list_writer list = {0};
     for (size_t i = 0; i < json_array_size(failures) && list.count < CODES_MOST; i++) {
-        const char *code =
-            json_string_value(json_object_get(json_array_get(failures, i), "error_code"));
+        const char *code = (const char *)hats_finding_at(failures, i).code.data;
         bool is_new = code != NULL;
         for (size_t k = 0; is_new && k < list.count; k++) {
             is_new = strcmp(seen[k], code) != 0;
@@ -172,32 +172,29 @@ static bool list_stages(hats_run_record *record, const hats_pipeline *pipeline, 
 
 /* An error's message is left out: it may quote a secret that was given by mistake. */
 bool hats_record_run(hats_run_record *record, const hats_finished_run *run, hats_error *error) {
-    const json_t *value = run->value;
-    const json_t *nodes = json_object_get(value, "nodes_total");
+    const hats_result_view result = hats_result_view_of(run->value);
     hats_run_details *details = &record->details;
     details->logical_timestamp = run->request->logical_time;
     details->exit_code = hats_result_exit_code(run->result);
     details->status = hats_bytes_of(hats_status_name(hats_result_status(run->result)));
     details->input = keep_text(record, run->path);
     details->verifier_version = hats_bytes_of(hats_version());
-    details->codes = list_codes(record, json_object_get(value, "failures"));
-    details->signers = list_signers(record, json_object_get(value, "signers"));
+    details->codes = list_codes(record, result.failures);
+    details->signers = list_signers(record, result.signers);
     details->options = list_options(record, run);
-    details->input_sha256 = hash_member(record, value, "input_sha256");
+    details->input_sha256 = keep_hex_hash(record, result.input_sha256);
     if (details->input_sha256.data == NULL && run->input != NULL) {
         details->input_sha256 = hash_input(record, run->input);
     }
-    details->proof_profile = text_member(value, "proof_profile");
-    details->bundle_id = text_member(value, "bundle_id");
-    details->session_id = text_member(value, "session_id");
-    details->tenant_id = text_member(value, "tenant_id");
-    details->nodes_total = json_is_integer(nodes) && json_integer_value(nodes) >= 0
-                               ? json_integer_value(nodes)
-                               : HATS_NO_COUNT;
-    details->head_hash = hash_member(record, value, "head_hash");
-    details->content_hash = hash_member(record, value, "content_hash");
-    details->frame_hash = hash_member(record, value, "frame_hash");
-    details->run_digest = hash_member(record, value, "run_digest");
+    details->proof_profile = up_to_nul(result.proof_profile);
+    details->bundle_id = up_to_nul(result.bundle_id);
+    details->session_id = up_to_nul(result.session_id);
+    details->tenant_id = up_to_nul(result.tenant_id);
+    details->nodes_total = result.nodes_total >= 0 ? result.nodes_total : HATS_NO_COUNT;
+    details->head_hash = keep_hex_hash(record, result.head_hash);
+    details->content_hash = keep_hex_hash(record, result.content_hash);
+    details->frame_hash = keep_hex_hash(record, result.frame_hash);
+    details->run_digest = keep_hex_hash(record, result.run_digest);
     if (run->pipeline != NULL) {
         details->pipeline_digest = keep_hash(record, hats_pipeline_digest(run->pipeline));
     }
@@ -242,7 +239,7 @@ static bool is_proved_public(const hats_finished_run *run, const hats_file_info 
     for (size_t i = 0; i < run->request->argument_count; i++) {
         keys += strcmp(run->request->arguments[i].name, file->parameter) == 0 ? 1 : 0;
     }
-    return keys > 0 && json_array_size(json_object_get(run->value, "signers")) == keys &&
+    return keys > 0 && json_array_size(hats_result_view_of(run->value).signers) == keys &&
            holds_key_alone((hats_bytes){file->contents.as.bytes, file->contents.size});
 }
 

@@ -4,10 +4,10 @@
 #include "cli/output.h"
 #include "host/client/results.h"
 #include "rehearse.h"
+#include "result/view.h"
 
 #include "base/file.h"
 #include "tools/pipeline/made_up/case.h"
-#include "json/access.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -122,11 +122,9 @@ static void show_difference(trial *self, const char *how, const hats_case_findin
                     finding->severity, message[0] != '\0' ? "  " : "", message);
 }
 
-static void match_finding(trial *self, const json_t *reported) {
-    const json_t *node = json_object_get(reported, "node_id");
-    const hats_case_finding found = {hats_member_text(reported, "error_code"),
-                                     hats_member_text(reported, "severity"),
-                                     json_is_integer(node) ? json_integer_value(node) : -1};
+static void match_finding(trial *self, hats_finding_view reported) {
+    const hats_case_finding found = {hats_view_text(reported.code),
+                                     hats_view_text(reported.severity), reported.node};
     if (strcmp(found.code, HATS_MADE_UP_CODE) == 0) {
         return;
     }
@@ -139,19 +137,19 @@ static void match_finding(trial *self, const json_t *reported) {
             return;
         }
     }
-    show_difference(self, "unexpected", &found, hats_member_text(reported, "message"));
+    show_difference(self, "unexpected", &found, hats_view_text(reported.message));
 }
 
-static bool compare(trial *self, const json_t *result, hats_error *error) {
-    if (json_object_size(json_object_get(result, "omitted")) > 0) {
+static bool compare(trial *self, const json_t *json, hats_error *error) {
+    const hats_result_view result = hats_result_view_of(json);
+    if (json_object_size(result.omitted) > 0) {
         return hats_fail(error, "%s gives more findings than a result lists; shorten it",
                          self->path);
     }
-    static const char *const lists[] = {"failures", "warnings"};
+    const json_t *const lists[] = {result.failures, result.warnings};
     for (size_t i = 0; i < HATS_COUNT(lists); i++) {
-        const json_t *list = json_object_get(result, lists[i]);
-        for (size_t k = 0; k < json_array_size(list); k++) {
-            match_finding(self, json_array_get(list, k));
+        for (size_t k = 0; k < json_array_size(lists[i]); k++) {
+            match_finding(self, hats_finding_at(lists[i], k));
         }
     }
     for (size_t i = 0; i < self->made_up.expected_count; i++) {

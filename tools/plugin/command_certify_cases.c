@@ -2,6 +2,7 @@
 #include "cli/parse.h"
 #include "command_certify.h"
 #include "host/client/results.h"
+#include "result/view.h"
 #include "tools/conformance/case.h"
 
 #include "base/file.h"
@@ -28,12 +29,11 @@ typedef struct {
 } case_tally;
 
 static bool has_run_stage(const hats_certification *c, const json_t *result) {
-    const json_t *stages = json_object_get(result, "stages");
+    const json_t *stages = hats_result_view_of(result).stages;
     bool found = false;
     for (size_t i = 0; i < json_array_size(stages); i++) {
-        const json_t *stage = json_array_get(stages, i);
-        found = found || (hats_member_is(stage, "sha256", hats_hex32(c->sha256).text) &&
-                          !json_is_true(json_object_get(stage, "skipped")));
+        const hats_stage_view stage = hats_stage_at(stages, i);
+        found |= hats_bytes_is(stage.sha256, hats_hex32(c->sha256).text) && !stage.is_skipped;
     }
     return found;
 }
@@ -41,8 +41,9 @@ static bool has_run_stage(const hats_certification *c, const json_t *result) {
 /* False, with the reason, if the result under the baseline is wrong in itself. */
 static bool is_acceptable(const hats_certification *c, const test_case *one, json_t *result,
                           hats_error *why) {
-    const hats_verifier_answer answer = {(int32_t)hats_member_number(result, "exit_code"), result};
-    const bool is_error = hats_member_is(result, "status", "ERROR");
+    const hats_result_view view = hats_result_view_of(result);
+    const hats_verifier_answer answer = {(int32_t)view.exit_code, result};
+    const bool is_error = hats_verdict_is_error(view.verdict);
     /* A reader of another format is right to refuse our bundles. */
     const bool may_be_error =
         answer.exit_code == HATS_EXIT_ERROR &&
@@ -51,7 +52,7 @@ static bool is_acceptable(const hats_certification *c, const test_case *one, jso
              : !hats_pipeline_stage(c->pipeline, 0)->is_shipped ||
                    strcmp(hats_pipeline_stage(c->pipeline, 0)->plugin->id, "schema") != 0);
     if (is_error && !may_be_error) {
-        return hats_fail(why, "%s", hats_member_text(result, "error"));
+        return hats_fail(why, "%s", hats_view_text(view.error));
     }
     return (is_error || has_run_stage(c, result) ||
             hats_fail(why, "it does not run this binary")) &&
@@ -70,7 +71,8 @@ static bool vary(const hats_certification *c, const test_case *one,
         ok = hats_trial_run(&one->trial, &c->variations.items[i], &outcome, error);
         has_changed[i] = memcmp(outcome.hash, baseline->hash, HATS_HASH_SIZE) != 0;
         if (has_changed[i] && first.message[0] == '\0') {
-            (void)hats_fail(&first, "%s", hats_member_text(outcome.result, "error"));
+            (void)hats_fail(&first, "%s",
+                            hats_view_text(hats_result_view_of(outcome.result).error));
         }
         hats_trial_outcome_free(&outcome);
     }
@@ -91,7 +93,7 @@ static bool run_case(hats_certification *c, const test_case *one, case_tally *ta
     if (ok && !is_acceptable(c, one, baseline.result, &why)) {
         hats_certification_note(c, HATS_CHECK_FAILED, one->source, "case %s: %s", one->id,
                                 why.message);
-        tally->has_faulted = hats_member_number(baseline.result, "exit_code") == HATS_EXIT_FAULT;
+        tally->has_faulted = hats_result_view_of(baseline.result).exit_code == HATS_EXIT_FAULT;
     } else if (ok && (ok = vary(c, one, &baseline, &blame, error)) && blame.size > 0) {
         hats_certification_note(c, HATS_CHECK_FAILED, one->source,
                                 "case %s: the result is changed by %s", one->id,
@@ -100,10 +102,11 @@ static bool run_case(hats_certification *c, const test_case *one, case_tally *ta
     if (ok) {
         tally->passed += c->failures == failures;
         tally->with_stage += has_run_stage(c, baseline.result);
-        json_t *row = json_pack("{s:s, s:s, s:b, s:s, s:O?}", "source", one->source, "id", one->id,
-                                "passed", c->failures == failures, "status",
-                                hats_member_text(baseline.result, "status"), "run_digest",
-                                json_object_get(baseline.result, "run_digest"));
+        const hats_result_view result = hats_result_view_of(baseline.result);
+        json_t *row =
+            json_pack("{s:s, s:s, s:b, s:s, s:s?}", "source", one->source, "id", one->id, "passed",
+                      c->failures == failures, "status", hats_view_text(result.status),
+                      "run_digest", (const char *)result.run_digest.data);
         c->is_short_of_memory |= json_array_append_new(c->cases, row) != 0;
     }
     hats_buffer_free(&blame);

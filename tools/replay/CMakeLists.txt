@@ -1,7 +1,7 @@
 # Runs under a variation, for replay --vary and for plugin certify.
 hats_program(hats-trial ${HATS_PRIVATE_DIR} SOURCES command_trial.c LINK hats_cli)
 install(TARGETS hats-trial RUNTIME DESTINATION ${HATS_PRIVATE_DIR})
-hats_library(trial SOURCES trial.c variation.c LINK hats_host hats_crypto PkgConfig::JANSSON)
+hats_library(trial SOURCES trial.c variation.c LINK hats_host hats_crypto hats_result)
 add_dependencies(hats_trial hats-trial)
 
 hats_commands(replay SOURCES command.c command_report.c command_vary.c tally.c

@@ -8,7 +8,7 @@
 #include "base/heap.h"
 #include "base/hex.h"
 #include "compress/magic.h"
-#include "json/access.h"
+#include "result/view.h"
 
 #include <stdlib.h>
 
@@ -173,7 +173,7 @@ static int32_t exit_code_of(const hats_replay *replay) {
     if (replay->expected != NULL) {
         return hats_replay_is_as_expected(replay) ? HATS_EXIT_VERIFIED : HATS_EXIT_REJECTED;
     }
-    return (int32_t)hats_member_number(replay->result, "exit_code");
+    return (int32_t)hats_result_view_of(replay->result).exit_code;
 }
 
 /* A frame has no mark of its own. It is told from keys, bundles and logs, packed or not. */

@@ -3,8 +3,8 @@
 #include "cli/output.h"
 
 #include "base/hex.h"
+#include "result/members.h"
 #include "tools/report/cause.h"
-#include "json/access.h"
 
 #include <inttypes.h>
 
@@ -132,9 +132,10 @@ bool hats_replay_print_text(const hats_replay *replay, hats_error *error) {
     const hats_replay_tally *tally = &replay->tally;
     const size_t rate = tally->matches * 1000 / tally->count; /* rounded down: 100.0 means all */
     const int64_t each = replay->duration_ns / (int64_t)tally->count / (NS_PER_MS / 100);
+    const hats_result_view result = hats_result_view_of(replay->result);
     hats_print_line("HATS Replay Engine v%s", hats_version());
-    hats_print_line("Bundle: %s", or_none(hats_member_text(replay->result, "bundle_id")));
-    hats_print_line("Logical timestamp: %s", hats_member_text(replay->result, "logical_timestamp"));
+    hats_print_line("Bundle: %s", or_none(hats_view_text(result.bundle_id)));
+    hats_print_line("Logical timestamp: %s", hats_view_text(result.logical_timestamp));
     print_iterations(tally);
     hats_print_line("Result: %s", status_of(replay));
     hats_print_line("  Iterations: %zu", tally->count);
@@ -148,8 +149,7 @@ bool hats_replay_print_text(const hats_replay *replay, hats_error *error) {
         print_divergence(replay, &line);
     } else {
         describe_verdict(&line, replay->result);
-        hats_print_line("  Content hash: %s",
-                        or_none(hats_member_text(replay->result, "content_hash")));
+        hats_print_line("  Content hash: %s", or_none(hats_view_text(result.content_hash)));
         hats_print_line("  Verdict: %s", hats_buffer_text(&line));
     }
     if (replay->varied != NULL) {
@@ -211,17 +211,17 @@ bool hats_replay_print_json(const hats_replay *replay, hats_error *error) {
     const int64_t each_us = total_us / (int64_t)tally->count;
     json_t *report = json_pack(
         "{s:s, s:O, s:O, s:I, s:I, s:s, s:f, s:f, s:f, s:O, s:O, s:O, s:o, s:O, s:s, s:o, s:o}",
-        "status", status_of(replay), "bundle_id", json_object_get(result, "bundle_id"),
-        "logical_timestamp", json_object_get(result, "logical_timestamp"), "iterations",
+        "status", status_of(replay), "bundle_id", json_object_get(result, HATS_RESULT_BUNDLE_ID),
+        "logical_timestamp", json_object_get(result, HATS_RESULT_LOGICAL_TIMESTAMP), "iterations",
         (json_int_t)tally->count, "unique_frame_hashes", (json_int_t)tally->unique_frames,
         "frame_hash", hats_hex32(tally->usual->frame_hash).text, "match_rate",
         (double)tally->matches / (double)tally->count, "per_iteration_ms", (double)each_us / 1000,
         "total_duration_ms", (double)total_us / 1000, "frame_result",
-        json_object_get(result, "frame_result"), "content_hash",
-        json_object_get(result, "content_hash"), "trust_checked",
-        json_object_get(result, "trust_checked"), "divergent_iterations",
-        divergent_iterations(tally), "verdict", json_object_get(result, "status"), "run_digest",
-        hats_hex32(tally->usual->run_digest).text, "first_difference",
+        json_object_get(result, HATS_RESULT_FRAME_RESULT), "content_hash",
+        json_object_get(result, HATS_RESULT_CONTENT_HASH), "trust_checked",
+        json_object_get(result, HATS_RESULT_TRUST_CHECKED), "divergent_iterations",
+        divergent_iterations(tally), "verdict", json_object_get(result, HATS_RESULT_STATUS),
+        "run_digest", hats_hex32(tally->usual->run_digest).text, "first_difference",
         difference_as_json(replay->difference), "matches_expected",
         replay->expected != NULL ? json_boolean(hats_replay_is_as_expected(replay)) : json_null());
     const bool ok = (replay->varied == NULL || add_variations(report, replay->varied) ||

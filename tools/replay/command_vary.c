@@ -6,7 +6,7 @@
 #include "base/hex.h"
 #include "base/pipe.h"
 #include "canon/time.h"
-#include "json/access.h"
+#include "result/view.h"
 
 /* The time goes as it was understood, since "now" would differ in each process. */
 static void describe_run(hats_trial *trial, const hats_session *session, const hats_input *input) {
@@ -30,18 +30,18 @@ static void describe_run(hats_trial *trial, const hats_session *session, const h
 }
 
 /* Zeros for an error, which has none. */
-static void read_hash(const json_t *result, const char *member, uint8_t hash[HATS_HASH_SIZE]) {
-    if (!hats_hex_decode(hats_bytes_of(hats_member_text(result, member)), hash, HATS_HASH_SIZE)) {
+static void read_hash(hats_bytes hex, uint8_t hash[HATS_HASH_SIZE]) {
+    if (!hats_hex_decode(hex, hash, HATS_HASH_SIZE)) {
         memset(hash, 0, HATS_HASH_SIZE);
     }
 }
 
-static bool require_verdict(const json_t *result, hats_error *error) {
-    if (!hats_member_is(result, "status", "ERROR")) {
+static bool require_verdict(const hats_result_view *result, hats_error *error) {
+    if (!hats_verdict_is_error(result->verdict)) {
         return true;
     }
-    hats_error_set(error, hats_member_number(result, "exit_code") == HATS_EXIT_FAULT, 0, 0, "%s",
-                   hats_member_text(result, "error"));
+    hats_error_set(error, result->verdict == HATS_VERDICT_FAULT, 0, 0, "%s",
+                   hats_view_text(result->error));
     return false;
 }
 
@@ -53,12 +53,13 @@ static bool iterate(hats_varied *varied, const hats_trial *trial, size_t index,
         hats_trial_outcome_free(&outcome);
         return false;
     }
-    read_hash(outcome.result, "frame_hash", iteration->frame_hash);
-    read_hash(outcome.result, "run_digest", iteration->run_digest);
+    const hats_result_view result = hats_result_view_of(outcome.result);
+    read_hash(result.frame_hash, iteration->frame_hash);
+    read_hash(result.run_digest, iteration->run_digest);
     memcpy(iteration->result_hash, outcome.hash, HATS_HASH_SIZE);
     if (index == 0) {
         varied->baseline = outcome;
-        return require_verdict(outcome.result, error);
+        return require_verdict(&result, error);
     }
     const bool differs = memcmp(outcome.hash, varied->baseline.hash, HATS_HASH_SIZE) != 0;
     varied->has_changed[variation] |= differs;

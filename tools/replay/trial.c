@@ -2,7 +2,8 @@
 
 #include "base/file.h"
 #include "base/hex.h"
-#include "json/access.h"
+#include "result/members.h"
+#include "result/view.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -128,8 +129,9 @@ static json_t *result_of_death(const hats_trial *trial, int status) {
         snprintf(cause, sizeof cause, "the run gave no result, and exit status %d",
                  WEXITSTATUS(status));
     }
-    return json_pack("{s:s, s:i, s:s}", "status", "ERROR", "exit_code", HATS_EXIT_FAULT, "error",
-                     cause);
+    return json_pack("{s:s, s:i, s:s}", HATS_RESULT_STATUS,
+                     hats_verdicts[HATS_VERDICT_FAULT].status, HATS_RESULT_EXIT_CODE,
+                     HATS_EXIT_FAULT, HATS_RESULT_ERROR, cause);
 }
 
 /* The frame in hex on one line, and then the result. NULL if it is not that. */
@@ -172,35 +174,41 @@ void hats_trial_outcome_free(hats_trial_outcome *outcome) {
     memset(outcome, 0, sizeof *outcome);
 }
 
-/* Of the first items of a list that differ, the one about the earlier node; NULL if none do. */
-static const json_t *first_unshared(const json_t *a, const json_t *b, const char *list) {
-    for (size_t i = 0;; i++) {
-        const json_t *left = json_array_get(json_object_get(a, list), i);
-        const json_t *right = json_array_get(json_object_get(b, list), i);
-        if (left == NULL || right == NULL) {
-            return left != NULL ? left : right;
-        }
-        if (!json_equal(left, right)) {
-            return (uint64_t)hats_member_number(left, "node_id") <=
-                           (uint64_t)hats_member_number(right, "node_id")
-                       ? left
-                       : right;
-        }
+/* The index of the first items that differ; the size of the lists if none do. */
+static size_t first_unshared(const json_t *a, const json_t *b) {
+    size_t i = 0;
+    while (json_equal(json_array_get(a, i), json_array_get(b, i))) {
+        i++;
     }
+    return i;
 }
 
-hats_difference hats_trial_difference(const json_t *a, const json_t *b) {
-    if (!hats_member_is(a, "input_sha256", hats_member_text(b, "input_sha256"))) {
+/* Of the first findings that differ, the one about the earlier node. */
+static hats_finding_view first_unshared_finding(const json_t *a, const json_t *b) {
+    const size_t index = first_unshared(a, b);
+    const hats_finding_view left = hats_finding_at(a, index), right = hats_finding_at(b, index);
+    if (!left.exists || !right.exists) {
+        return left.exists ? left : right;
+    }
+    return (uint64_t)left.node <= (uint64_t)right.node ? left : right;
+}
+
+hats_difference hats_trial_difference(const json_t *first, const json_t *second) {
+    const hats_result_view a = hats_result_view_of(first), b = hats_result_view_of(second);
+    if (!hats_bytes_equal(a.input_sha256, b.input_sha256)) {
         return (hats_difference){.id = HATS_NO_ID};
     }
-    const json_t *finding = first_unshared(a, b, "failures");
-    finding = finding != NULL ? finding : first_unshared(a, b, "warnings");
-    if (finding != NULL) {
-        return (hats_difference){hats_member_text(finding, "stage"),
-                                 json_string_value(json_object_get(finding, "record_kind")),
-                                 (uint64_t)hats_member_number(finding, "node_id")};
+    hats_finding_view finding = first_unshared_finding(a.failures, b.failures);
+    if (!finding.exists) {
+        finding = first_unshared_finding(a.warnings, b.warnings);
     }
-    const json_t *stage = first_unshared(a, b, "stages");
-    return (hats_difference){stage != NULL ? hats_member_text(stage, "id") : "(not known)", NULL,
+    if (finding.exists) {
+        return (hats_difference){hats_view_text(finding.stage),
+                                 (const char *)finding.record_kind.data, (uint64_t)finding.node};
+    }
+    const size_t index = first_unshared(a.stages, b.stages);
+    const hats_bytes id =
+        hats_stage_at(index < json_array_size(a.stages) ? a.stages : b.stages, index).id;
+    return (hats_difference){id.data != NULL ? hats_view_text(id) : "(not known)", NULL,
                              HATS_NO_ID};
 }

@@ -56,7 +56,7 @@ int32_t hats_session_verify(const hats_session *session, const char *path) {
     const char *log = hats_result_found_log(result);
     /* The JSON result of one input holds no path. */
     if (log != NULL && !hats_flag_is(session->arguments, "format", "json")) {
-        value = hats_with_member(value, "log", hats_json_tree_printf("%s", log));
+        value = hats_with_member(value, HATS_RESULT_LOG, hats_json_tree_printf("%s", log));
     }
     hats_result_free(result);
     const int32_t exit_code = hats_show_result(session->arguments, value);
