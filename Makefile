@@ -5,8 +5,9 @@ CMAKE_FLAGS ?=
 PREFIX ?= /usr/local
 # A tree that is already configured keeps its generator.
 GENERATOR = $(if $(wildcard $(BUILD)/CMakeCache.txt),,-G Ninja)
+CTEST = ctest --test-dir $(BUILD) -j $(JOBS) --output-on-failure --no-tests=error
 
-.PHONY: all demo everything test test-slurm bench lint install clean
+.PHONY: all demo everything test test-exhaustive test-all test-slurm bench lint install clean
 .NOTPARALLEL:
 
 all:
@@ -23,8 +24,15 @@ everything:
 	@cmake -S . -B $(BUILD) $(GENERATOR) -DHATS_BUILD_TESTS=ON -DHATS_BUILD_BENCH=ON $(CMAKE_FLAGS)
 	@cmake --build $(BUILD) -j $(JOBS)
 
+# test-all is test and test-exhaustive together; tests/costs.txt divides them.
 test: everything
-	ctest --test-dir $(BUILD) -j $(JOBS) --output-on-failure
+	$(CTEST) --label-exclude exhaustive
+
+test-exhaustive: everything
+	$(CTEST) --label-regex exhaustive
+
+test-all: everything
+	$(CTEST)
 
 test-slurm: all
 	@scripts/setup slurm
@@ -36,6 +44,7 @@ bench: everything
 lint: everything
 	@scripts/setup lint
 	HATS_BUILD=$(BUILD) scripts/lint
+	scripts/lint-python
 
 install: all
 	cmake --install $(BUILD) --prefix $(PREFIX)

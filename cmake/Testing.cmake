@@ -1,6 +1,7 @@
-# The kinds of test. A test that exits 77 shows as skipped; with CI set, skipping is a failure.
+# The kinds of test. A test that exits 77 shows as skipped; with CI set, skipping is a failure,
+# unless it is for a feature that is not built. tests/costs.txt says which tests are exhaustive.
 pkg_check_modules(CUNIT REQUIRED IMPORTED_TARGET cunit)
-find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)
+find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
 
 get_property(features GLOBAL PROPERTY HATS_FEATURES)
 list(JOIN features "," features)
@@ -14,10 +15,16 @@ set(HATS_TEST_ENVIRONMENT
     "PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/support"
     "PYTHONDONTWRITEBYTECODE=1")
 
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/tests/costs.txt")
+file(STRINGS "${PROJECT_SOURCE_DIR}/tests/costs.txt" HATS_TEST_COSTS REGEX "^[a-z]")
+
 function(hats_register_test name)
   add_test(NAME ${name} COMMAND ${ARGN})
   set_tests_properties(${name} PROPERTIES
     SKIP_RETURN_CODE 77 TIMEOUT 1200 ENVIRONMENT "${HATS_TEST_ENVIRONMENT}")
+  if(";${HATS_TEST_COSTS};" MATCHES ";${name} ([0-9]+) ?(exhaustive)?;")
+    set_tests_properties(${name} PROPERTIES COST ${CMAKE_MATCH_1} LABELS "${CMAKE_MATCH_2}")
+  endif()
 endfunction()
 
 # hats_unit_test(NAME SOURCES ... [LINK ...]): a CUnit program; see tests/support/harness.h.
@@ -28,12 +35,21 @@ function(hats_unit_test name)
 endfunction()
 
 # hats_script_tests(PREFIX): every test_NAME.py of the current directory, as the test PREFIX_NAME.
+# Its methods that are marked @exhaustive make a second test, PREFIX_NAME_exhaustive.
 # They drive the built programs as a user would; see tests/support/hatstest.py.
 function(hats_script_tests prefix)
   file(GLOB scripts CONFIGURE_DEPENDS test_*.py)
   foreach(script IN LISTS scripts)
     string(REGEX REPLACE ".*/test_(.*)\\.py$" "\\1" name "${script}")
-    hats_register_test(${prefix}_${name} "${Python3_EXECUTABLE}" "${script}")
+    set(test ${prefix}_${name})
+    hats_register_test(${test} "${Python3_EXECUTABLE}" "${script}")
+    file(STRINGS "${script}" marks REGEX "^ +@(hatstest\\.)?exhaustive$")
+    if(marks)
+      hats_register_test(${test}_exhaustive "${Python3_EXECUTABLE}" "${script}")
+      set_property(TEST ${test} APPEND PROPERTY ENVIRONMENT HATS_TEST_PART=quick)
+      set_property(TEST ${test}_exhaustive APPEND PROPERTY ENVIRONMENT HATS_TEST_PART=exhaustive)
+      set_property(TEST ${test}_exhaustive PROPERTY LABELS exhaustive)
+    endif()
   endforeach()
 endfunction()
 

@@ -45,6 +45,28 @@ def need_feature(*names):
         raise unittest.SkipTest(LEFT_OUT + ", ".join(sorted(set(names) - FEATURES)))
 
 
+def built_formats(*names):
+    """Those of these report formats that the build can write."""
+    return [name for name in names if name != "junit" or has_feature("JUNIT")]
+
+
+def exhaustive(method):
+    """Marks a test that `make test-all` runs and `make test` does not."""
+    method.is_exhaustive = True
+    return method
+
+
+class PartLoader(unittest.TestLoader):
+    """Takes the tests of HATS_TEST_PART, `quick` or `exhaustive`, or all if it is not set."""
+
+    def getTestCaseNames(self, testCaseClass):
+        names = super().getTestCaseNames(testCaseClass)
+        if "HATS_TEST_PART" not in os.environ:
+            return names
+        wanted = {"quick": False, "exhaustive": True}[os.environ["HATS_TEST_PART"]]
+        return [name for name in names if hasattr(getattr(testCaseClass, name), "is_exhaustive") == wanted]
+
+
 class Case(unittest.TestCase):
     """A test with a scratch directory, self.dir, in which commands run."""
 
@@ -116,7 +138,7 @@ def main():
 
     In CI a skip is a failure, unless its reason is a feature that the build is without.
     """
-    result = unittest.main(exit=False, verbosity=2).result
+    result = unittest.main(exit=False, verbosity=2, testLoader=PartLoader()).result
     if not result.wasSuccessful() or not (result.testsRun or result.skipped):
         sys.exit(1)
     if os.environ.get("CI") and not all(reason.startswith(LEFT_OUT) for _, reason in result.skipped):

@@ -1,0 +1,18 @@
+"""Tells from the text of commands which optional features they use."""
+
+import re
+
+SIGNS = {
+    "H33": r"(?i)h33",
+    "ISOLATION": r"hats plugin new|stage-(cpp|rust)",
+    "JOURNAL": r"hats (journal|receipt)\b|--journal",
+    "JUNIT": r"--format[ =]junit|-o \S+\.xml",
+    "MATRIX": r"hats matrix|\bmatrix-|\.mtx\b|--(skill|store|root)\b",
+    "RULES": r"--rules|plugin: rules",
+    "SEAL": r"hats (keygen|seal|append)\b|hats-producer",
+    "VENDOR": r"hats plugin (certify|pack|sign|verify|install|list|remove|trust|revoke)\b",
+}
+
+
+def features_used(commands):
+    return [feature for feature, sign in SIGNS.items() if re.search(sign, commands)]
