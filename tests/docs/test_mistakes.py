@@ -37,6 +37,7 @@ class Mistakes(Case):
             self.assertNotIn("name its bundle", self.answer("inspect damaged.json"))
 
     def test_other_files_of_ours_in_place_of_a_bundle(self):
+        self.need_feature("JOURNAL")
         self.hats("disclose", "app.log.hats.json", "app.log", "--lines", "1", "-o", "excerpt.json", exit=0)
         self.hats("journal", "init", "audit", "--actor", "a", exit=0)
         self.hats("journal", "prove", "audit", "0", "-o", "receipt.json", exit=0)

@@ -3,7 +3,8 @@
 A page's ```sh blocks run in order under `bash -e`, in a scratch directory with a copy of examples/.
 A command that should fail ends with `# exit N`. A block that starts with `# file: NAME` is written
 to NAME, and so is one without comments after "this as `NAME`:". A block after
-`<!-- tested by: PATH -->` is left to that file, which must exist.
+`<!-- tested by: PATH -->` is left to that file, which must exist. A page whose commands use a
+feature that is not built is left out.
 """
 
 import os
@@ -11,8 +12,11 @@ import re
 import shlex
 import shutil
 
-from hatstest import BUILD, CAN_SIGN, SOURCE, Case, main
+from features_used import features_used
+from hatstest import BUILD, SOURCE, Case, exhaustive, main
 
+README = SOURCE / "README.md"
+MATRIX = SOURCE.resolve() / "extensions" / "matrix"  # which may be deleted
 PAGES = sorted([*SOURCE.glob("*.md"), *(SOURCE / "docs").rglob("*.md")])
 BLOCK = re.compile(r"(?:<!-- tested by: (\S+) -->\s*|this as `(\S+)`:\s*)?^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 FILE = re.compile(r"(?:#|/\*|//) file: (\S+)")
@@ -32,21 +36,32 @@ class Pages(Case):
                 steps.append(EXPECTS.sub(r'code=0; { \1; } || code=$?; test "$code" = \2', text))
         return "\n".join(steps)
 
-    def test_commands(self):
+    def run_commands_of(self, page):
+        script = self.script_of(page)
+        self.need_feature(*features_used(script))
+        if re.search("--crypto[ =](openssl|both)", script):
+            self.need_openssl_pq()
+        home = self.dir / page.relative_to(SOURCE).with_suffix("")
+        shutil.copytree(SOURCE / "examples", home / "examples")
+        env = {"PATH": f"{BUILD / 'bin'}:{os.environ['PATH']}", "HATS_HOME": str(home / "hats-home")}
+        self.run_program("bash", "-ex", "-o", "pipefail", "-c", script, cwd=home, env=env, exit=0)
+
+    def test_the_commands_of_the_readme(self):
+        self.run_commands_of(README)
+
+    @exhaustive
+    def test_the_commands_of_the_other_pages(self):
         for page in PAGES:
-            with self.subTest(page.name):
-                script = self.script_of(page)
-                if not CAN_SIGN and re.search("hats keygen|--crypto", script):
-                    self.need_signing()
-                home = self.dir / page.relative_to(SOURCE).with_suffix("")
-                shutil.copytree(SOURCE / "examples", home / "examples")
-                env = {"PATH": f"{BUILD / 'bin'}:{os.environ['PATH']}", "HATS_HOME": str(home / "hats-home")}
-                self.run_program("bash", "-ex", "-o", "pipefail", "-c", script, cwd=home, env=env, exit=0)
+            if page != README:
+                with self.subTest(str(page.relative_to(SOURCE))):
+                    self.run_commands_of(page)
 
     def test_links_lead_somewhere(self):
         for page in PAGES:
             for target in re.findall(r"\]\((?!https?:)([^)#]+)", BLOCK.sub("", page.read_text())):
-                self.assertTrue((page.parent / target).exists(), f"{page.name} links to {target}")
+                path = (page.parent / target).resolve()
+                if MATRIX.exists() or not path.is_relative_to(MATRIX):
+                    self.assertTrue(path.exists(), f"{page.name} links to {target}")
 
 
 if __name__ == "__main__":

@@ -11,6 +11,7 @@ import shlex
 import shutil
 import subprocess
 
+from features_used import features_used
 from hatstest import ACME_KEY, AT, HATS, SANITIZED, VALID, Case
 
 KIB, MIB, GIB = 1 << 10, 1 << 20, 1 << 30
@@ -86,6 +87,7 @@ class Capped(Case):
     def check(self, *rows):
         for what, command, content, exit, words in rows:
             with self.subTest(what):
+                self.need_feature(*features_used("hats " + command))
                 shutil.rmtree(self.dir / "row", ignore_errors=True)
                 for name, part in (content if isinstance(content, dict) else {"input": content}).items():
                     with self.write(f"row/{name}", b"").open("wb") as file:

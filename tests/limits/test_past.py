@@ -3,12 +3,13 @@
 import json
 
 from capped import GIB, KIB, MIB, Capped, numbered, packed, repeated, sparse
-from hatstest import main
+from hatstest import exhaustive, main
 from samples import BUNDLE, H33, H33_BUNDLE, H33_END, HUGE, NODES, PEBBLE, PIPELINE
 from samples import locked_key, tar_header, vendor_archive, with_member, with_node_member, zstd_of_zeros
 
 
 class Past(Capped):
+    @exhaustive
     def test_bundles(self):
         verify = "verify --key KEY FILE"
         self.check(
@@ -55,6 +56,7 @@ class Past(Capped):
         self.check(*((f"a passphrase file, of {source}", f"keygen --passphrase-file {source} k", HUGE, 2, "limit of 16 KiB")
                      for source in ("FILE", "/dev/zero")))
 
+    @exhaustive
     def test_yaml(self):
         for flag in ("--trust", "--rules", "--pipeline"):
             verify = f"verify {flag} FILE VALID"
@@ -75,6 +77,7 @@ class Past(Capped):
             ("comparisons", rules, repeated("rules: [{code: R, message: m, require: [", "a == 1,", 65, "]}]"), 2, "1 to 64"),
         )
 
+    @exhaustive
     def test_logs(self):
         self.need_signing()
         self.write("app.log", "a line\n")
@@ -111,6 +114,7 @@ class Past(Capped):
         )
 
     def test_journals(self):
+        self.need_feature("JOURNAL")
         self.hats("journal", "init", "audit", "--actor", "a", exit=0)
         checkpoint = self.hats("journal", "checkpoint", "audit", exit=0).stdout
         journal = (self.dir / "audit" / "journal.hats").read_bytes()
@@ -130,7 +134,9 @@ class Past(Capped):
             ("a journal's key", "journal checkpoint row", {"journal.hats": journal, "journal.key": HUGE}, 2, "limit of 16 KiB"),
         )
 
+    @exhaustive
     def test_plugins(self):
+        self.need_feature("ISOLATION")
         verify = "plugin verify FILE"
         self.check(
             ("a plugin", "verify --pipeline row/p.yaml VALID", {"p.yaml": PIPELINE + "- plugin: ./p.so\n", "p.so": HUGE}, 2, "limit of 256 MiB"),
@@ -154,7 +160,9 @@ class Past(Capped):
             ("conformance cases", "conformance row", {"cases.json": HUGE}, 2, "limit of 1 MiB"),
         )
 
+    @exhaustive
     def test_h33(self):
+        self.need_feature("H33")
         self.check(
             ("a file", "verify FILE", sparse(256 * MIB + 1, (H33 + H33_END).encode()), 2, "limit of 256 MiB"),
             ("a report", "verify --report FILE row/b.json", {"input": HUGE, "b.json": json.dumps(H33_BUNDLE)}, 2, "limit of 256 MiB"),
@@ -162,7 +170,9 @@ class Past(Capped):
             ("nesting", "verify --pipeline h33 FILE", repeated(H33 + '"x": ', "[", 32 * MIB), 2, "limit of 256 levels"),
         )
 
+    @exhaustive
     def test_matrix_files(self):
+        self.need_feature("MATRIX")
         intent = '{"id": "I1", "frame": {}, "x": '
         envelope = '{"schema_version": 1, "kind": "a", "from": "b", "intent": "c", "x": '
         self.check(
@@ -180,7 +190,9 @@ class Past(Capped):
             ("a key", "verify --key FILE row/e.json", {"input": HUGE, "e.json": envelope + "0}"}, 2, "limit of 64 KiB"),
         )
 
+    @exhaustive
     def test_matrix_stores(self):
+        self.need_feature("MATRIX")
         self.need("zstd")
         member = "cortex/a/store/000004.sst"
         self.check(

@@ -75,6 +75,7 @@ class Within(Capped):
         )
 
     def test_receipts(self):
+        self.need_feature("JOURNAL")
         self.hats("journal", "init", "audit", "--actor", "a", exit=0)
         self.hats("verify", "--journal", "audit", "--key", self.write("key.json", padded(ACME_KEY.read_text(), MIB)), VALID, exit=0)
         receipt = json.loads(self.hats("journal", "prove", "audit", "1", exit=0).stdout)
@@ -84,10 +85,16 @@ class Within(Capped):
             ("a receipt's entry", verify, json.dumps({**receipt, "entry": base64.b64encode(bytes(23 * MIB)).decode()}), 1, "does not hold"),
         )
 
-    def test_other_producers(self):
-        intent = '{"id": "I1", "frame": {}, "x": '
+    def test_h33(self):
+        self.need_feature("H33")
         self.check(
             ("H33's items", "verify --allow-unsigned FILE", json.dumps({**H33_BUNDLE, "verifier_artifact_refs": ["h33-pq-verify@"] * 1_000_000}), 0, "VERIFIED"),
+        )
+
+    def test_matrix(self):
+        self.need_feature("MATRIX")
+        intent = '{"id": "I1", "frame": {}, "x": '
+        self.check(
             ("a skill", "matrix digest row/a.mtx", {"a.mtx": numbered("§SKILL\n", "k%x=1\n", 1_500_000)}, 0, ""),
             ("a skill's sections", "matrix digest row/a.mtx", {"a.mtx": numbered("", "§S%d\nk=1\n", 1_000_000)}, 0, ""),
             ("an intent's values", "matrix hash FILE", repeated(intent + "[", "0,", 499000, "0]}"), 0, ""),

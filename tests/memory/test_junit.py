@@ -7,6 +7,7 @@ from hatstest import BUILD, Case, main
 
 class JUnit(Case):
     def test_each_allocation_fails_in_turn(self):
+        self.need_feature("JUNIT")
         least = {"status": "FAILED", "exit_code": 1, "verifier_version": "1.0.0", "run_digest": None,
                  "failures": [{"error_code": "ODD", "severity": "failure", "message": "a < b"}]}
         args = ("report", "--format", "junit", self.write("saved.json", least))

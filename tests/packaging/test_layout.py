@@ -38,6 +38,8 @@ class Layout(Installed):
 
     def test_the_libraries_have_sonames_and_export_their_headers_alone(self):
         for library, header in (("libhats", "hats.h"), ("libhats-producer", "producer.h")):
+            if library == "libhats-producer":
+                self.need_signing()
             path = self.prefix / "lib" / f"{library}.so"
             self.assertIn(f"soname: [{library}.so.1]", self.run_program("readelf", "-d", path, exit=0).stdout)
             text = re.sub(r"(?s)/\*.*?\*/", "", (self.prefix / "include/hats" / header).read_text())
@@ -72,6 +74,8 @@ class Layout(Installed):
         self.write("main.c", PROGRAM)
         project = ("cmake_minimum_required(VERSION 3.20)\nproject(user C)\nfind_package(Hats {} REQUIRED)\n"
                    "add_executable(user main.c)\ntarget_link_libraries(user Hats::hats Hats::producer)\n")
+        if not self.has_feature("SEAL"):
+            project = project.replace(" Hats::producer", "")
         configure = ("cmake", "-B", "build", f"-DCMAKE_PREFIX_PATH={self.prefix}", f"-DCMAKE_C_FLAGS={SANITIZE}")
         self.write("CMakeLists.txt", project.format("2.0"))
         self.assertIn("version: 1.", self.run_program(*configure, exit=1).stderr)

@@ -19,14 +19,14 @@ class Packages(Installed):
         linked = self.run_program("readelf", "-d", *binaries, exit=0)
         for heavy in ("libarchive", "librocksdb", "libsqlite3", "libxml2", "libseccomp"):
             self.assertEqual(heavy in depends, bool(re.search(rf"NEEDED.*{heavy}", linked.stdout)), heavy)
-        self.assertIn("librocksdb", depends)
+        self.assertEqual("librocksdb" in depends, self.has_feature("MATRIX"))
         for name in ("man/man1/hats-verify.1.gz", "zsh/vendor-completions/_hats", "doc/hats/copyright"):
             self.assertIn(prefix / "share" / name, files)
-        self.need_signing()
+        self.need_feature("ISOLATION", "JUNIT", "SEAL")
         self.use(prefix)
 
     def test_tar(self):
-        self.need_signing()
+        self.need_feature("ISOLATION", "JUNIT", "SEAL")
         self.use(self.unpack_tar(self.pack(BUILD, "TGZ", "hats-*.tar.gz")))
 
 

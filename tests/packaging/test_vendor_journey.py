@@ -28,7 +28,7 @@ class Journey(Installed):
         self.give(self.home)
 
     def test_from_a_new_project_to_a_refused_byte(self):
-        self.need_signing()
+        self.need_feature("SEAL", "VENDOR")
         self.prefix = self.install()
         plugin = self.build_stage("careful")
         binary = (self.home / plugin).read_bytes()

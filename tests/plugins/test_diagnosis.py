@@ -36,6 +36,7 @@ class Places(Case):
         self.assertEqual(warning["line"], len(text.splitlines()) - 1)
 
     def test_a_line_of_the_bundle_is_told_from_one_of_the_log(self):
+        self.need_feature("RULES")
         rules = self.write("r.yaml", "rules: [{code: X, message: M, require: a == 1}]")
         log, spans = CONFORMANCE / "logs" / "service.log", CONFORMANCE / "bundles" / "spans.json"
         text = self.hats(*VERIFY, "--rules", rules, "--payloads", log, spans, exit=3).stdout
@@ -167,6 +168,7 @@ class Normalising(Case):
 
 class Pipelines(Case):
     def test_the_rules_pipeline_is_the_default_one_and_then_rules(self):
+        self.need_feature("RULES")
         rules = SOURCE / "examples" / "rules" / "payments.yaml"
         plain, ruled = (
             [(stage["id"], stage["role"]) for stage in self.verify(*flags, VALID)["stages"]] for flags in ([], ["--rules", rules])

@@ -5,7 +5,7 @@ import os
 import shlex
 import shutil
 
-from hatstest import ACME_KEY, BUILD, HATS, SOURCE, VALID, Case, codes, main
+from hatstest import ACME_KEY, BUILD, HATS, SOURCE, VALID, Case, codes, exhaustive, main
 
 STRICT = ["-Wall", "-Wextra", "-Wconversion", "-Wpedantic", "-Werror"]
 
@@ -29,6 +29,7 @@ class Stages(Case):
 
 class New(Stages):
     def test_the_project_builds_with_cmake_and_its_tests_can_fail(self):
+        self.need_feature("ISOLATION")
         self.hats("plugin", "new", "test", exit=0)  # a name that CMake keeps for a target of its own
         self.run_program("cmake", "-S", "test", "-B", "test/build", f"-DCMAKE_PREFIX_PATH={BUILD}", exit=0)
         self.run_program("cmake", "--build", "test/build", exit=0)
@@ -39,6 +40,7 @@ class New(Stages):
         self.assertIn("2 tests failed out of 2", self.run_program("ctest", "--test-dir", "test/build").stdout)
 
     def test_the_project_builds_with_pkg_config(self):
+        self.need_feature("ISOLATION")
         (self.dir / "in here").mkdir()
         self.hats("plugin", "new", "in here/my-stage/", exit=0)
         project = self.dir / "in here/my-stage"
@@ -92,14 +94,18 @@ class Languages(Stages):
             self.write("p.yaml", start + settings)
             self.assertIn("p.yaml:9:", self.hats("pipeline", "check", "p.yaml", exit=2).stderr)
 
+    @exhaustive
     def test_cpp(self):
+        self.need_feature("VENDOR")
         self.copy_example("stage-cpp", "c++")
         self.run_program("c++", "-std=c++17", *STRICT, "repeat-limit.cpp", *self.flags(),
                          "-o", "repeat-limit.so", exit=0)
         self.assert_works("repeat-limit", "ACTION_REPEATED", "{most: 100}", "{most: 0}",
                           ["{most: -1}", "{most: 2x}", "{most: [2]}"])
 
+    @exhaustive
     def test_rust(self):
+        self.need_feature("VENDOR")
         rustc = os.environ.get("RUSTC", "rustc")
         self.copy_example("stage-rust", rustc)
         self.run_program(rustc, "--edition", "2021", "--crate-type", "cdylib", "-O", "-C", "panic=abort",

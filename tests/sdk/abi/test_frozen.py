@@ -7,11 +7,12 @@ import re
 import sys
 from pathlib import Path
 
-from hatstest import codes, main
+from hatstest import codes, has_feature, main
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "host" / "isolation"))
 from stages import HERE, SDK, StageCase, stage
 
+ISOLATIONS = ["process", "none"] if has_feature("ISOLATION") else ["none"]
 FROZEN = Path(__file__).resolve().parent / "frozen-1.0"
 STRUCT = re.compile(r"^(?:typedef )?struct (\w+) \{\n(.*?)^\}", re.MULTILINE | re.DOTALL)
 MEMBER = re.compile(r"^    \w[^;(\n]*?(?:\(\*(\w+)\)|(\w+);)|^    \} (\w+);", re.MULTILINE)
@@ -44,7 +45,7 @@ class Frozen(StageCase):
     def test_a_plugin_of_1_0_gives_what_one_of_today_does(self):
         old, new = (self.compile(HERE / "mirror.c", include=include) for include in (FROZEN, SDK))
         self.write("directory/a", "a")
-        for isolation in ("process", "none"):
+        for isolation in ISOLATIONS:
             results = [self.run_stages(stage(plugin, {"file": "directory/a", "directory": "directory"}, isolation=isolation), exit=3)
                        for plugin in (old, new)]
             self.assertEqual(codes(results[0], "warnings"), ["REFLECTED"] * 4)
@@ -62,7 +63,7 @@ class Frozen(StageCase):
         ):
             text = f"const hats_plugin hats_plugin_entry = {{{start}}};" if start else "int other;"
             plugin = self.compile(self.write("odd.c", f"#include <hats/plugin.h>\n{text}\n"), include=FROZEN)
-            for isolation in ("process", "none"):
+            for isolation in ISOLATIONS:
                 with self.subTest(cause, isolation=isolation):
                     self.assertRegex(self.run_stages(stage(plugin, isolation=isolation), exit=2)["error"], f"{plugin} .*{cause}")
 

@@ -8,7 +8,7 @@ import subprocess
 import tempfile
 
 from fleettest import FORGED, GOOD, KEYLESS, FleetCase
-from hatstest import ACME_KEY, AT, HATS, SANITIZED, SOURCE, VALID, main
+from hatstest import ACME_KEY, AT, HATS, SANITIZED, SOURCE, VALID, built_formats, exhaustive, main
 
 ENVELOPE = {"schema_version": 1, "kind": "x", "from": "x", "intent": "x"}
 
@@ -80,6 +80,7 @@ class Verdicts(FleetCase):
                                       stdout=full, stderr=subprocess.PIPE)
             self.assertEqual(done.returncode, 2)
 
+    @exhaustive
     def test_an_input_leaves_its_name_in_memory_and_not_its_result(self):
         """A result here is about 1,000 bytes, and a name with its index 60 to 130. Both runs are long
         enough to fill every buffer of fixed size, and so far apart that the megabyte by which a peak
@@ -96,12 +97,13 @@ class Verdicts(FleetCase):
             self.write(f"d/{n}.json", b'{"schema_version": 1}')
         for n in range(many // 100):
             (self.dir / str(n)).symlink_to("d")
-        for format in ("text", "jsonl", "junit"):
+        for format in built_formats("text", "jsonl", "junit"):
             small = peak(few, format)
             if not SANITIZED:  # whose allocator holds on to what is freed
                 self.assertLess((peak(many, format) - small) / (many - few), most_bytes_each, format)
 
     def test_every_run_goes_into_a_journal_in_order(self):
+        self.need_feature("JOURNAL")
         self.hats("journal", "init", "j", "--actor", "auditor", exit=0)
         for name, content in (("c", GOOD), ("a", FORGED), ("b", b"junk")):
             self.write(f"d/{name}.json", content)
@@ -133,7 +135,7 @@ class Directories(FleetCase):
     def test_finding_no_file_is_an_error(self):
         self.write("empty/notes.txt", b"")
         self.write("none", b"\n\n")
-        for format in ("text", "json", "jsonl", "junit"):
+        for format in built_formats("text", "json", "jsonl", "junit"):
             for args in (["empty"], ["--files-from", "none"], ["--shard", "1/2", "empty"], [""]):
                 self.assertTrue(self.run_many(*args, format=format, exit=2).stderr or args == [""])
         self.assertIn("no bundle was found", self.many("empty", VALID, exit=2)[0]["empty"]["error"])
@@ -162,6 +164,7 @@ class Directories(FleetCase):
         self.assertEqual([status for _, status in self.statuses("d")], ["VERIFIED", "VERIFIED", "ERROR"])
 
     def test_evidence_that_is_a_directory_stays_whole_and_hides_no_bundle(self):
+        self.need_feature("MATRIX")
         for n in ("0001", "0002", "10000"):
             self.write(f"d/run/{n}-intent-compiled.json", ENVELOPE)
         self.write("d/a.json", GOOD)
@@ -169,6 +172,7 @@ class Directories(FleetCase):
         self.assertEqual(self.names("d"), ["d/a.json", "d/run", "d/run/b.json"])
 
     def test_evidence_that_is_a_directory_hides_nothing_that_its_reader_skips(self):
+        self.need_feature("MATRIX")
         for number, (stray, content, expected) in enumerate((
             ("notes.txt", b"", [""]),
             ("two/0001-intent-compiled.json", ENVELOPE, [""]),
@@ -189,11 +193,13 @@ class Directories(FleetCase):
         self.assertEqual(self.names("actor"), ["actor/backup", "actor/store"])
 
     def test_a_stray_file_does_not_turn_a_run_into_loose_envelopes(self):
+        self.need_feature("MATRIX")
         self.write("d/0001-intent-compiled.json", ENVELOPE)
         self.write("d/CURRENT", b"")
         self.assertIn("looks like both", self.refusal("d"))
 
     def test_notes_beside_a_store_leave_it_one_input(self):
+        self.need_feature("MATRIX")
         self.write("actor/store/CURRENT", "")
         self.write("actor/notes.json", {"nodes": 3})
         self.assertEqual(self.names("actor"), ["actor"])
@@ -228,7 +234,7 @@ class Lists(FleetCase):
 class Output(FleetCase):
     def test_it_is_what_would_be_printed_and_is_never_an_input(self):
         self.write("d/a.json", GOOD)
-        for format in ("text", "json", "jsonl", "junit", "html"):
+        for format in built_formats("text", "json", "jsonl", "junit", "html"):
             printed = self.run_many("d", format=format, exit=0).stdout
             for _ in range(2):
                 self.assertEqual(self.run_many("d", "-o", "d/out.json", format=format, exit=0).stdout, "")
@@ -237,7 +243,7 @@ class Output(FleetCase):
         self.assertEqual(os.listdir(self.dir / "d"), ["a.json"])
 
     def test_an_error_replaces_an_earlier_pass(self):
-        for format in ("text", "json", "jsonl", "junit", "html"):
+        for format in built_formats("text", "json", "jsonl", "junit", "html"):
             self.run_many(VALID, "-o", "out", format=format, exit=0)
             self.run_many(VALID, "-o", "out", "--kye", format=format, exit=2)
             self.assertIn("did you mean --key", (self.dir / "out").read_text())
@@ -270,14 +276,17 @@ class Output(FleetCase):
 
     def test_the_suffix_stands_for_a_format(self):
         for name, format in (("a.json", "json"), ("a.jsonl", "jsonl"), ("a.xml", "junit"), ("a.HTML", "html"), ("a.txt", "text")):
+            if not built_formats(format):
+                continue
             self.hats("verify", "--at", AT, "--key", ACME_KEY, VALID, "-o", name, exit=0)
             self.assertEqual((self.dir / name).read_text(), self.run_many(VALID, format=format).stdout)
 
+    @exhaustive
     def test_every_kind_of_report_is_replaced(self):
         many = [self.write(f"many/{i}.json", b"{") for i in range(150)]
         for inputs in ([VALID], ["absent"], many, ["--series", VALID], ["--shard", "0/0", VALID],
                        ["--shard", "1/2", VALID], ["--shard", "2/2", VALID]):
-            for format in ("text", "json", "jsonl", "junit", "html"):
+            for format in built_formats("text", "json", "jsonl", "junit", "html"):
                 with self.subTest(inputs=inputs[:2], format=format):
                     self.run_many(*inputs, "-o", "out", format=format)
                     self.run_many(VALID, "-o", "out", exit=0)

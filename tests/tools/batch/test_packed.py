@@ -7,7 +7,7 @@ import struct
 import subprocess
 
 from fleettest import FORGED, GOOD, FleetCase
-from hatstest import ACME_KEY, AT, CONFORMANCE, HATS, SANITIZED, VALID, codes, main
+from hatstest import ACME_KEY, AT, CONFORMANCE, HATS, SANITIZED, VALID, built_formats, codes, main
 
 
 def zstd(data, *flags):
@@ -87,7 +87,7 @@ class Logs(FleetCase):
         self.assertIn('its log "zz.log" is not in "logs"', results["b/zz.log.hats.json"]["error"])
         self.assertEqual([r.get("log") for r in results.values()],
                          ["logs/one/x.log", "logs/two/x.log", "logs/y.log", "logs/z.log.gz", None])
-        for format in ("text", "junit", "html"):
+        for format in built_formats("text", "junit", "html"):
             for bundles in ("b", "b/two/x.log.hats.json"):
                 self.assertIn("logs/two/x.log", self.run_many("--payloads", "logs/", bundles, format=format, exit=1).stdout)
         self.assertNotIn("log", self.many("--payloads", "logs/y.log", "b/y.log.hats.json.gz")[0]["b/y.log.hats.json.gz"])
@@ -116,6 +116,7 @@ class Logs(FleetCase):
         self.assertIn("is not named", self.refusal("--payloads", ".", stdin=self.SPANS))
 
     def test_a_journal_repeats_such_a_run(self):
+        self.need_feature("JOURNAL")
         self.write("x.log.hats.json.gz", gzip.compress(self.SPANS))
         self.write("logs/x.log", self.LOG)
         self.hats("journal", "init", "j", "--actor", "auditor", exit=0)

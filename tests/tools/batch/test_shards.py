@@ -7,7 +7,7 @@ import resource
 import subprocess
 
 from fleettest import FORGED, GOOD, FleetCase
-from hatstest import ACME_KEY, CONFORMANCE, HATS, SANITIZED, SOURCE, VALID, main
+from hatstest import ACME_KEY, CONFORMANCE, HATS, SANITIZED, SOURCE, VALID, built_formats, main
 
 PIPELINE = (SOURCE / "conf" / "default.yaml").read_text()
 
@@ -40,7 +40,7 @@ class Shards(FleetCase):
         self.write("d/6.json", b"junk")
         for count in (1, 3, 20):
             files = [self.shard(f"{index}/{count}") for index in range(count, 0, -1)]
-            for format in ("text", "json", "jsonl", "junit", "html"):
+            for format in built_formats("text", "json", "jsonl", "junit", "html"):
                 self.assertEqual(self.hats("report", "--format", format, *files, exit=1).stdout,
                                  self.run_many("d", format=format, exit=1).stdout)
 

@@ -46,7 +46,7 @@ class Conformance(Case):
             self.assertEqual(len(outputs), 1, case["id"])
 
     def test_openssl_gives_the_same_results(self):
-        self.need_signing()
+        self.need_openssl_pq()
         for name in ("valid", "bad-ml-dsa-65", "bad-falcon-512", "bad-slh-dsa", "family-missing"):
             outputs = {self.hats("verify", "--format", "json", "--crypto", engine, *CASES[name]["args"], cwd=CONFORMANCE).stdout
                        for engine in ("builtin", "openssl", "both")}

@@ -60,6 +60,7 @@ class Recording(JournalCase):
         self.assert_invariant()
 
     def test_other_formats_are_recorded_and_have_no_history(self):
+        self.need_feature("H33")
         bundle = self.vectors("h33/example-case-bundle.json")
         for _ in range(2):
             result = self.record("--allow-unsigned", bundle, exit=0)
@@ -198,6 +199,7 @@ class History(JournalCase):
         self.assert_invariant()
 
     def test_other_evidence_cannot_give_a_bundle_its_verdict(self):
+        self.need_feature("H33")
         other = self.vectors("h33/example-case-bundle.json").read_text()
         path = self.write("other.json", other.replace(json.loads(other)["case_id"], BUNDLE_ID))
         self.assertEqual(self.verify("--allow-unsigned", path, exit=0)["bundle_id"], BUNDLE_ID)

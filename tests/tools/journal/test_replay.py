@@ -31,6 +31,7 @@ class Replay(JournalCase):
         self.assertEqual(list((self.dir / "tmp").iterdir()), [])
 
     def test_a_file_that_the_pipeline_names(self):
+        self.need_feature("RULES")
         self.write("rules/house.yaml", "version: 1\nrules:\n  - {code: ODD, message: Odd., allow: [NOTHING]}\n")
         shutil.copy(TEST_PLUGINS / "journal_reads_file.so", self.dir / "stage.so")
         self.write("conf/note.txt", "not kept")
@@ -41,6 +42,7 @@ class Replay(JournalCase):
         self.assertEqual(self.ask("replay", seq, VALID)["differences"], [])
 
     def test_a_file_that_the_pipeline_names_in_full(self):
+        self.need_feature("RULES")
         rules = self.write("house.yaml", "version: 1\nrules:\n  - {code: ODD, message: Odd., allow: [NOTHING]}\n")
         own = self.write("own.yaml", CORE + "extensions: [trust, {plugin: rules, with: {file: %s}}]\n" % rules)
         seq = self.seq("--pipeline", own, *KEY, VALID, exit=1)
@@ -102,6 +104,7 @@ class Replay(JournalCase):
         return self.dir / "run"
 
     def test_a_matrix_run_after_its_key_is_gone(self):
+        self.need_feature("MATRIX")
         run, key = self.matrix_run(), self.write("signer.pub", matrix.SIGNER.public.hex())
         seq = self.seq("--key", key, run, exit=0)
         self.assertIn("keeps", self.command("replay", seq, run, "--key", key, exit=2).stderr)
@@ -109,6 +112,7 @@ class Replay(JournalCase):
         self.command("replay", seq, run.rename(self.dir / "moved"))
 
     def test_only_files_that_differ_are_named(self):
+        self.need_feature("MATRIX")
         run, key = self.matrix_run(), self.write("signer.pub", matrix.SIGNER.public.hex())
         pairs = matrix.busy_store()[0].sealed()
         for name, contents in matrix.pebble([pairs]).items():
@@ -118,6 +122,7 @@ class Replay(JournalCase):
                          ["the input", "the file for store"])
 
     def test_no_private_key_of_matrix_is_kept(self):
+        self.need_feature("MATRIX")
         run, public, private = self.matrix_run(), matrix.SIGNER.public.hex(), matrix.SIGNER.seed.hex()
         slip, good = self.write("slip.pub", private), self.write("good.pub", public)
         pair = self.write("pair.json", {"public_key": public, "seed": private})
@@ -130,6 +135,7 @@ class Replay(JournalCase):
         self.command("replay", seq, run, "--key", moved)
 
     def test_a_rejection_by_files_that_are_gone(self):
+        self.need_feature("RULES")
         trust = self.write("trust.yaml", "signers: []\n")
         rules = self.write("house.yaml", "version: 1\nrules:\n  - {code: ODD, message: Odd., allow: [NOTHING]}\n")
         seq = self.seq("--trust", trust, "--rules", rules, VALID, exit=1)
@@ -149,6 +155,7 @@ class Replay(JournalCase):
         self.assertEqual(self.ask("replay", seq, VALID, exit=1)["differences"], ["the file for rules"])
 
     def test_an_isolated_stage_and_then_without_it(self):
+        self.need_feature("ISOLATION", "RULES")
         shutil.copy(TEST_PLUGINS / "journal_reads_file.so", self.dir / "stage.so")
         self.write("house.yaml", "version: 1\nrules:\n  - {code: ODD, message: Odd., allow: [NOTHING]}\n")
         stages = "  - {plugin: rules, with: {file: house.yaml}}\n  - {plugin: ./stage.so, with: {rules: note.txt}}\n"

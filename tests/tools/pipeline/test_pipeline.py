@@ -29,6 +29,7 @@ class Explaining(Case):
         self.assertIn(self.verify("--pipeline", "p.yaml", VALID, exit=2)["error"], error)
 
     def test_check_reads_a_file_that_a_setting_names(self):
+        self.need_feature("RULES")
         self.write("conf/p.yaml", CORE + "extensions: [{plugin: rules, with: {file: rules.yaml}}]\n")
         self.assertIn("rules.yaml", self.hats("pipeline", "check", "conf/p.yaml", exit=2).stderr)
         self.write("conf/rules.yaml", "rules:\n  - {code: A, message: m, max_gap: soon}\n")
@@ -135,6 +136,7 @@ class MadeUpRecords(Case):
                 self.assertRegex(self.run_case(body, 2).stderr, message)
 
     def test_a_path_is_relative_to_the_case(self):
+        self.need_feature("RULES")
         self.write("cases/rules.yaml", "version: 1\nrules:\n  - {code: NOT_ALLOWED, message: no, allow: [A]}\n")
         self.write("cases/case.yaml", "options: {rules: rules.yaml}\n"
                    "nodes: [{action_type: A}, {action_type: B}]\nexpect: [{code: RULE_NOT_ALLOWED, node: 1}]\n")

@@ -23,6 +23,10 @@ XUNIT = {
 
 
 class JUnit(Case):
+    def setUp(self):
+        super().setUp()
+        self.need_feature("JUNIT")
+
     def cases(self, *args, exit):
         """The test cases by name, once the counts above them are seen to be right."""
         root = ET.fromstring(self.hats(*args, "--format", "junit", exit=exit).stdout)

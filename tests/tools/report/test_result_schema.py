@@ -84,6 +84,7 @@ class ResultSchema(schemas.Case):
         self.validator.check_schema(self.schema)
 
     def test_every_kind_of_result_fits(self):
+        self.need_feature("H33", "ISOLATION", "JOURNAL", "MATRIX", "RULES")
         results = [*self.results_of_bundles(), *self.results_of_other_stages(), *self.results_of_h33(),
                    *self.results_of_matrix(), *self.errors()]
         for result in results:

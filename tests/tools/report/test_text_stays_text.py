@@ -7,9 +7,9 @@ import unicodedata
 import xml.etree.ElementTree as ET
 from html.parser import HTMLParser
 
-from hatstest import ACME_KEY, AT, CONFORMANCE, VALID, Case, main
+from hatstest import ACME_KEY, AT, CONFORMANCE, VALID, Case, built_formats, main
 
-FORMATS = ("text", "json", "jsonl", "junit", "html")
+FORMATS = built_formats("text", "json", "jsonl", "junit", "html")
 
 # Each as it is, and as a person must see it. Every one holds "zq", which no report's own markup does.
 IDENTIFIERS = {

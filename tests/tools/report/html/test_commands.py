@@ -109,6 +109,7 @@ class Commands(BrowserCase):
         self.assertIn("line 4 of the log was changed", self.text(".cause"))
 
     def test_other_producers(self):
+        self.need_feature("H33", "MATRIX")
         self.assert_page_and_command_agree(self.write("h33.json", h33.bundle()), status="PARTIAL", exit=3)
         self.assertIn("no chain of nodes", self.text("#chain"))
         self.assert_page_and_command_agree("--allow-unsigned", "h33.json", status="VERIFIED", exit=0)
