@@ -10,7 +10,7 @@ class EachAllocation(Case):
         usual = self.hats("verify", "--at", AT, *args, cwd=CONFORMANCE, exit=exit).stdout
         for number in itertools.count(0, step):
             env = {"LD_PRELOAD": str(BUILD / "test" / "failing_allocator.so"), "HATS_FAIL_ALLOCATION": str(number)}
-            done = self.hats("verify", "--at", AT, *args, cwd=CONFORMANCE, env=env)
+            done = self.hats("verify", "--at", AT, *args, cwd=CONFORMANCE, env=env, timeout=60)
             if "(failed)" not in done.stderr:
                 break
             if done.returncode not in (2, 4):

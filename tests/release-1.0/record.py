@@ -79,10 +79,12 @@ class Recorder:
             if path.stem == "default":
                 continue
             digest = surface.output(self.hats, "pipeline", "digest", path.stem.removesuffix("-roots")).strip()
-            call = next(call for call, answer in known
-                        if answer.get("/pipeline_digest") == json.dumps(digest) and "--pipeline" not in call.args)
-            # One that reads roots alone refuses a key.
-            args = calls.verify(call.args[5], "--allow-unsigned") if path.stem.endswith("-roots") else call.args
+            fitting = [(call, answer) for call, answer in known
+                       if answer.get("/pipeline_digest") == json.dumps(digest) and "--pipeline" not in call.args]
+            call, args = fitting[0][0], fitting[0][0].args
+            if path.stem.endswith("-roots"):  # it needs a store, and has no use for a key
+                call = next(call for call, answer in fitting if "/stores/0" in answer)
+                args = calls.verify(call.args[5], "--allow-unsigned")
             wanted.append(Call(path.stem, [*args, "--pipeline", path.stem], call.files, call.stdin))
         calls.save("pipelines", self.answers(wanted))
 
