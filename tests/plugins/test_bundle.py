@@ -130,6 +130,7 @@ class Bundles(Case):
 
     def test_a_file_of_two_kinds_is_refused(self):
         """Also a large one, whose verifying starts before its end has been looked at."""
+        self.need_feature("H33")
         for padding in ({}, {f"pad{n}": "x" * (MIB // 2) for n in range(6)}):
             for jobs in (1, 2):
                 self.check({**bundle(), **padding}, 0, "--jobs", jobs)

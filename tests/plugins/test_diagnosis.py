@@ -94,6 +94,7 @@ class Causes(Case):
         self.verify(self.write("b.json", {**bundle(), "schema_version": "1.12.03"}), exit=3)
 
     def test_other_evidence_that_lacks_a_member_goes_to_its_own_reader(self):
+        self.need_feature("H33")
         error = self.verify(self.write("r.json", {"on_chain_hash": "00", "receipt_hex": "00"}), exit=2)["error"]
         self.assertIn('no member "substrate_hex"', error)
         self.assertIn("not a HATS bundle", self.verify(self.write("p.json", {"version": "1"}), exit=2)["error"])

@@ -70,6 +70,7 @@ class Info(Stages):
             self.assertIn(part, shown)
 
     def test_what_is_no_plugin(self):
+        self.need_feature("ISOLATION")
         self.write("text.so", "not a shared object")
         for name in ("text.so", "absent.so", "no-such-stage"):
             self.assertIn(name, self.hats("plugin", "info", name, exit=2).stderr)
