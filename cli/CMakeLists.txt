@@ -2,7 +2,7 @@
 hats_library(cli
   SOURCES dispatch.c flags.c help.c output.c output_file.c parse.c pipes.c progress.c redirect.c
           session.c stage_flags.c waiting_streams.c
-  LINK hats_client hats_canon hats_report ${CMAKE_DL_LIBS})
+  LINK hats_client hats_canon ${CMAKE_DL_LIBS})
 
 # The commands that the features have added with hats_commands.
 get_property(commands GLOBAL PROPERTY HATS_COMMANDS)

@@ -30,6 +30,7 @@ file(GLOB pipelines CONFIGURE_DEPENDS pipelines/*.yaml)
 hats_ship_files(${HATS_CONF_DIR} ${pipelines})
 hats_ship_files(${HATS_CONF_DIR}/kinds kinds/matrix.yaml)
 
-hats_commands(matrix SOURCES command.c command_facts.c command_hashes.c command_rebuild.c)
+hats_commands(matrix SOURCES command.c command_facts.c command_hashes.c command_rebuild.c
+  LINK hats_result)
 hats_command_module(matrix SOURCES command_write_dump.c LINK hats_matrix_pebble hats_matrix_snapshot)
 hats_declare(LAST)

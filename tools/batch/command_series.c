@@ -275,8 +275,15 @@ static bool print_member(const member *m, hats_error *error) {
 }
 
 static bool print_text(const series *s, hats_error *error) {
+    size_t without_log = 0;
+    for (size_t i = 0; i < s->count; i++) {
+        without_log += hats_log_remark(&s->members[i].view) != NULL;
+    }
     hats_print_line("%s: a series of %zu bundle%s", hats_status_of_exit_code(s->exit_code),
                     s->count, s->count == 1 ? "" : "s");
+    if (without_log > 0) {
+        hats_print_line("  " HATS_LOGS_REMARK "%zu of them.", without_log);
+    }
     for (size_t i = 0; i < s->count; i++) {
         if (!print_member(s->order[i], error)) {
             return false;

@@ -11,4 +11,4 @@ hats_commands(journal receipt SOURCES command.c command_receipt.c)
 hats_command_module(journal
   SOURCES command_common.c command_inspect.c command_proofs.c command_rebuild.c command_replay.c
           command_show.c command_verify.c mirror.c record.c
-  LINK hats_journal hats_json)
+  LINK hats_journal hats_result)

@@ -6,6 +6,7 @@ hats_module(made_up_reader made-up-reader ${HATS_PRIVATE_DIR}
 hats_module(made_up_frame made-up-frame ${HATS_PRIVATE_DIR} SOURCES made_up/frame.c LINK hats_sdk)
 install(TARGETS made_up_reader made_up_frame LIBRARY DESTINATION ${HATS_PRIVATE_DIR})
 
-hats_commands(pipeline SOURCES command.c command_describe.c command_test.c rehearse.c LINK hats_case)
+hats_commands(pipeline SOURCES command.c command_describe.c command_test.c rehearse.c
+  LINK hats_case hats_result)
 add_dependencies(hats_pipeline_command made_up_reader made_up_frame)
 hats_declare()

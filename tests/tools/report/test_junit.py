@@ -12,7 +12,7 @@ TRUSTING = ("verify", "--at", AT, "--key", ACME_KEY)
 # some that it allows, and some elements that may stand in it.
 XUNIT = {
     "testsuites": (set(), {"name", "time", "tests", "failures", "errors"}, {"testsuite"}),
-    "testsuite": ({"tests"}, {"name", "failures", "errors", "skipped", "time"}, {"properties", "testcase", "system-out"}),
+    "testsuite": ({"name", "tests", "failures", "errors"}, {"skipped", "time"}, {"properties", "testcase", "system-out"}),
     "properties": (set(), set(), {"property"}),
     "property": ({"name", "value"}, set(), set()),
     "testcase": ({"name"}, {"classname", "time"}, {"failure", "error", "system-out"}),

@@ -43,6 +43,10 @@ class Remarks(Case):
         for report in (*self.reports(SPANS), *self.reports(VALID, key=None, exit=3)):
             self.assertIn(NOT_COMPARED, "\n".join(report.splitlines()[:5]), report)
 
+    def test_so_do_those_of_a_series(self):
+        text = self.hats("verify", "--at", AT, "--key", ACME_KEY, "--series", SPANS, exit=0).stdout
+        self.assertEqual(text.splitlines()[1], f"  {NOT_COMPARED} for 1 of them.")
+
     def test_they_do_not_when_it_was(self):
         self.write("logs/a.log", LOG.read_bytes())
         self.write("bundles/a.log.hats.json", SPANS.read_bytes())
