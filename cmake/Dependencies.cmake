@@ -23,6 +23,9 @@ if(HATS_OPENSSL_ROOT AND private_libcrypto)
   add_custom_target(hats_carry_libcrypto ALL
     COMMAND "${CMAKE_COMMAND}" -E copy_if_different "${private_libcrypto}" "${carried}"
     BYPRODUCTS "${carried}" COMMENT "Comparing the carried libcrypto with its source" VERBATIM)
+  # Unless CMake can read the soname now, it links with -lcrypto, which is the system's.
+  execute_process(COMMAND "${CMAKE_COMMAND}" -E copy_if_different "${private_libcrypto}" "${carried}"
+                  COMMAND_ERROR_IS_FATAL ANY)
   add_dependencies(hats_openssl hats_carry_libcrypto)
   install(FILES "${carried}" DESTINATION ${HATS_PRIVATE_DIR})
   target_include_directories(hats_openssl SYSTEM INTERFACE "${HATS_OPENSSL_ROOT}/include")
