@@ -13,7 +13,7 @@ PIPELINE = f"{CORE}extensions:\n  - trust\n  - payload\n  - plugin: {ECHO}\n    
 class Explaining(Case):
     def test_every_shipped_pipeline_is_valid(self):
         shipped = sorted((BUILD / "share" / "hats" / "conf").glob("*.yaml"))
-        self.assertGreater(len(shipped), 1)
+        self.assertGreater(len(shipped), 1 if self.has_feature("H33") else 0)
         for path in shipped:
             self.assertIn("is valid", self.hats("pipeline", "check", path.stem, exit=0).stdout)
 
