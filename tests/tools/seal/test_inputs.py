@@ -6,7 +6,7 @@ import random
 import subprocess
 
 from bundles import bundle
-from hatstest import main
+from hatstest import CONFORMANCE, SOURCE, main
 from sealing import SealingCase, entries_of, numbered
 
 BOTH = ("log.hats.json", "log")
@@ -43,6 +43,19 @@ class Packed(InputCase):
             self.assertIn("event 6", self.hats("disclose", *BOTH, "--lines", "7", exit=0).stdout)
             changed = self.compare(self.write("changed", pack(whole.replace(b"event 6\n", b"event x\n"))), exit=1)
             self.assertIn("line 7 of the log was changed", changed["failures"][0]["message"])
+
+    def test_rules_see_the_lines_of_a_zstd_log(self):
+        self.need_feature("RULES")
+        log = (CONFORMANCE / "logs" / "actions.jsonl").read_bytes()
+        self.write("log", log)
+        self.seal("log")
+        rules = ["--rules", SOURCE / "examples" / "rules" / "payments.yaml", "--key", "acme.pub.json", "log.hats.json"]
+        plain = self.verify("--payloads", "log", *rules)
+        self.write("log", pzstd(log))
+        packed = self.verify("--payloads", "log", *rules)
+        facts = [{stage["id"]: stage["facts"] for stage in result["stages"]} for result in (plain, packed)]
+        self.assertEqual(facts[0]["payload"]["entries_matched"], len(entries_of(log)))
+        self.assertEqual((facts[1]["rules"], packed["failures"]), (facts[0]["rules"], plain["failures"]))
 
     def test_a_spoilt_zstd_log_is_refused(self):
         for pack in (zstd, pzstd):

@@ -112,8 +112,8 @@ static void write_lines(int flags, char letter, size_t size) {
 }
 
 typedef struct {
-    int flags;
     size_t size;
+    int flags;
     bool is_done;
 } other_writer;
 

@@ -13,7 +13,7 @@ enum {
 };
 
 /* Each step can be undone, so one changed word always changes the sum. Words are taken in this
- * machine's byte order, as the sum never leaves the process. zlib's CRC is several times slower. */
+ * machine's byte order, as the sum never leaves the process. */
 static void add_strides(hats_checksum *sum, const uint8_t *data, size_t count) {
     uint64_t lanes[HATS_CHECKSUM_LANES];
     memcpy(lanes, sum->lanes, sizeof lanes);
