@@ -10,6 +10,7 @@
 #include <seccomp.h>
 #include <signal.h>
 #include <stdio.h>
+#include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -54,8 +55,9 @@ static const int always_allowed[] = {
     SCMP_SYS(ppoll),
 };
 
-static const int only_for_loading[] = {SCMP_SYS(openat), SCMP_SYS(newfstatat), SCMP_SYS(fstat),
-                                       SCMP_SYS(pread64), SCMP_SYS(seccomp)};
+static const int only_for_loading[] = {SCMP_SYS(open),       SCMP_SYS(openat), SCMP_SYS(fcntl),
+                                       SCMP_SYS(newfstatat), SCMP_SYS(fstat),  SCMP_SYS(pread64),
+                                       SCMP_SYS(seccomp)};
 
 /* It interrupts a system call of this very thread, and snprintf takes no lock. */
 static void on_forbidden_call(int signal, siginfo_t *info, void *context) {
@@ -142,11 +144,32 @@ static bool allow_private_mappings(scmp_filter_ctx filter) {
 #endif
 }
 
+static struct scmp_arg_cmp opens_as_loader(unsigned int flags_argument) {
+    return SCMP_CMP(flags_argument, SCMP_CMP_MASKED_EQ, UINT32_MAX & ~(uint32_t)O_LARGEFILE,
+                    O_RDONLY | O_CLOEXEC);
+}
+
+/* musl does the same work with other calls. Its loader uses open, sets close-on-exec again and, for
+ * thread-local storage, tries membarrier. Its stdout asks whether it is a terminal, and its abort()
+ * uses tkill. */
+static bool allow_for_musl(scmp_filter_ctx filter) {
+#if defined(__GLIBC__)
+    (void)filter;
+    return true;
+#else
+    return allow_if(filter, SCMP_SYS(open), opens_as_loader(1)) &&
+           allow_if(filter, SCMP_SYS(fcntl), SCMP_A1(SCMP_CMP_EQ, F_SETFD, 0)) &&
+           seccomp_rule_add(filter, SCMP_ACT_ERRNO(ENOSYS), SCMP_SYS(membarrier), 0) == 0 &&
+           seccomp_rule_add(filter, SCMP_ACT_ERRNO(ENOTTY), SCMP_SYS(ioctl), 1,
+                            SCMP_A1(SCMP_CMP_EQ, TIOCGWINSZ, 0)) == 0 &&
+           allow_if(filter, SCMP_SYS(tkill), SCMP_A0(SCMP_CMP_EQ, (scmp_datum_t)getpid(), 0));
+#endif
+}
+
 /* The dynamic loader's calls are allowed only in the form in which it makes them. In looking for a
  * library that it will not get it also tries directories, and must live to name the library. */
 static bool allow_loading(scmp_filter_ctx filter) {
-    return allow_if(filter, SCMP_SYS(openat),
-                    SCMP_A2(SCMP_CMP_MASKED_EQ, UINT32_MAX, O_RDONLY | O_CLOEXEC)) &&
+    return allow_if(filter, SCMP_SYS(openat), opens_as_loader(2)) &&
            allow_if(filter, SCMP_SYS(newfstatat), SCMP_A3(SCMP_CMP_EQ, AT_EMPTY_PATH, 0)) &&
            seccomp_rule_add(filter, SCMP_ACT_ERRNO(EACCES), SCMP_SYS(newfstatat), 1,
                             SCMP_A3(SCMP_CMP_EQ, 0, 0)) == 0 &&
@@ -182,8 +205,9 @@ bool hats_confine_for_loading(uint32_t megabytes, hats_error *error) {
         return false;
     }
     scmp_filter_ctx filter = seccomp_init(SCMP_ACT_TRAP);
-    return load_filter(filter, filter != NULL && allow_running(filter) && allow_loading(filter),
-                       error);
+    const bool is_built =
+        filter != NULL && allow_running(filter) && allow_loading(filter) && allow_for_musl(filter);
+    return load_filter(filter, is_built, error);
 }
 
 /* Filters add up, and the strictest answer wins. */

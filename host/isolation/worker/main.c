@@ -54,6 +54,12 @@ static void prepare_c_library(void) {
     }
 }
 
+/* In the words of glibc's loader, or of musl's. */
+static bool names_missing_library(const char *message) {
+    return strstr(message, "cannot open shared object file") != NULL ||
+           strstr(message, "(needed by ") != NULL;
+}
+
 /* Its messages leave out the path, which the host puts in front. */
 static const hats_plugin *load_plugin(void) {
     char file[32];
@@ -63,7 +69,7 @@ static const hats_plugin *load_plugin(void) {
     static hats_plugin loaded;
     const hats_plugin *plugin =
         hats_descriptor_load(file, "", &handle, &loaded, &error) ? &loaded : NULL;
-    if (plugin == NULL && strstr(error.message, "cannot open shared object file") != NULL) {
+    if (plugin == NULL && names_missing_library(error.message)) {
         (void)hats_fail(&error,
                         "%s; an isolated plugin may need only libc, libm, libgcc_s and libstdc++, "
                         "so link the rest statically, or set \"isolation: none\"",
