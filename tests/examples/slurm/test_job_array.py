@@ -80,6 +80,10 @@ class JobArray(Case):
         self.finish(self.submit(3, "my bundles/00.json", "my bundles/01.json"), 0)
         self.assertEqual(self.merged()[1]["inputs"], 2)
 
+    def test_more_shards_than_slurm_allows(self):
+        self.assertRegex(self.finish(self.submit(1001), 2), "1001 shards .*MaxArraySize.* 1000 by default")
+        self.assertFalse(self.out.exists())
+
     def test_a_tampered_bundle(self):
         self.write("my bundles/07.json", (CONFORMANCE / "bundles/tampered-action.json").read_bytes())
         self.assertIn("my bundles/07.json", self.finish(self.submit(3), 1))
