@@ -20,7 +20,9 @@ endif()
 string(TOLOWER "hats-${PROJECT_VERSION}-${CMAKE_SYSTEM_NAME}-${CMAKE_SYSTEM_PROCESSOR}"
        CPACK_PACKAGE_FILE_NAME)
 set(CPACK_PACKAGE_VENDOR "The hats maintainers")
-set(CPACK_PACKAGE_CONTACT "${CPACK_PACKAGE_VENDOR}" CACHE STRING "The packages' maintainer")
+# Debian requires an address. This one says that there is none; give yours if you publish packages.
+set(CPACK_PACKAGE_CONTACT "${CPACK_PACKAGE_VENDOR} <nobody@hats.invalid>" CACHE STRING
+    "The packages' maintainer, as NAME <ADDRESS>")
 set(CPACK_PACKAGE_DESCRIPTION_FILE "${CMAKE_CURRENT_SOURCE_DIR}/description.txt")
 set(CPACK_RESOURCE_FILE_LICENSE "${PROJECT_SOURCE_DIR}/LICENSE")
 set(CPACK_PACKAGE_DIRECTORY "${PROJECT_BINARY_DIR}")
@@ -36,4 +38,8 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "libzstd1") # loaded on demand, so no file names it
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "cmake, gcc | c-compiler, pkg-config")
 set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
+set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA "${CMAKE_CURRENT_SOURCE_DIR}/debian/triggers"
+                                       "${CMAKE_CURRENT_BINARY_DIR}/shlibs")
+configure_file(debian/shlibs.in shlibs @ONLY)
+set(CPACK_HATS_STRIP "${CMAKE_STRIP}")
 include(CPack)

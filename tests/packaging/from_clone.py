@@ -23,8 +23,9 @@ class FromClone(Installed):
         clone = self.clone()
         installed = self.give(self.dir / "installed")
         self.as_user("make", "install", f"PREFIX={installed}", cwd=clone)
-        unpacked = [self.unpack_deb(self.pack(clone / "build", "DEB", "*.deb")),
-                    self.unpack_tar(self.pack(clone / "build", "TGZ", "*.tar.gz"))]
+        package = self.pack(clone / "build", "DEB", "*.deb")
+        self.run_program("lintian", "--fail-on", "error", package, exit=0)
+        unpacked = [self.unpack_deb(package), self.unpack_tar(self.pack(clone / "build", "TGZ", "*.tar.gz"))]
         moved = (clone / "build").rename(self.dir / "moved")
         shutil.rmtree(clone)
         for number, prefix in enumerate([moved, installed, *unpacked]):

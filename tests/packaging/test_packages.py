@@ -20,6 +20,8 @@ class Packages(Installed):
         for heavy in ("libarchive", "librocksdb", "libsqlite3", "libxml2", "libseccomp"):
             self.assertEqual(heavy in depends, bool(re.search(rf"NEEDED.*{heavy}", linked.stdout)), heavy)
         self.assertEqual("librocksdb" in depends, self.has_feature("MATRIX"))
+        self.assertRegex(depends, r"libutf8proc(2 \(>= 2\.8\)|[3-9])")
+        self.assertFalse((prefix.parent / "debian").exists())
         for name in ("man/man1/hats-verify.1.gz", "zsh/vendor-completions/_hats", "doc/hats/copyright"):
             self.assertIn(prefix / "share" / name, files)
         self.need_feature("ISOLATION", "JUNIT", "SEAL")
