@@ -10,6 +10,7 @@
 #include "json/access.h"
 
 #include <inttypes.h>
+#include <libxml/parser.h>
 #include <libxml/xmlwriter.h>
 #include <stdio.h>
 
