@@ -2,14 +2,15 @@
 
 import re
 
-from hatstest import SOURCE, Case, main
+from hatstest import ALL_FEATURES, FEATURES, SOURCE, Case, main
 
 
 class Explain(Case):
     def test_every_reported_code_is_explained_once(self):
         known = self.hats("explain", exit=0).stdout.split()
         self.assertEqual(len(known), len(set(known)))
-        sources = "".join(path.read_text() for part in ("plugins", "extensions", "host") for path in (SOURCE / part).rglob("*.[ch]"))
+        sources = "".join(path.read_text() for part in ("plugins", "extensions", "host") for path in (SOURCE / part).rglob("*.[ch]")
+                          if path.relative_to(SOURCE).parts[1].upper() not in ALL_FEATURES - FEATURES)
         reported = set(re.findall(r'\.code = "([A-Z0-9_]+)"', sources))
         self.assertGreater(len(reported), 10)
         self.assertEqual(reported - set(known), set())

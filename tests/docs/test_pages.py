@@ -3,8 +3,8 @@
 A page's ```sh blocks run in order under `bash -e`, in a scratch directory with a copy of examples/.
 A command that should fail ends with `# exit N`. A block that starts with `# file: NAME` is written
 to NAME, and so is one without comments after "this as `NAME`:". A block after
-`<!-- tested by: PATH -->` is left to that file, which must exist. A page whose commands use a
-feature that is not built is left out.
+`<!-- tested by: PATH -->` is left to that file, which must exist. A page that is named after a
+feature that is not built, or whose commands use one, is left out.
 """
 
 import os
@@ -13,7 +13,7 @@ import shlex
 import shutil
 
 from features_used import features_used
-from hatstest import BUILD, SOURCE, Case, exhaustive, main
+from hatstest import ALL_FEATURES, BUILD, SOURCE, Case, exhaustive, main
 
 README = SOURCE / "README.md"
 MATRIX = SOURCE.resolve() / "extensions" / "matrix"  # which may be deleted
@@ -38,7 +38,7 @@ class Pages(Case):
 
     def run_commands_of(self, page):
         script = self.script_of(page)
-        self.need_feature(*features_used(script))
+        self.need_feature(*features_used(script), *ALL_FEATURES & {page.stem.upper()})
         if re.search("--crypto[ =](openssl|both)", script):
             self.need_openssl_pq()
         home = self.dir / page.relative_to(SOURCE).with_suffix("")

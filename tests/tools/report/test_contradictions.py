@@ -4,8 +4,9 @@ import hashlib
 import json
 import xml.etree.ElementTree as ET
 
-import schemas
 from hatstest import ACME_KEY, AT, CONFORMANCE, SOURCE, VALID, Case, has_feature, main
+
+import schemas
 from schemas import CASES, GONE, changed
 
 BUNDLES, LOGS = CONFORMANCE / "bundles", CONFORMANCE / "logs"

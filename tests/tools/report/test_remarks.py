@@ -5,8 +5,9 @@ import json
 import re
 import xml.etree.ElementTree as ET
 
-import schemas
 from hatstest import ACME_KEY, AT, CONFORMANCE, VALID, Case, has_feature, main
+
+import schemas
 
 core = schemas.fixtures_of("support")
 SPANS, LOG = CONFORMANCE / "bundles/spans.json", CONFORMANCE / "logs/service.log"
