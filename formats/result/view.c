@@ -72,7 +72,6 @@ static hats_seal_status seal_status_of(hats_bytes word) {
 }
 
 hats_result_view hats_result_view_of(const json_t *result) {
-    const hats_bytes chain = text(result, HATS_RESULT_CHAIN_INTEGRITY);
     hats_result_view view = {
         .json = result,
         .status = text(result, HATS_RESULT_STATUS),
@@ -103,8 +102,8 @@ hats_result_view hats_result_view_of(const json_t *result) {
         .signatures_valid = hats_member_number(result, HATS_RESULT_SIGNATURES_VALID),
         .signatures_total = hats_member_number(result, HATS_RESULT_SIGNATURES_TOTAL),
         .journal_entry = hats_member_number(map(result, HATS_RESULT_JOURNAL), HATS_RESULT_SEQ),
-        .has_chain = chain.data != NULL,
-        .is_chain_broken = hats_bytes_is(chain, "BROKEN"),
+        .has_chain = text(result, HATS_RESULT_CHAIN_INTEGRITY).data != NULL,
+        .is_chain_broken = hats_member_is(result, HATS_RESULT_CHAIN_INTEGRITY, "BROKEN"),
         .is_sealed = flag(result, HATS_RESULT_SEALED),
         .seal_status = seal_status_of(text(result, HATS_RESULT_SEAL_STATUS)),
         .failures = list(result, HATS_RESULT_FAILURES),

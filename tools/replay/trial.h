@@ -35,6 +35,6 @@ HATS_MUST_USE bool hats_trial_run(const hats_trial *trial, const hats_variation 
 void hats_trial_outcome_free(hats_trial_outcome *outcome);
 
 /* Where two results that are not errors first part ways. Its text is theirs. */
-hats_difference hats_trial_difference(const json_t *a, const json_t *b);
+hats_difference hats_trial_difference(const json_t *first, const json_t *second);
 
 #endif

@@ -6,7 +6,7 @@
 #include "result/view.h"
 
 /* The status and the input, and beneath them the first cause, the first warning and the remarks. */
-void hats_report_row(hats_buffer *out, const json_t *result, bool in_colour);
+void hats_report_row(hats_buffer *out, const json_t *json, bool in_colour);
 
 /* A line for each of these that there is to say: that the log was not compared, the attributes,
  * the rules, and the third-party stages. */
@@ -16,7 +16,7 @@ void hats_report_remarks(hats_buffer *out, const hats_result_view *result, int i
 void hats_report_run_warnings(hats_buffer *out, const json_t *warnings, bool in_colour);
 
 /* `shared_notes` lists what none of the results checked. */
-void hats_report_summary(hats_buffer *out, const json_t *summary, const json_t *shared_notes,
+void hats_report_summary(hats_buffer *out, const json_t *json, const json_t *shared_notes,
                          bool in_colour);
 
 #endif

@@ -6,7 +6,7 @@
 #include "result/view.h"
 
 /* `input` names the evidence; if it is NULL, the result's member of that name does. */
-void hats_report_text(hats_buffer *out, const json_t *result, const char *input, bool in_colour);
+void hats_report_text(hats_buffer *out, const json_t *json, const char *input, bool in_colour);
 
 /* Appends words of ours, in a tone's colour if that is wanted. */
 void hats_report_in_tone(hats_buffer *out, hats_tone tone, const char *words, bool in_colour);

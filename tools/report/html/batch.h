@@ -21,7 +21,7 @@ typedef struct {
 } hats_survey;
 
 /* `survey` is a hats_survey. */
-bool hats_survey_add(void *survey, json_t *result, hats_error *error);
+bool hats_survey_add(void *survey, json_t *json, hats_error *error);
 void hats_survey_free(hats_survey *survey);
 
 hats_verdict hats_batch_verdict(const hats_survey *survey, const hats_summary_view *summary);
