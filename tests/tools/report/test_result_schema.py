@@ -89,7 +89,8 @@ class ResultSchema(schemas.Case):
                    *self.results_of_matrix(), *self.errors()]
         for result in results:
             self.fits(result)
-            self.assertEqual(self.hats("report", self.write("saved", result), exit=result["exit_code"]).stderr, "")
+            alone = {name: value for name, value in result.items() if name != "input"}
+            self.assertEqual(self.hats("report", self.write("saved", alone), exit=result["exit_code"]).stderr, "")
         self.assertEqual({name for result in results for name in result},
                          set(self.schema["$defs"]["result"]["properties"]))
 
