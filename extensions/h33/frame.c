@@ -186,6 +186,7 @@ const hats_plugin hats_plugin_entry = {
     .flags = HATS_ROLE_FRAME | HATS_ORDERED,
     .fields = (const char *const[]){"profile", "document", "h33-checks.checks",
                                     "h33-checks.payload", "h33-checks.substrate", NULL},
+    .readers = (const char *const[]){"h33", NULL},
     .open = open_framer,
     .batch = hats_h33_ignore_records,
     .observe = observe,

@@ -5,10 +5,10 @@
 #include <hats/plugin.h>
 
 static const hats_parameter hats_trust_options[] = {
-    {"key", "FILE", "a public key to trust",
+    {"key", "FILE", "a key that is given is also trusted",
      HATS_PARAMETER_PATH | HATS_PARAMETER_REPEATS | HATS_PARAMETER_PUBLIC | HATS_PARAMETER_KEY |
          HATS_PARAMETER_ANCHOR},
-    {"signer", "KEY_ID", "trust this key, which the evidence carries",
+    {"signer", "KEY_ID", "trust this key, which the evidence carries (may be repeated)",
      HATS_PARAMETER_REPEATS | HATS_PARAMETER_ANCHOR},
     {"trust", "FILE", "a trust file: signers, their keys and their limits",
      HATS_PARAMETER_PATH | HATS_PARAMETER_PUBLIC | HATS_PARAMETER_ANCHOR},

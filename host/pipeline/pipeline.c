@@ -6,9 +6,11 @@
 
 #include "base/file.h"
 
+#include <errno.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 static bool load(hats_pipeline *pipeline, const char *path, hats_bytes text, hats_error *error) {
@@ -42,15 +44,27 @@ hats_pipeline *hats_pipeline_load_text(const char *path, const uint8_t *text, si
     return NULL;
 }
 
+/* `path`, or the file of this installation that it stands for, which is then in `shipped`. */
+static const char *find_file(const char *path, char *shipped, size_t size) {
+    static const char folder[] = "conf/";
+    const char *directory = hats_directory(HATS_CONF_DIRECTORY);
+    if (hats_is_name(path, HATS_ID_ALPHABET)) {
+        snprintf(shipped, size, "%s/%s.yaml", directory, path);
+        /* "default" must never mean a file that happens to lie in the working directory. */
+        return access(shipped, F_OK) == 0 || strcmp(path, "default") == 0 ? shipped : path;
+    }
+    struct stat file;
+    if (hats_bytes_start_with(hats_bytes_of(path), folder) && lstat(path, &file) != 0 &&
+        (errno == ENOENT || errno == ENOTDIR)) {
+        snprintf(shipped, size, "%s/%s", directory, path + strlen(folder));
+        return access(shipped, F_OK) == 0 ? shipped : path;
+    }
+    return path;
+}
+
 hats_pipeline *hats_pipeline_load(const char *path, hats_problem *problem) {
     char shipped[PATH_MAX + 128];
-    if (hats_is_name(path, HATS_ID_ALPHABET)) {
-        snprintf(shipped, sizeof shipped, "%s/%s.yaml", hats_directory(HATS_CONF_DIRECTORY), path);
-        /* "default" must never mean a file that happens to lie in the working directory. */
-        if (access(shipped, F_OK) == 0 || strcmp(path, "default") == 0) {
-            path = shipped;
-        }
-    }
+    path = find_file(path, shipped, sizeof shipped);
     hats_error error;
     hats_buffer text = {0};
     hats_pipeline *pipeline = NULL;

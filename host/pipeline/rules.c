@@ -1,6 +1,7 @@
 #include "pipeline.h"
 
 #include "descriptor.h"
+#include "host/run/value.h"
 
 static bool check_required_checks(const hats_pipeline *pipeline, const hats_yaml *root,
                                   hats_error *error) {
@@ -24,6 +25,21 @@ static bool check_required_frame(const hats_pipeline *pipeline, hats_error *erro
            hats_yaml_fail(error, pipeline->slots[pipeline->frame].source,
                           "the reader \"%s\" requires the frame stage \"%s\"", reader->id,
                           reader->required_frame);
+}
+
+/* A frame speaks for checks that its own readers require. Behind another reader, it would vouch for
+ * evidence that nothing has checked. */
+static bool check_frame_knows_reader(const hats_pipeline *pipeline, hats_error *error) {
+    const hats_slot *reader = &pipeline->slots[0];
+    const hats_slot *frame = &pipeline->slots[pipeline->frame];
+    const char *const *known = frame->module.plugin->readers;
+    if (known == NULL || known[0] == NULL || hats_is_listed(known, hats_slot_id(reader))) {
+        return true;
+    }
+    return hats_yaml_fail(error, frame->source,
+                          "the frame stage \"%s\" does not know the reader \"%s\", and so cannot "
+                          "speak for its evidence; use the frame that was made for that reader",
+                          hats_slot_id(frame), hats_slot_id(reader));
 }
 
 /* Facts and annotations go by id, so one plugin must not be able to speak as another. An extension
@@ -62,5 +78,6 @@ static bool check_payload_order(const hats_pipeline *pipeline, hats_error *error
 bool hats_pipeline_check_rules(const hats_pipeline *pipeline, const hats_yaml *root,
                                hats_error *error) {
     return check_required_checks(pipeline, root, error) && check_required_frame(pipeline, error) &&
-           check_ids(pipeline, error) && check_payload_order(pipeline, error);
+           check_frame_knows_reader(pipeline, error) && check_ids(pipeline, error) &&
+           check_payload_order(pipeline, error);
 }

@@ -302,14 +302,6 @@ static json_t *with_headline_facts(json_t *object, const hats_result *result) {
     return object;
 }
 
-/* As above, the frame's word counts over the reader's. */
-static json_t *of_headline_fact(const hats_result *result, const char *name) {
-    const hats_value of_reader = hats_outcome_facts(&result->outcomes[0]);
-    const hats_value of_frame = hats_outcome_facts(&result->outcomes[result->pipeline->frame]);
-    const hats_value *fact = hats_get(&of_frame, name);
-    return of_value(hats_is_present(fact) ? fact : hats_get(&of_reader, name));
-}
-
 static json_t *of_result(const hats_result *result) {
     const bool is_error = result->status == HATS_STATUS_ERROR;
     const bool has_frame = !is_error || result->frame_outlived_error;
@@ -350,7 +342,8 @@ static json_t *of_result(const hats_result *result) {
 
 static json_t *of_brief_result(const hats_result *result) {
     static const char *const facts[] = {HATS_RESULT_NODES_TOTAL, HATS_RESULT_PROOF_PROFILE,
-                                        HATS_RESULT_SEAL_STATUS, HATS_RESULT_ATTRIBUTES};
+                                        HATS_RESULT_SEAL_STATUS, HATS_RESULT_ATTRIBUTES,
+                                        HATS_RESULT_BUNDLE_ID,   HATS_RESULT_CONTENT_HASH};
     const bool is_error = result->status == HATS_STATUS_ERROR;
     json_t *object = json_object();
     object =
@@ -360,8 +353,9 @@ static json_t *of_brief_result(const hats_result *result) {
     object = hats_with_member(object, HATS_RESULT_ERROR,
                               of_text(is_error ? result->problem.message : NULL));
     for (size_t i = 0; i < HATS_COUNT(facts); i++) {
-        object = hats_with_member(object, facts[i],
-                                  is_error ? json_null() : of_headline_fact(result, facts[i]));
+        object =
+            hats_with_member(object, facts[i],
+                             is_error ? json_null() : of_value(hats_result_fact(result, facts[i])));
     }
     object = hats_with_member(object, HATS_RESULT_ANSWERS, of_answers(result));
     object = hats_with_member(object, HATS_RESULT_OMITTED, of_omitted(result));

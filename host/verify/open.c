@@ -110,7 +110,8 @@ hats_input *hats_input_open_unpacked(const char *path, const hats_request *reque
 /* It is a file that has a bundle beside it, and no option names another log. */
 static bool may_be_log(const char *path, const hats_request *request, hats_buffer *bundle) {
     const hats_parameter *option = hats_find_option(request->pipeline, NULL, HATS_PARAMETER_LOG);
-    return option != NULL && hats_times_given(request, option->name) == 0 &&
+    const bool is_there = hats_file_in_memory(request, path) != NULL || access(path, F_OK) == 0;
+    return is_there && option != NULL && hats_times_given(request, option->name) == 0 &&
            strcmp(path, "-") != 0 && hats_find_beside(request, path, ".hats.json", true, bundle);
 }
 

@@ -249,6 +249,7 @@ const hats_plugin hats_plugin_entry = {
     .flags = HATS_ROLE_FRAME | HATS_ORDERED,
     .fields = (const char *const[]){"bundle_id", "session_id", "timestamp", "signature.valid",
                                     "signature.key_id", NULL},
+    .readers = (const char *const[]){"schema", NULL},
     .open = frame_open,
     .batch = frame_batch,
     .observe = frame_observe,

@@ -5,7 +5,7 @@
 #include <hats/plugin.h>
 
 static const hats_parameter hats_signature_options[] = {
-    {"key", "FILE", "a public key to check signatures with",
+    {"key", "FILE", "a public key to check signatures with (may be repeated)",
      HATS_PARAMETER_PATH | HATS_PARAMETER_REPEATS | HATS_PARAMETER_PUBLIC | HATS_PARAMETER_KEY},
     {"crypto", "builtin|openssl|both",
      "whose code verifies ML-DSA and SLH-DSA; both exits 4 if the two disagree", 0},

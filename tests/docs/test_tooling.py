@@ -22,6 +22,18 @@ class Tooling(Case):
         for wrong in ("a/a.h", "../../host/run.h"):
             self.write("plugins/b/b.c", f'#include "{wrong}"\n')
             self.assertIn("plugins/b/b.c: must not include", self.run_program(*check, exit=1).stderr)
+        self.write("plugins/b/b.c", "")
+        for header in ("cli/command.h", "lib/json/reader.h", "tools/a/command.h", "formats/log/seed.h"):
+            self.write(header, "")
+        self.write("tools/a/command.c", '#include "cli/command.h"\n#include "json/reader.h"\n')
+        self.run_program(*check, exit=0)
+        for file, wrong in (("tools/a/logic.c", "cli/command.h"), ("tools/a/logic.c", "command.h"), ("lib/base/a.c", "json/reader.h"),
+                            ("tools/b/command.c", "tools/a/command.h"), ("cli/a.c", "log/seed.h"), ("host/a.c", "log/seed.h")):
+            path = self.write(file, f'#include "{wrong}"\n')
+            self.assertIn(f"{file}: must not include", self.run_program(*check, exit=1).stderr)
+            path.unlink()
+        self.write("cli/long.c", "\n" * 2500)
+        self.assertIn("cli/ has 2500 lines", self.run_program(*check, exit=1).stderr)
 
 
 if __name__ == "__main__":

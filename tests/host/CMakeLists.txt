@@ -1,3 +1,15 @@
 hats_test_plugin(probe SOURCES probe.c)
 hats_script_tests(host)
 hats_unit_test(library SOURCES test_library.c LINK hats_host)
+
+function(declaring_plugin name)
+  hats_test_plugin(${name} SOURCES declaring.c)
+  target_compile_definitions(test_plugin_${name} PRIVATE ${ARGN})
+  hats_without_sanitizers(test_plugin_${name})
+endfunction()
+declaring_plugin(declaring)
+declaring_plugin(declaring-newer VERSION="1.1.0")
+declaring_plugin(declaring-changed VERSION="1.1.0" CODE="NOTE_JUDGED")
+
+hats_unit_test(verify SOURCES test_verify.c LINK hats_host hats_canon PkgConfig::JANSSON)
+target_compile_definitions(test_verify PRIVATE HATS_PROGRAM="$<TARGET_FILE:hats>")

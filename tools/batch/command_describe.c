@@ -71,11 +71,6 @@ static json_t *notes_of(const hats_plan *plan, const hats_arguments *arguments) 
                                            "by itself. Bundles that were sealed as a series can "
                                            "show it, with --series."));
     }
-    if (!plan->is_single && plan->logs != NULL) {
-        notes = hats_with_item(notes,
-                               json_string("Whether every log has a bundle: a log that no bundle "
-                                           "is named after was not read."));
-    }
     if (inputs->passed_over > 0 && !plan->is_single) {
         notes = hats_with_item(notes,
                                hats_json_tree_printf("%zu other %s in the directories, such as %s: "
@@ -95,11 +90,12 @@ json_t *hats_plan_describe(const hats_plan *plan, const hats_session *session, j
                         ? json_null()
                         : json_pack("{sI sI}", HATS_RESULT_INDEX, (json_int_t)plan->shard_index,
                                     HATS_RESULT_COUNT, (json_int_t)plan->shard_count);
-    return json_pack("{ss ss so so so sI ss so so}", HATS_RESULT_VERIFIER_VERSION, hats_version(),
-                     HATS_RESULT_LOGICAL_TIMESTAMP, time.text, HATS_RESULT_OPTIONS,
+    return json_pack("{ss ss so so so sI ss so so sO}", HATS_RESULT_VERIFIER_VERSION,
+                     hats_version(), HATS_RESULT_LOGICAL_TIMESTAMP, time.text, HATS_RESULT_OPTIONS,
                      options_of(arguments, time.text), HATS_RESULT_SOURCES, sources_of(arguments),
                      HATS_RESULT_SHARD, shard, HATS_RESULT_ALL_INPUTS,
                      (json_int_t)plan->inputs.all_count, HATS_RESULT_ALL_INPUTS_DIGEST,
                      hats_hex32(plan->inputs.all_digest).text, HATS_RESULT_SETTINGS, settings,
-                     HATS_RESULT_NOT_CHECKED, notes_of(plan, arguments));
+                     HATS_RESULT_NOT_CHECKED, notes_of(plan, arguments), HATS_RESULT_WARNINGS,
+                     plan->warnings);
 }

@@ -1,6 +1,7 @@
 #include "command_plan.h"
 
 #include "cli/output.h"
+#include "logs.h"
 #include "tools/report/tally.h"
 
 #include "base/file.h"
@@ -131,6 +132,14 @@ bool hats_plan_make(hats_plan *plan, const hats_session *session, hats_error *er
     const hats_arguments *arguments = session->arguments;
     hats_inputs *inputs = &plan->inputs;
     plan->logs = find_log_option(&session->request);
+    plan->warnings = json_array();
+    if (plan->warnings == NULL) {
+        return hats_out_of_memory(error);
+    }
+    const bool has_many_logs = plan->logs != NULL && is_directory(plan->logs->value);
+    if (has_many_logs) {
+        (void)stat(plan->logs->value, &inputs->directory_of_logs);
+    }
     inputs->keeps_repeats = hats_flag_given(arguments, "series"); /* where they are a finding */
     inputs->context = opens_directories(arguments->pipeline) ? session->context : NULL;
     if (!read_shard(plan, arguments, error) || !add_inputs(plan, arguments, error)) {
@@ -141,6 +150,11 @@ bool hats_plan_make(hats_plan *plan, const hats_session *session, hats_error *er
     }
     plan->is_single = arguments->operand_count <= 1 && inputs->opened_directories == 0 &&
                       plan->shard_count == 0 && !hats_flag_given(arguments, "files-from");
+    if (has_many_logs && (!plan->is_single || hats_flag_given(arguments, "series")) &&
+        !hats_warn_of_unsealed_logs(plan->logs->value, inputs, arguments->flags,
+                                    arguments->flag_count, plan->warnings, error)) {
+        return false;
+    }
     hats_inputs_settle(inputs, plan->shard_count > 0 ? plan->shard_index : 1,
                        plan->shard_count > 0 ? plan->shard_count : 1);
     bool ok = true;
@@ -152,4 +166,5 @@ bool hats_plan_make(hats_plan *plan, const hats_session *session, hats_error *er
 
 void hats_plan_free(hats_plan *plan) {
     hats_inputs_free(&plan->inputs);
+    json_decref(plan->warnings);
 }

@@ -13,6 +13,7 @@ extern const hats_flag hats_plan_flags[];
 typedef struct {
     hats_inputs inputs;
     const hats_argument *logs; /* the option that names the log or the directory of logs, or NULL */
+    json_t *warnings;          /* about the run as a whole */
     uint64_t shard_index;      /* both are 0 without --shard */
     uint64_t shard_count;
     bool is_single; /* one piece of evidence, named by itself */

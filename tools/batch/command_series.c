@@ -6,6 +6,7 @@
 
 #include "base/escape.h"
 #include "base/hex.h"
+#include "base/pipe.h"
 #include "result/members.h"
 #include "tools/report/remarks.h"
 #include "tools/report/saved.h"
@@ -19,7 +20,10 @@ typedef struct member {
     const char *path;
     json_t *result;
     hats_result_view view;
-    const char *hash; /* its content_hash, or "" if it could not be read */
+    json_t
+        *without_log; /* the result without the log, if that may be why it is an error; or NULL */
+    hats_result_view links; /* of that if there is one, and else of `result` */
+    const char *hash;       /* its content_hash, or "" if it could not be read */
     const char *created_at;
     char previous[128]; /* in lower case, or "" */
     struct member *parent;
@@ -28,6 +32,8 @@ typedef struct member {
 } member;
 
 typedef struct {
+    const hats_session *session;
+    const hats_plan *plan;
     member *members;
     size_t count;
     member **order; /* oldest first, as far as the links tell */
@@ -65,17 +71,45 @@ static void leave_unchecked(series *s, json_t *text) {
     s->is_out_of_memory |= json_array_append_new(s->not_checked, text) != 0;
 }
 
+/* An error says nothing of the bundle, whose place would then read as a gap. NULL if memory runs
+ * out. */
+static json_t *result_without_log(const series *s, const char *path) {
+    hats_request request = s->session->request;
+    hats_argument *others = calloc(request.argument_count, sizeof *others);
+    if (others == NULL) {
+        return NULL;
+    }
+    size_t count = 0;
+    for (size_t i = 0; i < request.argument_count; i++) {
+        if (&request.arguments[i] != s->plan->logs) {
+            others[count++] = request.arguments[i];
+        }
+    }
+    request.arguments = others;
+    request.argument_count = count;
+    hats_result *result = hats_context_verify(s->session->context, path, &request);
+    json_t *value = hats_result_value(result);
+    hats_result_free(result);
+    free(others);
+    return value;
+}
+
 static bool take_member(void *context, const hats_prepared *item, hats_error *error) {
     series *s = context;
+    const char *path = s->plan->inputs.items[s->count].path;
     member *m = &s->members[s->count++];
-    (void)error;
     m->result = json_incref(item->result);
     m->view = hats_result_view_of(m->result);
     m->path = hats_view_text(m->view.input);
     worsen(s, (int32_t)m->view.exit_code);
-    m->hash = hats_view_text(m->view.content_hash);
-    m->created_at = hats_view_text(m->view.created_at);
-    const char *previous = hats_member_text(m->view.attributes, "previous");
+    if (s->plan->logs != NULL && m->view.verdict == HATS_VERDICT_ERROR && hats_can_reopen(path) &&
+        (m->without_log = result_without_log(s, path)) == NULL) {
+        return hats_out_of_memory(error);
+    }
+    m->links = m->without_log != NULL ? hats_result_view_of(m->without_log) : m->view;
+    m->hash = hats_view_text(m->links.content_hash);
+    m->created_at = hats_view_text(m->links.created_at);
+    const char *previous = hats_member_text(m->links.attributes, "previous");
     uint8_t hash[32];
     (void)snprintf(m->previous, sizeof m->previous, "%s",
                    hats_hex_decode(hats_bytes_of(previous), hash, sizeof hash)
@@ -137,14 +171,14 @@ static void link_members(series *s) {
 /* "" for the keys given by flag, which count as one signer; NULL if no trusted signer is known. The
  * name is the fact `signer` of a shipped stage. */
 static const char *signer_of(const member *m) {
-    for (size_t i = 0; i < json_array_size(m->view.stages); i++) {
-        const hats_stage_view stage = hats_stage_at(m->view.stages, i);
+    for (size_t i = 0; i < json_array_size(m->links.stages); i++) {
+        const hats_stage_view stage = hats_stage_at(m->links.stages, i);
         const char *name = hats_member_text(stage.facts, "signer");
         if (name[0] != '\0' && !stage.is_third_party) {
             return name;
         }
     }
-    return m->view.answers[HATS_VIEW_TRUSTED].tone == HATS_TONE_GOOD ? "" : NULL;
+    return m->links.answers[HATS_VIEW_TRUSTED].tone == HATS_TONE_GOOD ? "" : NULL;
 }
 
 static const char *in_words(const char *signer) {
@@ -152,17 +186,22 @@ static const char *in_words(const char *signer) {
 }
 
 static void check_link(series *s, const member *before, const member *m) {
-    if (!m->view.is_sealed) {
+    if (!m->links.is_sealed) {
         report(s, HATS_EXIT_PARTIAL, "SERIES_LINK_UNSEALED", "seal",
                hats_json_tree_printf("%s has no seal, so nothing signed says that it follows %s",
                                      m->path, before->path));
     }
-    const char *tenant_before = hats_view_text(before->view.tenant_id);
-    const char *tenant = hats_view_text(m->view.tenant_id);
+    const char *tenant_before = hats_view_text(before->links.tenant_id);
+    const char *tenant = hats_view_text(m->links.tenant_id);
     if (strcmp(tenant_before, tenant) != 0) {
         report(s, HATS_EXIT_REJECTED, "SERIES_BROKEN", "tenant_id",
                hats_json_tree_printf("the tenant changes from %s in %s to %s in %s", tenant_before,
                                      before->path, tenant, m->path));
+    }
+    if (strcmp(m->created_at, before->created_at) < 0) {
+        report(s, HATS_EXIT_VERIFIED, "SERIES_TIME_REGRESSION", "created_at",
+               hats_json_tree_printf("%s is dated %s, before the bundle that it follows, %s of %s",
+                                     m->path, m->created_at, before->path, before->created_at));
     }
     /* As within one bundle, a second signer could have replaced the end of the first one's series.
      */
@@ -173,7 +212,7 @@ static void check_link(series *s, const member *before, const member *m) {
                hats_json_tree_printf("the signer changes from %s in %s to %s in %s",
                                      in_words(signer_before), before->path, in_words(signer),
                                      m->path));
-    } else if (!json_equal(before->view.signers, m->view.signers)) {
+    } else if (!json_equal(before->links.signers, m->links.signers)) {
         report(s, HATS_EXIT_VERIFIED, "SERIES_KEY_CHANGED", "signers",
                hats_json_tree_printf("the signer's keys change between %s and %s", before->path,
                                      m->path));
@@ -316,12 +355,11 @@ static int32_t report_as_batch(const series *s, const hats_arguments *arguments,
     return exit_code;
 }
 
-static int32_t show_series(series *s, const hats_arguments *arguments, const hats_plan *plan,
-                           const json_t *run) {
+static int32_t show_series(series *s, const hats_arguments *arguments, const json_t *run) {
     hats_error error;
     check_series(s);
     const hats_parameter *log_option = hats_find_option(NULL, NULL, HATS_PARAMETER_LOG);
-    if (plan->logs == NULL && log_option != NULL) {
+    if (s->plan->logs == NULL && log_option != NULL) {
         leave_unchecked(s,
                         json_sprintf("No log was compared with its bundle; give the directory of "
                                      "the logs with --%s.",
@@ -346,7 +384,9 @@ static int32_t show_series(series *s, const hats_arguments *arguments, const hat
 }
 
 int32_t hats_verify_series(hats_session *session, const hats_plan *plan) {
-    series s = {.members = calloc(plan->inputs.count, sizeof *s.members),
+    series s = {.session = session,
+                .plan = plan,
+                .members = calloc(plan->inputs.count, sizeof *s.members),
                 .order = calloc(plan->inputs.count, sizeof *s.order),
                 .failures = json_array(),
                 .warnings = json_array(),
@@ -360,10 +400,11 @@ int32_t hats_verify_series(hats_session *session, const hats_plan *plan) {
                         ? hats_batch_verify(&orders, &error)
                         : hats_out_of_memory(&error);
     json_t *run = hats_plan_describe(plan, session, hats_settings_end(&settings, session));
-    const int32_t exit_code = ok ? show_series(&s, session->arguments, plan, run)
-                                 : hats_show_error(session->arguments, &error);
+    const int32_t exit_code =
+        ok ? show_series(&s, session->arguments, run) : hats_show_error(session->arguments, &error);
     for (size_t i = 0; i < s.count; i++) {
         json_decref(s.members[i].result);
+        json_decref(s.members[i].without_log);
     }
     json_decref(run);
     json_decref(s.failures);

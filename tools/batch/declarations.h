@@ -19,6 +19,11 @@ static const hats_code hats_series_codes[] = {
     {"SERIES_MEMBER_NOT_VERIFIED",
      "The links of a series hold, but one of its bundles is not VERIFIED, so the series is not.",
      "Read that bundle's own result."},
+    {"SERIES_TIME_REGRESSION", "A bundle of a series is dated before the bundle that it follows.",
+     "Ask the signer why its clock, or the --at that it sealed with, ran backwards."},
+    {"LOG_WITHOUT_BUNDLE",
+     "A file in the directory of logs has no bundle among the inputs, so nothing vouches for it.",
+     "If it is a log, ask for its bundle: it was never sealed, or its bundle was removed."},
     {0},
 };
 

@@ -7,6 +7,8 @@
 #include "crypto/hash.h"
 #include "host/client/problem.h"
 
+#include <sys/stat.h>
+
 enum {
     HATS_MAX_LIST_SIZE = 64 * 1024 * 1024
 };
@@ -18,10 +20,11 @@ typedef struct {
     uint64_t size;       /* 0 if unknown */
 } hats_listed;
 
-/* Starts as {0}, but for the first two members. */
+/* Starts as {0}, but for the first three members. */
 typedef struct {
     const hats_context *context; /* NULL leaves directories unopened */
     bool keeps_repeats;
+    struct stat directory_of_logs; /* if it is one, its files are not counted as passed over */
 
     hats_listed *items;
     size_t count;

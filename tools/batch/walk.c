@@ -12,6 +12,7 @@
 #include <fnmatch.h>
 #include <inttypes.h>
 #include <jansson.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -23,7 +24,8 @@ typedef struct {
     json_t *visited;   /* a set of directories, since links can form loops */
     hats_buffer links; /* to directories, each with a NUL; they go last, so that real names win */
     struct stat output;
-    size_t last_file; /* the count of inputs after the last that is no directory of evidence */
+    bool is_among_logs; /* the directory being read is, or lies in, the directory of logs */
+    size_t last_file;   /* the count of inputs after the last that is no directory of evidence */
     hats_error *error;
 } walker;
 
@@ -52,6 +54,9 @@ static bool add_problem(walker *w, const char *what, const char *cause) {
 
 static bool pass_over(walker *w) {
     hats_inputs *inputs = w->inputs;
+    if (w->is_among_logs) {
+        return true; /* it is either compared with its bundle, or named for having none */
+    }
     if (inputs->passed_over++ == 0) {
         inputs->first_passed_over = hats_arena_text(&inputs->arena, here(w));
     }
@@ -276,6 +281,22 @@ static bool gather(walker *w, const hats_kind *outer, size_t first) {
     return hats_inputs_push(inputs, here(w), 0, NULL, w->error);
 }
 
+static bool lies_within(const char *directory, const struct stat *outer) {
+    char path[PATH_MAX];
+    if (!S_ISDIR(outer->st_mode) || realpath(directory, path) == NULL) {
+        return false;
+    }
+    for (char *end = path + strlen(path); end != NULL; end = strrchr(path, '/')) {
+        struct stat file;
+        *end = '\0';
+        if (stat(path[0] != '\0' ? path : "/", &file) == 0 && file.st_dev == outer->st_dev &&
+            file.st_ino == outer->st_ino) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static bool walk_directory(walker *w, const struct stat *directory) {
     char identity[48];
     const size_t before = w->inputs->count;
@@ -295,9 +316,12 @@ static bool walk_directory(walker *w, const struct stat *directory) {
         (in.outer->directory_has == NULL || strchr(in.outer->directory_has, '/') == NULL)) {
         in.outer = NULL;
     }
+    const bool was_among_logs = w->is_among_logs;
+    w->is_among_logs = lies_within(here(w), &w->inputs->directory_of_logs);
     if (!take_entries(w, &in)) {
         return false;
     }
+    w->is_among_logs = was_among_logs;
     if (in.evidence != NULL) {
         return hats_inputs_push(w->inputs, here(w), 0, NULL, w->error);
     }

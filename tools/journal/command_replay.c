@@ -321,7 +321,10 @@ static bool compare_files(hats_shape_list then, hats_shape_list now, json_t *lis
     hats_run_file old;
     bool ok = true;
     while (ok && hats_shape_next(&then, &hats_run_file_item, &old)) {
-        ok = is_unchanged(&old, &now) || add_difference(list, "the file for ", old.parameter);
+        const bool was_read =
+            old.stage.data != NULL || !hats_bytes_is(old.parameter, HATS_FILE_PREVIOUS);
+        ok = !was_read || is_unchanged(&old, &now) ||
+             add_difference(list, "the file for ", old.parameter);
     }
     return ok;
 }

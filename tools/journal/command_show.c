@@ -44,7 +44,11 @@ static void print_file(const char *label, const json_t *file) {
     }
     hats_print_line("  %-18s %s%s%s: %s, sha256 %.16s, %s", label, text_or(file, "parameter", ""),
                     stage != NULL ? " for " : "", stage != NULL ? stage : "",
-                    text_or(file, "path", "as installed"), text_or(file, "sha256", ""), kept);
+                    text_or(file, "path",
+                            strcmp(text_or(file, "parameter", ""), HATS_FILE_PREVIOUS) == 0
+                                ? "the bundle that it follows"
+                                : "as installed"),
+                    text_or(file, "sha256", ""), kept);
 }
 
 static const struct {

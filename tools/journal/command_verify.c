@@ -1,16 +1,19 @@
 /* A run is made without the journal's lock, against the head that its bundle seems to have. With
- * the lock held, the head is looked up again by the id that the run found; if that is not the one
- * it was held against, the run is repeated before anybody else can move it. */
+ * the lock held, the head is looked up again by what the run found; if that is not the one it was
+ * held against, the run is repeated before anybody else can move it. */
 #include "cli/session.h"
 #include "command_common.h"
 
 #include "record.h"
 
+#include "base/escape.h"
 #include "base/hex.h"
+#include "base/pipe.h"
 #include "canon/uuid.h"
 #include "result/members.h"
 #include "json/reader.h"
 
+#include <hats/stage.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -25,6 +28,7 @@ typedef struct {
     const hats_session *session;
     const char *directory;
     hats_journal_options options;
+    int64_t entries_before; /* that the journal had before the input was opened */
     hats_input *input;
     hats_request request;
     hats_argument *arguments;
@@ -163,18 +167,30 @@ static bool peek_bundle_id(const hats_input *input, hats_uuid_text *id) {
     return ok;
 }
 
-/* Also finds a journal that cannot take the entry before the run has cost anything. */
 static bool guess_head(const attempt *work, hats_verified_head *head, hats_error *error) {
     hats_uuid_text id;
-    const bool has_id = head_option(work->run.pipeline) != NULL && !has_own_head(work) &&
-                        peek_bundle_id(work->input, &id);
+    if (head_option(work->run.pipeline) == NULL || has_own_head(work) ||
+        !peek_bundle_id(work->input, &id)) {
+        return true;
+    }
     hats_journal *journal =
         hats_journal_open(work->directory, HATS_JOURNAL_APPEND, &work->options, error);
     const bool ok =
-        journal != NULL &&
-        (!has_id || hats_journal_verified_head(journal, hats_bytes_of(id.text), head, error));
+        journal != NULL && hats_journal_verified_head(journal, hats_bytes_of(id.text), head, error);
     hats_journal_close(journal);
     return ok;
+}
+
+/* Also finds a journal that cannot take the entry before the run has cost anything. */
+static bool count_entries(attempt *work, hats_error *error) {
+    hats_journal *journal =
+        hats_journal_open(work->directory, HATS_JOURNAL_APPEND, &work->options, error);
+    if (journal == NULL) {
+        return false;
+    }
+    work->entries_before = (int64_t)hats_journal_current_roots(journal)->entries;
+    hats_journal_close(journal);
+    return true;
 }
 
 static bool open_input(attempt *work, hats_error *cause) {
@@ -219,9 +235,44 @@ static bool is_still_standing(const attempt *work) {
     return has_status(work, HATS_STATUS_VERIFIED) || has_status(work, HATS_STATUS_PARTIAL);
 }
 
+/* A file of the run that would not give its bytes a second time, or NULL. Opening a FIFO again
+ * would wait for a writer, with the journal locked. */
+static const char *find_pipe(const attempt *work) {
+    const hats_file_info *file;
+    for (size_t i = 0; (file = hats_result_file(work->result, i)) != NULL; i++) {
+        if (file->parameter[0] != '\0' && !hats_can_reopen(file->path)) {
+            return file->path;
+        }
+    }
+    return NULL;
+}
+
+static bool refuse_to_repeat(attempt *work, const char *pipe, hats_error *error) {
+    hats_error cause;
+    hats_error_set(&cause, false, 0, 0,
+                   "%s: it has to be checked a second time against the journal, and %s can be "
+                   "read only once; try again, with files rather than pipes",
+                   work->run.path, strcmp(pipe, "-") != 0 ? pipe : "standard input");
+    return end_in_error(work, &cause, error);
+}
+
+static bool refuse_change(attempt *work, hats_error *error) {
+    hats_error cause;
+    hats_error_set(&cause, false, 0, 0,
+                   "%s: it had to be checked twice, and it or a file beside it changed in between; "
+                   "try again, with files rather than pipes",
+                   work->run.path);
+    return end_in_error(work, &cause, error);
+}
+
+/* The same bytes, against another head. */
 static bool run_again(attempt *work, const hats_verified_head *head, hats_error *error) {
     if (strcmp(text_of_head(head).text, work->held_against.text) == 0) {
         return true;
+    }
+    const char *pipe = find_pipe(work);
+    if (pipe != NULL) {
+        return refuse_to_repeat(work, pipe, error);
     }
     uint8_t before[HATS_HASH_SIZE], after[HATS_HASH_SIZE];
     fingerprint(work, before);
@@ -232,12 +283,76 @@ static bool run_again(attempt *work, const hats_verified_head *head, hats_error 
     if (has_status(work, HATS_STATUS_ERROR) || memcmp(before, after, sizeof after) == 0) {
         return true;
     }
+    return refuse_change(work, error);
+}
+
+/* One of our stages has found that the bundle does not continue the head. */
+static bool is_rewritten(const attempt *work) {
+    const hats_finding *finding = NULL;
+    const char *stage = NULL;
+    const char *judge = work->run.pipeline != NULL ? stage_for_heads(work->run.pipeline) : NULL;
+    for (size_t i = 0;
+         judge != NULL && (finding = hats_result_finding(work->result, i, &stage)) != NULL; i++) {
+        if (finding->severity == HATS_FAILURE && strcmp(stage, judge) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* The head was verified after this run had opened its bundle, which may have been appended to in
+ * between. Only what the path leads to now, with the lock held, can be accused of being shorter. */
+static bool run_on_present_file(attempt *work, const hats_verified_head *head, hats_error *error) {
+    const char *pipe = hats_can_reopen(work->run.path) ? find_pipe(work) : work->run.path;
+    if (pipe != NULL) {
+        return refuse_to_repeat(work, pipe, error);
+    }
+    const hats_excerpt_text id = hats_excerpt(work->record.details.bundle_id);
+    const hats_pipeline *pipeline = work->run.pipeline;
     hats_error cause;
-    hats_error_set(&cause, false, 0, 0,
-                   "%s: it had to be checked twice, and it or a file beside it changed in between; "
-                   "try again, with files rather than pipes",
-                   work->run.path);
-    return end_in_error(work, &cause, error);
+    if (!open_input(work, &cause)) {
+        return end_in_error(work, &cause, error);
+    }
+    if (work->run.pipeline != pipeline) {
+        return refuse_change(work, error);
+    }
+    if (!run_against(work, head, error)) {
+        return false;
+    }
+    if (has_status(work, HATS_STATUS_ERROR) ||
+        strcmp(id.text, hats_excerpt(work->record.details.bundle_id).text) == 0) {
+        return true;
+    }
+    return refuse_change(work, error);
+}
+
+static bool take_head(void *context, const hats_journal_entry *entry, hats_bytes envelope,
+                      hats_error *error) {
+    hats_verified_head *head = context;
+    (void)envelope;
+    (void)error;
+    *head = (hats_verified_head){.seq = entry->seq, .nodes = entry->as.run.nodes_total};
+    memcpy(head->content_hash, entry->as.run.content_hash.data, HATS_HASH_SIZE);
+    return true;
+}
+
+/* The last verified version of this bundle, or else of the one that had its place in a series. */
+static bool find_head(const attempt *work, hats_journal *journal, hats_verified_head *head,
+                      hats_error *error) {
+    const hats_run_details *run = &work->record.details;
+    if (run->bundle_id.data == NULL) {
+        return true;
+    }
+    if (!hats_journal_verified_head(journal, run->bundle_id, head, error)) {
+        return false;
+    }
+    uint8_t previous[HATS_HASH_SIZE];
+    if (is_head(head) || !hats_previous_of(work->result, previous)) {
+        return true;
+    }
+    const hats_hex32_text place = hats_series_place(run, previous);
+    return hats_journal_find(journal, &(hats_label_range){"place", place.text, place.text}, 1, 1,
+                             take_head, head, error);
 }
 
 static bool refuse_pipeline(attempt *work, int64_t seq, hats_error *error) {
@@ -261,17 +376,21 @@ static bool refuse_pipeline(attempt *work, int64_t seq, hats_error *error) {
 /* Leaves in `head` the one that the run was held against, if any. */
 static bool hold_to_history(attempt *work, hats_journal *journal, hats_verified_head *head,
                             hats_error *error) {
-    const hats_bytes id = work->record.details.bundle_id;
     if (has_status(work, HATS_STATUS_ERROR)) {
         return true;
     }
-    if (id.data != NULL && !hats_journal_verified_head(journal, id, head, error)) {
+    if (!find_head(work, journal, head, error)) {
         return false;
     }
     const bool can_check = head_option(work->run.pipeline) != NULL;
     const bool failed_own_claim = !is_still_standing(work) && has_own_head(work);
     if (!is_head(head) || (can_check && !failed_own_claim)) {
-        return run_again(work, head, error);
+        if (!run_again(work, head, error)) {
+            return false;
+        }
+        const bool is_overtaken =
+            is_head(head) && head->seq >= work->entries_before && is_rewritten(work);
+        return !is_overtaken || run_on_present_file(work, head, error);
     }
     const int64_t seq = head->seq;
     *head = no_head;
@@ -291,18 +410,17 @@ static bool add_receipt(json_t *value, const hats_appended_run *appended,
 
 /* The stage speaks of an earlier bundle, which the user never named. */
 static void explain_rewrite(const attempt *work, int64_t seq) {
-    const hats_finding *finding = NULL;
-    const char *stage = NULL;
-    const char *judge = stage_for_heads(work->run.pipeline);
-    for (size_t i = 0;
-         judge != NULL && (finding = hats_result_finding(work->result, i, &stage)) != NULL; i++) {
-        if (finding->severity == HATS_FAILURE && strcmp(stage, judge) == 0) {
-            hats_note("%s was held against the version verified before; see `hats journal show %s "
-                      "%" PRId64 "`",
-                      work->run.path, work->directory, seq);
-            return;
-        }
+    if (is_rewritten(work)) {
+        hats_note("%s was held against the version verified before, of itself or of its place in "
+                  "its series; see `hats journal show %s %" PRId64 "`",
+                  work->run.path, work->directory, seq);
     }
+}
+
+/* Nothing signs the header of a bundle without a seal, so anybody could have written it. */
+static bool can_become_head(const attempt *work) {
+    return reads_chains(work->run.pipeline) &&
+           hats_is_true(hats_result_fact(work->result, "sealed"));
 }
 
 static bool append(attempt *work, hats_error *error) {
@@ -310,11 +428,10 @@ static bool append(attempt *work, hats_error *error) {
     hats_appended_run appended;
     hats_journal *journal =
         hats_journal_open(work->directory, HATS_JOURNAL_APPEND, &work->options, error);
-    const bool ok =
-        journal != NULL && hold_to_history(work, journal, &head, error) &&
-        hats_record_history(&work->record, &head, reads_chains(work->run.pipeline), error) &&
-        hats_record_files(&work->record, &work->run, journal, error) &&
-        hats_journal_append_run(journal, &work->record.details, &appended, error);
+    const bool ok = journal != NULL && hold_to_history(work, journal, &head, error) &&
+                    hats_record_history(&work->record, &head, can_become_head(work), error) &&
+                    hats_record_files(&work->record, &work->run, journal, error) &&
+                    hats_journal_append_run(journal, &work->record.details, &appended, error);
     hats_journal_close(journal);
     if (ok && is_head(&head)) {
         explain_rewrite(work, head.seq);
@@ -339,7 +456,8 @@ json_t *hats_journal_verify(const hats_session *session, const char *path) {
     work.run = (hats_finished_run){.path = path, .request = &work.request};
     hats_error error;
     const bool ok = (work.arguments != NULL || hats_out_of_memory(&error)) &&
-                    run_first(&work, &error) && append(&work, &error);
+                    count_entries(&work, &error) && run_first(&work, &error) &&
+                    append(&work, &error);
     if (ok && session->observe != NULL) {
         session->observe(session->observer, work.result);
     }

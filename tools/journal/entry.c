@@ -156,6 +156,31 @@ static bool check_run(const hats_journal_entry *entry, hats_error *error) {
             hats_fail(error, "its run seed is not the one that its members give"));
 }
 
+hats_hex32_text hats_series_place(const hats_run_details *run,
+                                  const uint8_t previous[HATS_HASH_SIZE]) {
+    const bool is_named = !hats_bytes_equal(run->session_id, run->bundle_id);
+    uint8_t hash[HATS_HASH_SIZE];
+    hats_sha256_state state;
+    hats_sha256_init(&state);
+    hats_sha256_update(&state, previous, HATS_HASH_SIZE);
+    hats_sha256_update(&state, run->tenant_id.data, run->tenant_id.size);
+    hats_sha256_update(&state, "", 1);
+    hats_sha256_update(&state, run->session_id.data, is_named ? run->session_id.size : 0);
+    hats_sha256_final(&state, hash);
+    return hats_hex32(hash);
+}
+
+static void derive_place(const hats_run_details *run, hats_journal_effects *effects) {
+    hats_shape_list files = run->files;
+    for (hats_run_file file; hats_shape_next(&files, &hats_run_file_item, &file);) {
+        if (file.stage.data == NULL && hats_bytes_is(file.parameter, HATS_FILE_PREVIOUS)) {
+            effects->label(effects, "place",
+                           hats_bytes_of(hats_series_place(run, file.sha256.data).text));
+            return;
+        }
+    }
+}
+
 static void derive_labels(const hats_run_details *run, hats_journal_effects *effects) {
     effects->label(effects, "bundle", run->bundle_id);
     effects->label(effects, "tenant", run->tenant_id);
@@ -175,6 +200,7 @@ static void derive_heads(const hats_run_details *run, hats_journal_effects *effe
     if (hats_bytes_is(run->advances, HATS_HEAD_VERIFIED)) {
         effects->head(effects, &(hats_journal_link){HATS_HEAD_VERIFIED, run->bundle_id, none},
                       run->status);
+        derive_place(run, effects);
     }
 }
 

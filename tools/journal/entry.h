@@ -2,6 +2,7 @@
 #ifndef HATS_JOURNAL_ENTRY_H
 #define HATS_JOURNAL_ENTRY_H
 
+#include "base/hex.h"
 #include "hashes.h"
 #include "shape.h"
 
@@ -34,8 +35,12 @@ typedef struct {
     hats_bytes value; /* absent for a switch */
 } hats_run_option;
 
+/* The parameter under which a run's files list, by its content hash, the bundle that a verified one
+ * follows in a series. */
+#define HATS_FILE_PREVIOUS "previous"
+
 typedef struct {
-    hats_bytes stage;     /* absent for the pipeline file */
+    hats_bytes stage;     /* absent for the pipeline file and the previous bundle */
     hats_bytes parameter; /* the option or setting that named it */
     hats_bytes path;      /* absent for a pipeline of the installation */
     hats_bytes sha256;
@@ -118,6 +123,12 @@ typedef struct {
 
 /* The replay-invariant test walks this table, and fails for a kind that it never wrote. */
 extern const hats_journal_entry_kind_row hats_journal_entry_kinds[HATS_ENTRY_KINDS];
+
+/* Names the place in a series of a bundle that follows the content hash `previous`: the label
+ * "place" of a run that advances. Bundles whose session is just their id count as being of one
+ * session. */
+hats_hex32_text hats_series_place(const hats_run_details *run,
+                                  const uint8_t previous[HATS_HASH_SIZE]);
 
 /* Appends the payload. */
 void hats_journal_entry_write(const hats_journal_entry *entry, hats_buffer *out);

@@ -6,6 +6,7 @@
 #include "canon/cbor.h"
 #include "result/view.h"
 
+#include <hats/stage.h>
 #include <limits.h>
 #include <unistd.h>
 
@@ -220,6 +221,12 @@ bool hats_record_history(hats_run_record *record, const hats_verified_head *head
 
 /* ---- Files ---- */
 
+bool hats_previous_of(const hats_result *result, uint8_t previous[HATS_HASH_SIZE]) {
+    const hats_value *given = hats_get(hats_result_fact(result, "attributes"), "previous");
+    return hats_is_true(hats_result_fact(result, "sealed")) && given->type == HATS_TEXT &&
+           hats_hex_decode((hats_bytes){given->as.bytes, given->size}, previous, HATS_HASH_SIZE);
+}
+
 /* A file that is the key and no more: bare, or the one member of a JSON object. */
 static bool holds_key_alone(hats_bytes contents) {
     if (contents.size <= DER_KEY_SIZE || memchr(contents.data, '{', contents.size) == NULL) {
@@ -339,6 +346,13 @@ bool hats_record_files(hats_run_record *record, const hats_finished_run *run, ha
         run->pipeline == NULL || (list_pipeline(record, run->pipeline, journal, &list, error) &&
                                   (hats_result_status(run->result) == HATS_STATUS_ERROR ||
                                    list_stage_files(record, run, journal, &list, error)));
+    uint8_t previous[HATS_HASH_SIZE];
+    if (record->details.advances.data != NULL && hats_previous_of(run->result, previous)) {
+        add_item(&list, &hats_run_file_item,
+                 &(hats_run_file){.parameter = hats_bytes_of(HATS_FILE_PREVIOUS),
+                                  .sha256 = {previous, sizeof previous},
+                                  .entry = HATS_NO_COUNT});
+    }
     record->details.files = keep_list(record, &list);
     return ok && (!record->failed || hats_out_of_memory(error));
 }

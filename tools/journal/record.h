@@ -31,6 +31,9 @@ typedef struct {
 HATS_MUST_USE bool hats_record_run(hats_run_record *record, const hats_finished_run *run,
                                    hats_error *error);
 
+/* The content hash that a sealed bundle's header says it follows; false if there is none. */
+bool hats_previous_of(const hats_result *result, uint8_t previous[HATS_HASH_SIZE]);
+
 /* Fills in the files. Unless `journal` is NULL, it keeps those that are public. */
 HATS_MUST_USE bool hats_record_files(hats_run_record *record, const hats_finished_run *run,
                                      hats_journal *journal, hats_error *error);

@@ -1,5 +1,5 @@
 hats_library(report
-  SOURCES batch_text.c cause.c contradiction.c merge.c remarks.c saved.c shards.c store.c tally.c
+  SOURCES batch_text.c cause.c copies.c contradiction.c merge.c remarks.c saved.c shards.c store.c tally.c
           text.c
   LINK hats_crypto hats_result)
 
@@ -8,6 +8,8 @@ hats_library(report_html
           html/html.c html/markup.c html/picture.c html/result.c html/survey.c
   LINK hats_report hats_host hats_canon hats_crypto)
 hats_embed_file(hats_report_html html/style.css html_style.inc)
+
+hats_declare()
 
 hats_library(show SOURCES command_show.c LINK hats_cli hats_report)
 hats_commands(report explain

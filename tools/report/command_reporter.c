@@ -5,6 +5,7 @@
 
 #include "result/members.h"
 #include "json/access.h"
+#include "json/build.h"
 #include "json/dump.h"
 #include "json/tree.h"
 
@@ -25,6 +26,7 @@ bool hats_reporter_open(hats_reporter *reporter, const hats_arguments *arguments
 
 void hats_reporter_close(hats_reporter *reporter) {
     hats_store_free(&reporter->store);
+    hats_copies_free(&reporter->copies);
     json_decref(reporter->shared_notes);
 }
 
@@ -49,13 +51,11 @@ void hats_prepared_start(hats_prepared *item, const char *input, const char *log
 
 /* Only what is needed is parsed, since that shows beside the time of a small bundle. */
 void hats_reporter_prepare(const hats_reporter *reporter, hats_prepared *item, bool is_first) {
-    static const char *const counted[] = {HATS_RESULT_INPUT,
-                                          HATS_RESULT_STATUS,
-                                          HATS_RESULT_EXIT_CODE,
-                                          HATS_RESULT_NODES_TOTAL,
-                                          HATS_RESULT_FAILURES,
-                                          HATS_RESULT_NOT_CHECKED,
-                                          NULL};
+    static const char *const counted[] = {HATS_RESULT_INPUT,         HATS_RESULT_STATUS,
+                                          HATS_RESULT_EXIT_CODE,     HATS_RESULT_NODES_TOTAL,
+                                          HATS_RESULT_PROOF_PROFILE, HATS_RESULT_BUNDLE_ID,
+                                          HATS_RESULT_CONTENT_HASH,  HATS_RESULT_FAILURES,
+                                          HATS_RESULT_NOT_CHECKED,   NULL};
     if (item->result != NULL) {
         hats_result_line(&item->line, item->result);
     } else if (!item->line.failed) {
@@ -125,6 +125,7 @@ static bool count_and_print(hats_reporter *reporter, const hats_prepared *item, 
     if (!result.is_sound) {
         return hats_fault(error, "a result's status, exit code and failures do not agree");
     }
+    hats_copies_note(&reporter->copies, &result);
     hats_tally_add(&reporter->tally, &result, item->line_hash);
     return reporter->write != NULL ||
            print_piece(reporter->format->row != NULL ? &item->row : &item->line, error);
@@ -154,7 +155,10 @@ static bool own_up_to_more_notes(hats_reporter *reporter, hats_error *error) {
 }
 
 static int32_t finish(hats_reporter *reporter, hats_store *results, const json_t *run) {
-    json_t *summary = hats_tally_summary(&reporter->tally, run);
+    json_t *warnings = hats_copies_warn(&reporter->copies, hats_summary_view_of(run).warnings);
+    json_t *whole_run = hats_with_member(json_copy((json_t *)run), HATS_RESULT_WARNINGS, warnings);
+    json_t *summary = hats_tally_summary(&reporter->tally, whole_run);
+    json_decref(whole_run);
     hats_buffer text = {0};
     hats_error error;
     bool ok = summary != NULL ? own_up_to_more_notes(reporter, &error) : hats_out_of_memory(&error);

@@ -3,6 +3,7 @@
 #define HATS_REPORT_COMMAND_REPORTER_H
 
 #include "command_formats.h"
+#include "copies.h"
 
 #include "store.h"
 #include "tally.h"
@@ -21,6 +22,7 @@ typedef struct {
     hats_report_writer *write; /* NULL if the format is printed as the results come */
     hats_results_tally tally;
     hats_store store;
+    hats_copies copies;
     json_t *shared_notes; /* what every result so far lists as not checked; NULL before the first */
     size_t most_notes;    /* that any one result lists */
 } hats_reporter;

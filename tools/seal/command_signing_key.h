@@ -4,6 +4,7 @@
 #define HATS_SEAL_COMMAND_SIGNING_KEY_H
 
 #include "cli/command.h"
+#include "terminal.h"
 
 /* Rows for a command's flags. */
 #define HATS_FLAG_SIGNING_KEY(flag_traits)                     \
@@ -23,12 +24,6 @@
  * asks if there is a terminal. NULL on failure. See keys/keys.h for the rest. */
 HATS_MUST_USE struct hats_secret_key *hats_flag_signing_key(const hats_arguments *arguments,
                                                             hats_error *error);
-
-/* Wipe it after use. */
-typedef struct {
-    uint8_t bytes[1024];
-    size_t size;
-} hats_passphrase;
 
 /* The passphrase for a new key: from --passphrase-file, or else asked for twice if there is a
  * terminal, or else empty. */

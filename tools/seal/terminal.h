@@ -2,7 +2,13 @@
 #ifndef HATS_SEAL_TERMINAL_H
 #define HATS_SEAL_TERMINAL_H
 
-#include "command_signing_key.h"
+#include "base/error.h"
+
+/* Wipe it after use. */
+typedef struct {
+    uint8_t bytes[1024];
+    size_t size;
+} hats_passphrase;
 
 /* Somebody is there to answer: standard input or, for a log on a pipe, standard error is a terminal
  * that this process may read from. */

@@ -70,7 +70,8 @@ const hats_command hats_command_verify = {
     .max_operands = HATS_ANY_NUMBER,
     .description =
         "BUNDLE is a HATS bundle, or evidence of H33 or Matrix; its kind is recognised, and gzip "
-        "and Zstandard are unpacked. A directory stands for the bundles beneath it. With none, a "
+        "and Zstandard are unpacked. A log stands for the bundle beside it, and is compared with "
+        "it. A directory stands for the bundles beneath it. With none, a "
         "piped standard input is read. Without --at, the logical timestamp is the present.\n\n"
         "Exit codes: 0 VERIFIED; 1 FAILED or CHAIN_BREAK; 2 ERROR; 3 PARTIAL, which is not a pass; "
         "4 when the verifier is at fault. Many bundles give the worst, in the order 4, 1, 2, 3, 0.",
@@ -89,6 +90,7 @@ const hats_command hats_command_verify = {
         (const char *const[]){
             "hats verify --key acme.pub.json bundle.json",
             "hats verify --trust trust.yaml --at 2026-05-15T14:30:00Z --format json bundle.json",
+            "hats verify --key acme.pub.json agent.log",
             "hats verify --key acme.pub.json --payloads agent.log agent.log.hats.json",
             "hats verify --trust trust.yaml --payloads logs --format html -o report.html bundles",
             NULL,

@@ -172,6 +172,8 @@ const hats_plugin hats_plugin_entry = {
     .description = "Serialises and hashes the results of Matrix's checks",
     .flags = HATS_ROLE_FRAME | HATS_ORDERED,
     .fields = fields,
+    .readers = HATS_NAMES("matrix-skill", "matrix-document", "matrix-envelope", "matrix-run",
+                          "matrix-store", "matrix-snapshot"),
     .open = open_framer,
     .batch = take_batch,
     .observe = observe,

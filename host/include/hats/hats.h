@@ -70,7 +70,8 @@ typedef struct hats_stage_info {
 } hats_stage_info;
 
 /* Reads a pipeline file and loads its plugins. A bare word, such as "default" or "h33", names one
- * of this installation's. NULL on failure. */
+ * of this installation's, and so does "conf/default.yaml" unless that file exists. NULL on failure.
+ */
 HATS_API hats_pipeline *hats_pipeline_load(const char *path, hats_problem *problem);
 
 /* The same from text; messages and relative paths go by `path`, which need not exist. */

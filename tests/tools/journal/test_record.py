@@ -119,7 +119,8 @@ class History(JournalCase):
         self.assertEqual(codes(self.record(*KEY, *args, exit=1)), ["HISTORY_REWRITTEN"])
 
     def test_a_bundle_may_grow_and_nothing_else(self):
-        short = self.record(*KEY, *SHORTER, exit=0)["journal"]
+        resealed = ("--key", CONFORMANCE / "keys/other.pub.json", BUNDLES / "resealed-by-other.json")
+        short = self.record(*KEY, *resealed, exit=0)["journal"]
         grown = self.record(exit=0)["journal"]
         self.assertEqual((short["extends"], grown["extends"]), (None, short["seq"]))
         self.assertIn(("extends", str(grown["seq"]), str(short["seq"]), grown["seq"]), self.sql("SELECT * FROM edges"))

@@ -39,6 +39,7 @@ const hats_plugin hats_plugin_entry = {
     .version = "1.0.0",
     .description = "Concludes a run on the made-up records of a test case",
     .flags = HATS_ROLE_FRAME | HATS_ORDERED,
+    .readers = (const char *const[]){"schema", NULL},
     .open = open_frame,
     .batch = ignore_batch,
     .observe = ignore_finding,

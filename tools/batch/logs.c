@@ -1,0 +1,186 @@
+#include "logs.h"
+
+#include "names.h"
+#include "result/members.h"
+#include "result/view.h"
+#include "json/tree.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* Saved results have a limit, and their summary has to stay below it. */
+enum {
+    MOST_NAMED = 10000
+};
+
+/* Files are told apart by these, since one log can be reached under several names. */
+typedef struct {
+    uint64_t device;
+    uint64_t inode;
+} identity;
+
+typedef struct {
+    hats_buffer accounted; /* identity, sorted once all are in */
+    json_t *visited;       /* a set of directories, since links can form loops */
+    hats_buffer path;
+    json_t *warnings;
+    size_t found;
+} survey;
+
+static identity identity_of(const struct stat *file) {
+    return (identity){(uint64_t)file->st_dev, (uint64_t)file->st_ino};
+}
+
+static int compare_identities(const void *a, const void *b) {
+    return memcmp(a, b, sizeof(identity));
+}
+
+static void account(survey *s, const struct stat *file) {
+    const identity known = identity_of(file);
+    hats_buffer_append(&s->accounted, &known, sizeof known);
+}
+
+static void account_for(survey *s, const char *path) {
+    struct stat file;
+    if (path != NULL && stat(path, &file) == 0) {
+        account(s, &file);
+    }
+}
+
+static bool is_accounted(const survey *s, const struct stat *file) {
+    const identity wanted = identity_of(file);
+    return s->accounted.size > 0 &&
+           bsearch(&wanted, s->accounted.data, s->accounted.size / sizeof wanted, sizeof wanted,
+                   compare_identities) != NULL;
+}
+
+/* `*has_logs` is left false for evidence of another kind, to which the option means something else.
+ */
+static bool account_for_inputs(survey *s, const char *directory, const hats_inputs *inputs,
+                               bool *has_logs) {
+    for (size_t i = 0; i < inputs->count; i++) {
+        const char *path = inputs->items[i].path;
+        hats_problem problem;
+        char *log = hats_log_of_bundle(directory, path, &problem);
+        if (log == NULL && problem.exit_code == HATS_EXIT_FAULT) {
+            return false;
+        }
+        *has_logs |= log != NULL || hats_name_is_sealed(hats_bytes_of(path));
+        account_for(s, path);
+        account_for(s, log);
+        free(log);
+    }
+    return true;
+}
+
+static bool is_named_as_ours(hats_bytes name) {
+    return hats_name_is_sealed(name) || hats_name_ends_with(name, ".pub.json") ||
+           hats_name_ends_with(name, ".key") || hats_name_ends_with(name, ".json.seed");
+}
+
+/* Takes over `message`. */
+static bool warn(survey *s, json_t *message) {
+    return json_array_append_new(s->warnings,
+                                 hats_finding_new(HATS_SEVERITY_WARNING, "LOG_WITHOUT_BUNDLE",
+                                                  "series", NULL, message)) == 0;
+}
+
+static bool survey_directory(survey *s, const struct stat *directory);
+
+static bool survey_entry(survey *s) {
+    const char *path = hats_buffer_text(&s->path);
+    struct stat file;
+    if (stat(path, &file) != 0 || is_accounted(s, &file)) {
+        return true;
+    }
+    if (S_ISDIR(file.st_mode)) {
+        return survey_directory(s, &file);
+    }
+    if (!S_ISREG(file.st_mode) || is_named_as_ours(hats_buffer_bytes(&s->path)) ||
+        s->found++ >= MOST_NAMED) {
+        return true;
+    }
+    return warn(s, hats_json_tree_printf("%s has no bundle, so it was not checked", path));
+}
+
+static int is_entry(const struct dirent *entry) {
+    return strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0;
+}
+
+static int compare_entries(const struct dirent **a, const struct dirent **b) {
+    return strcmp((*a)->d_name, (*b)->d_name);
+}
+
+static bool survey_directory(survey *s, const struct stat *directory) {
+    const identity key = identity_of(directory);
+    if (json_object_getn(s->visited, (const char *)&key, sizeof key) != NULL) {
+        return true;
+    }
+    if (json_object_setn_new_nocheck(s->visited, (const char *)&key, sizeof key, json_true()) !=
+        0) {
+        return false;
+    }
+    struct dirent **entries = NULL;
+    const char *here = s->path.size > 0 ? hats_buffer_text(&s->path) : ".";
+    const int count = scandir(here, &entries, is_entry, compare_entries);
+    if (count < 0) {
+        const int cause = errno;
+        return cause != ENOMEM &&
+               warn(s, hats_json_tree_printf(
+                           "%s cannot be listed (%s), so it may hold logs that were not checked",
+                           here, strerror(cause)));
+    }
+    const size_t size = s->path.size;
+    bool ok = true;
+    for (int i = 0; i < count; i++) {
+        hats_buffer_printf(&s->path, "%s%s", size > 0 && s->path.data[size - 1] != '/' ? "/" : "",
+                           entries[i]->d_name);
+        ok = ok && !s->path.failed && survey_entry(s);
+        hats_buffer_truncate(&s->path, size);
+        free(entries[i]);
+    }
+    free(entries);
+    return ok;
+}
+
+static bool survey_all(survey *s, const char *directory) {
+    struct stat file;
+    if (fstat(STDOUT_FILENO, &file) == 0) {
+        account(s, &file);
+    }
+    if (strcmp(directory, ".") != 0) {
+        hats_name_normalise(&s->path, directory);
+    }
+    if (s->accounted.failed || s->path.failed) {
+        return false;
+    }
+    if (s->accounted.size > 0) {
+        qsort(s->accounted.data, s->accounted.size / sizeof(identity), sizeof(identity),
+              compare_identities);
+    }
+    if (stat(directory, &file) == 0 && !survey_directory(s, &file)) {
+        return false;
+    }
+    return s->found <= MOST_NAMED ||
+           warn(s, hats_json_tree_printf("%zu more files in %s have no bundle",
+                                         s->found - MOST_NAMED, directory));
+}
+
+bool hats_warn_of_unsealed_logs(const char *directory, const hats_inputs *inputs,
+                                const hats_argument *options, size_t option_count, json_t *warnings,
+                                hats_error *error) {
+    survey s = {.visited = json_object(), .warnings = warnings};
+    for (size_t i = 0; i < option_count; i++) {
+        account_for(&s, options[i].value);
+    }
+    bool has_logs = false;
+    const bool ok = s.visited != NULL && account_for_inputs(&s, directory, inputs, &has_logs) &&
+                    (!has_logs || survey_all(&s, directory));
+    json_decref(s.visited);
+    hats_buffer_free(&s.accounted);
+    hats_buffer_free(&s.path);
+    return ok || hats_out_of_memory(error);
+}
