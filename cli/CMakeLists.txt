@@ -3,6 +3,9 @@ hats_library(cli
   SOURCES dispatch.c flags.c help.c output.c output_file.c parse.c pipes.c progress.c redirect.c
           session.c stage_flags.c waiting_streams.c
   LINK hats_client hats_canon ${CMAKE_DL_LIBS})
+if(NOT APPLE) # whose programs export it anyway
+  target_link_options(hats_cli INTERFACE LINKER:--export-dynamic-symbol=hats_skips_openssl_configuration)
+endif()
 
 # The commands that the features have added with hats_commands.
 get_property(commands GLOBAL PROPERTY HATS_COMMANDS)

@@ -15,6 +15,8 @@
 #include <stdio.h>
 #include <unistd.h>
 
+const bool hats_skips_openssl_configuration = true;
+
 hats_any_function *hats_module_function(const char *module, const char *symbol, hats_error *error) {
     char path[8192];
     snprintf(path, sizeof path, "%s/%s.so", hats_directory(HATS_PRIVATE_DIRECTORY), module);
@@ -148,6 +150,5 @@ int hats_main(const hats_command *program, int argc, char **argv) {
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
     signal(SIGCHLD, SIG_DFL); /* inherited as ignored, it would hide how a worker ended */
-    hats_openssl_skip_configuration();
     return hats_finish_output(dispatch(program, argv + (argc > 0)));
 }

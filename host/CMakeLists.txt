@@ -13,7 +13,7 @@ add_library(hats_host SHARED
 target_include_directories(hats_host PUBLIC include)
 target_link_libraries(hats_host
   PUBLIC hats_sdk
-  PRIVATE hats_canon hats_crypto hats_json hats_yaml PkgConfig::JANSSON ${CMAKE_DL_LIBS})
+  PRIVATE hats_canon hats_crypto hats_json hats_unpack hats_yaml PkgConfig::JANSSON ${CMAKE_DL_LIBS})
 set_target_properties(hats_host PROPERTIES
   OUTPUT_NAME hats VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
 hats_place(hats_host ${HATS_LIB_DIR})
@@ -34,12 +34,8 @@ hats_declare()
 target_include_directories(hats_host PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 if(HATS_STATIC_STAGES)
   target_sources(hats_host PRIVATE os/dynamic_none.c)
-  target_compile_definitions(hats_host PRIVATE HATS_STATIC_STAGES)
-  target_link_libraries(hats_host PRIVATE hats_unpack)
 else()
   target_sources(hats_host PRIVATE os/dynamic.c)
-  hats_module(unpack_module unpack ${HATS_PRIVATE_DIR} SOURCES verify/unpack_module.c LINK hats_unpack)
-  install(TARGETS unpack_module LIBRARY DESTINATION ${HATS_PRIVATE_DIR})
 endif()
 
 hats_library(client SOURCES client/results.c LINK hats_host hats_json_tree)

@@ -285,7 +285,6 @@ int main(int argc, char **argv) {
     if (argc > 2 + is_quick || wanted[0] == '-') {
         stop("usage: crypto_parts [--quick] [TEXT]");
     }
-    hats_openssl_skip_configuration();
     make_samples(is_quick ? 2 : NODES);
     make_keys();
     subject subjects[MAX_SUBJECTS];

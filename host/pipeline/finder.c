@@ -2,8 +2,8 @@
 #include "loader.h"
 
 #include "catalogue.h"
+#include "host/os/dynamic.h"
 #include "host/os/locate.h"
-#include "host/os/private_module.h"
 
 #include "host/run/value.h"
 
@@ -93,18 +93,23 @@ bool hats_module_find_shipped(hats_module *module, const char *name, hats_error 
                : fail_unknown(name, error);
 }
 
+/* The module stays loaded: its libraries keep state that does not survive being unloaded. */
 static bool resolve(const char *name, const char *certifier, hats_vendor_stage *stage,
                     hats_error *error) {
     static pthread_mutex_t one_at_a_time = PTHREAD_MUTEX_INITIALIZER;
-    const char *cause = NULL;
-    const hats_vendor_resolve_function function =
-        (hats_vendor_resolve_function)hats_private_module_function(
-            HATS_VENDOR_MODULE, HATS_VENDOR_RESOLVE_SYMBOL, &cause);
-    if (function == NULL) {
+    char path[PATH_MAX + 128];
+    snprintf(path, sizeof path, "%s/%s", hats_directory(HATS_PRIVATE_DIRECTORY),
+             HATS_VENDOR_MODULE);
+    const char *cause = "it is from another release of hats";
+    void *handle = hats_dynamic_open(path, &cause);
+    void *symbol = handle != NULL ? hats_dynamic_symbol(handle, HATS_VENDOR_RESOLVE_SYMBOL) : NULL;
+    if (symbol == NULL) {
         return hats_fail(error,
                          "%s is a vendor's stage, which this installation cannot load: %s: %s",
-                         name, HATS_VENDOR_MODULE, cause);
+                         name, path, cause);
     }
+    hats_vendor_resolve_function function = NULL;
+    memcpy(&function, &symbol, sizeof function); /* ISO C has no cast between the two */
     pthread_mutex_lock(&one_at_a_time);
     const bool ok = function(name, certifier, stage, error);
     pthread_mutex_unlock(&one_at_a_time);

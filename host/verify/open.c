@@ -6,7 +6,6 @@
 #include "compress/stream.h"
 #include "compress/whole_file.h"
 #include "host/client/problem.h"
-#include "host/os/private_module.h"
 #include "host/os/sealed_copy.h"
 #include "host/run/input.h"
 
@@ -61,23 +60,6 @@ static bool is_to_be_unpacked(const hats_input *input) {
            hats_is_packed(start) && !hats_name_ends_with(hats_bytes_of(input->name), ".tar.zst");
 }
 
-static bool unpack(const hats_input *input, uint64_t limit, int *unpacked, hats_error *error) {
-#ifdef HATS_STATIC_STAGES
-    return hats_unpack(input->fd, input->name, limit, unpacked, error);
-#else
-    const char *cause = NULL;
-    hats_unpack_function *run = (hats_unpack_function *)hats_private_module_function(
-        "unpack.so", "hats_module_unpack", &cause);
-    if (run == NULL) {
-        return hats_fail(error,
-                         "%s: unpack.so cannot be loaded: %s; is hats installed whole, with the "
-                         "libraries it needs?",
-                         input->name, cause);
-    }
-    return run(input->fd, input->name, limit, unpacked, error);
-#endif
-}
-
 static hats_input *open_unpacked(const char *path, const hats_request *request, hats_error *error) {
     hats_input *input = open_as_it_is(path, request, error);
     if (input == NULL || !is_to_be_unpacked(input)) {
@@ -86,7 +68,8 @@ static hats_input *open_unpacked(const char *path, const hats_request *request, 
     const uint64_t usual_limit = hats_unpacked_limit(input->size);
     int fd = -1;
     const bool ok =
-        unpack(input, request->max_unpacked != 0 ? request->max_unpacked : usual_limit, &fd, error);
+        hats_unpack(input->fd, input->name,
+                    request->max_unpacked != 0 ? request->max_unpacked : usual_limit, &fd, error);
     if (ok && fd < 0) {
         return input;
     }

@@ -6,6 +6,9 @@
 
 /* The provider is loaded by name, since OpenSSL's fallback would not report a failure. */
 static OSSL_LIB_CTX *new_context(void) {
+    if (&hats_skips_openssl_configuration != NULL && OPENSSL_init_crypto(OPENSSL_INIT_NO_LOAD_CONFIG, NULL) != 1) {
+        return NULL;
+    }
     OSSL_LIB_CTX *context = OSSL_LIB_CTX_new();
     if (context != NULL && OSSL_PROVIDER_load(context, "default") == NULL) {
         OSSL_LIB_CTX_free(context);
@@ -27,11 +30,6 @@ OSSL_LIB_CTX *hats_openssl_context(hats_error *error) {
         (void)hats_fault(error, "OpenSSL could not start");
     }
     return context;
-}
-
-/* If OpenSSL cannot start, hats_openssl_context says so to those that need it. */
-void hats_openssl_skip_configuration(void) {
-    (void)OPENSSL_init_crypto(OPENSSL_INIT_NO_LOAD_CONFIG, NULL);
 }
 
 bool hats_openssl_has_post_quantum(void) {

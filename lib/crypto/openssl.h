@@ -14,9 +14,10 @@
  * and may be unloaded links hats_resident. NULL on a fault. */
 HATS_MUST_USE OSSL_LIB_CTX *hats_openssl_context(hats_error *error);
 
-/* Keeps OpenSSL from reading openssl.cnf, and loading the modules that it names, in this whole
- * process. For the main of a program, never for a library. */
-void hats_openssl_skip_configuration(void);
+/* A program of ours defines and exports this. OpenSSL then reads no openssl.cnf, and loads none of
+ * the modules that it names, in the whole process. It is a symbol rather than a call at the start,
+ * so that a run which needs no provider never starts OpenSSL. */
+__attribute__((weak, visibility("default"))) extern const bool hats_skips_openssl_configuration;
 
 /* Whether OpenSSL has ML-DSA and SLH-DSA, as it does from 3.5. */
 bool hats_openssl_has_post_quantum(void);

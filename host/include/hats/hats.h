@@ -214,8 +214,9 @@ HATS_API const hats_problem *hats_result_problem(const hats_result *result);
 HATS_API char *hats_result_json(const hats_result *result);
 
 /* The same with only what a row of a report needs, which is quicker to make: `status`, `exit_code`,
- * `error`, `nodes_total`, `proof_profile`, `seal_status`, `attributes`, `answers`, `failures`,
- * `warnings`, `omitted`, `not_checked`, and `stages` without the core that we ship. */
+ * `error`, `nodes_total`, `proof_profile`, `bundle_id`, `content_hash`, `seal_status`,
+ * `attributes`, `answers`, `failures`, `warnings`, `omitted`, `not_checked`, and `stages` without
+ * the core that we ship. */
 HATS_API char *hats_result_brief_json(const hats_result *result);
 
 /* These are NULL if the status is HATS_STATUS_ERROR. Each hash has 32 bytes. */

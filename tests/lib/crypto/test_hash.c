@@ -15,7 +15,6 @@ enum {
 static uint8_t text[TEXT_SIZE];
 
 static hats_rng start(void) {
-    hats_openssl_skip_configuration();
     hats_rng rng = {7};
     hats_rng_fill(&rng, text, sizeof text);
     return rng;

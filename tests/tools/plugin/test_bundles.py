@@ -300,7 +300,7 @@ class BadInput(Bundles):
         report = self.binary + ".certification.json"
         files = self.edited(b'abi-major="1"', b'abi-major="2"')
         files[report] = files[report].replace(b'"abi_major": 1', b'"abi_major": 2')
-        self.refused(self.resigned(files), "ABI 2.0.*upgrade hats")
+        self.refused(self.resigned(files), "ABI 2.1.*upgrade hats")
         platform = f'platform="{self.binary.split("/")[0]}"'.encode()
         self.refused(self.resigned(self.edited(platform, b'platform="linux-sparc64"')), "another architecture")
 
