@@ -7,15 +7,12 @@
 #include "waiting_streams.h"
 
 #include "base/suggest.h"
-#include "crypto/openssl.h"
 
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
 #include <unistd.h>
-
-const bool hats_skips_openssl_configuration = true;
 
 hats_any_function *hats_module_function(const char *module, const char *symbol, hats_error *error) {
     char path[8192];

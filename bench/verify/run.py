@@ -49,6 +49,7 @@ def against_the_baseline(nodes: int, rounds: int, quick: bool) -> None:
         "baseline": Command([PROGRAMS / "baseline", bundle, "1"]),
         **{cpu: Command(verify("--jobs", "1", bundle), env={"HATS_CPU": cpu}) for cpu in cpus},
         "two jobs": Command(verify("--jobs", "2", bundle), env={"HATS_CPU": cpus[0]}),
+        "two jobs, kind given": Command(verify("--jobs", "2", "--pipeline", "default", bundle), env={"HATS_CPU": cpus[0]}),
         "twice at once": Command(["sh", "-c", '"$@" & "$@" && wait $!', "-", *verify("--jobs", "1", bundle)], env={"HATS_CPU": cpus[0]}),
         "baseline replay": Command([PROGRAMS / "baseline", SMALL, iterations]),
         **{f"{cpu} replay": Command(replay, env={"HATS_CPU": cpu}) for cpu in cpus},
@@ -59,6 +60,7 @@ def against_the_baseline(nodes: int, rounds: int, quick: bool) -> None:
         print_ratio(f"{iterations} replays of 3 nodes: baseline / {cpu}", seconds["baseline replay"],
                     seconds[f"{cpu} replay"], targets[cpu][1])
     print_ratio(f"{nodes} nodes: one job / two jobs", seconds[cpus[0]], seconds["two jobs"], "at least 1.8")
+    print_ratio("two jobs: recognising the kind / being told it", seconds["two jobs"], seconds["two jobs, kind given"])
     print_ratio("the most that these two cores give: two separate runs", [2 * s for s in seconds[cpus[0]]], seconds["twice at once"])
     print_breakdown(bundle, cpus[0], statistics.median(seconds[cpus[0]]) * 1e6 / nodes, quick)
 

@@ -6,8 +6,7 @@
 
 /* The provider is loaded by name, since OpenSSL's fallback would not report a failure. */
 static OSSL_LIB_CTX *new_context(void) {
-    if (&hats_skips_openssl_configuration != NULL &&
-        OPENSSL_init_crypto(OPENSSL_INIT_NO_LOAD_CONFIG, NULL) != 1) {
+    if (hats_openssl_prepare_program != NULL && !hats_openssl_prepare_program()) {
         return NULL;
     }
     OSSL_LIB_CTX *context = OSSL_LIB_CTX_new();

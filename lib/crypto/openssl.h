@@ -14,10 +14,10 @@
  * and may be unloaded links hats_resident. NULL on a fault. */
 HATS_MUST_USE OSSL_LIB_CTX *hats_openssl_context(hats_error *error);
 
-/* A program of ours defines and exports this. OpenSSL then reads no openssl.cnf, and loads none of
- * the modules that it names, in the whole process. It is a symbol rather than a call at the start,
- * so that a run which needs no provider never starts OpenSSL. */
-__attribute__((weak, visibility("default"))) extern const bool hats_skips_openssl_configuration;
+/* A program of ours defines and exports this, to keep OpenSSL from reading openssl.cnf, and loading
+ * the modules that it names, in the whole process. No library may. It is called before the context
+ * is made, so a run that needs no provider never starts OpenSSL. False if OpenSSL cannot start. */
+__attribute__((weak, visibility("default"))) bool hats_openssl_prepare_program(void);
 
 /* Whether OpenSSL has ML-DSA and SLH-DSA, as it does from 3.5. */
 bool hats_openssl_has_post_quantum(void);

@@ -6,7 +6,20 @@ import re
 import shutil
 
 from fixtures import pipeline
-from hatstest import ACME_KEY, AT, BUILD, CONFORMANCE, SOURCE, TEST_PLUGINS, VALID, Case, codes, has_feature, main, need_feature
+from hatstest import (
+    ACME_KEY,
+    AT,
+    BUILD,
+    CONFORMANCE,
+    SOURCE,
+    TEST_PLUGINS,
+    VALID,
+    Case,
+    codes,
+    has_feature,
+    main,
+    need_feature,
+)
 
 KEY = ("--key", ACME_KEY)
 CONF = BUILD / "share" / "hats" / "conf"

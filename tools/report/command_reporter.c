@@ -156,8 +156,11 @@ static bool own_up_to_more_notes(hats_reporter *reporter, hats_error *error) {
 
 static int32_t finish(hats_reporter *reporter, hats_store *results, const json_t *run) {
     json_t *warnings = hats_copies_warn(&reporter->copies, hats_summary_view_of(run).warnings);
-    json_t *whole_run = hats_with_member(json_copy((json_t *)run), HATS_RESULT_WARNINGS, warnings);
-    json_t *summary = hats_tally_summary(&reporter->tally, whole_run);
+    json_t *whole_run = json_object();
+    const bool is_copied =
+        json_object_update(whole_run, (json_t *)run) == 0; /* json_copy may drop members */
+    whole_run = hats_with_member(whole_run, HATS_RESULT_WARNINGS, warnings);
+    json_t *summary = is_copied ? hats_tally_summary(&reporter->tally, whole_run) : NULL;
     json_decref(whole_run);
     hats_buffer text = {0};
     hats_error error;
