@@ -243,8 +243,9 @@ bool hats_parse_arguments(hats_arguments *arguments, char *const *words, bool *w
         *wants_help = *wants_help || (!has_ended && hats_is_help_flag(words[count]));
     }
     if (*wants_help) {
-        hats_error ignored; /* help is then given without the options of its stages */
-        (void)load_pipeline(arguments, words, &ignored);
+        if (!load_pipeline(arguments, words, error)) {
+            hats_note("%s", error->message); /* help goes on, without the options of its stages */
+        }
         return true;
     }
     arguments->flags = calloc(count + 1, sizeof *arguments->flags);

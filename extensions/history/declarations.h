@@ -16,8 +16,13 @@ static const hats_code hats_history_codes[] = {
     {"HISTORY_REWRITTEN",
      "The bundle does not continue the earlier state that was given: its header or one of the "
      "earlier nodes differs, or it is shorter.",
-     "Check that both are states of one bundle, in the right order. If so, keep both: together "
-     "they show that the signer rewrote history."},
+     "Check that both are states of one bundle, or with a journal two bundles for one place in a "
+     "series, in the right order. If so, keep both: together they show that the signer rewrote "
+     "history."},
+    {"HISTORY_UNSEALED",
+     "The bundle continues the nodes of the earlier state, under another header. That state has no "
+     "seal, so anybody could have written its header.",
+     "Give a sealed earlier state, or find out where the unsealed one came from."},
     {0},
 };
 

@@ -57,6 +57,7 @@ static bool read_bundle(hats_unpacked_bundle *file, hats_cpu cpu, history_earlie
     if (!hats_bundle_check_intact(&input, &request, &result, error)) {
         return false;
     }
+    earlier->is_unsealed = !result.summary.has_seal;
     earlier->node_count = result.summary.node_count;
     memcpy(earlier->head_hash, result.summary.head_hash, HATS_HASH_SIZE);
     memcpy(earlier->content_hash, result.summary.content_hash, HATS_HASH_SIZE);
@@ -77,6 +78,7 @@ enum {
 
 typedef struct {
     bool is_bundle;
+    bool is_unsealed;
     char members[MEMBER_COUNT][MAX_MEMBER_TEXT + 1];
 } survey;
 
@@ -99,9 +101,11 @@ static bool take_survey(hats_json_reader *json, survey *found, hats_error *error
         while (member < MEMBER_COUNT && !hats_bytes_is(token.text, names[member])) {
             member++;
         }
+        const bool is_about_seal = hats_bytes_is(token.text, HATS_RESULT_SEALED);
         if (!hats_json_next(json, &token, error)) {
             return false;
         }
+        found->is_unsealed |= is_about_seal && token.type == HATS_JSON_FALSE;
         if (member < MEMBER_COUNT && token.text.size > 0 && token.text.size <= MAX_MEMBER_TEXT) {
             memcpy(found->members[member], token.text.data, token.text.size);
         }
@@ -124,6 +128,7 @@ static bool take_result(const survey *found, history_earlier *earlier, hats_erro
                          "whose bundle was not rejected",
                          found->members[STATUS]);
     }
+    earlier->is_unsealed = found->is_unsealed;
     return (members[STATUS].size > 0 && hats_bytes_is(members[PROFILE], "hats-open-1") &&
             parse_count(members[NODES_TOTAL], &earlier->node_count) &&
             hats_hex_decode(members[CONTENT_HASH], earlier->content_hash, HATS_HASH_SIZE) &&

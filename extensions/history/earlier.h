@@ -10,6 +10,8 @@ typedef struct {
     uint64_t node_count; /* 0 if no earlier state was given */
     uint8_t content_hash[HATS_HASH_SIZE];
 
+    bool is_unsealed; /* it is known that nothing signs its header; it then has details */
+
     /* The rest only helps to say what was rewritten. */
     bool has_details;
     uint8_t bundle_id[HATS_UUID_SIZE];

@@ -145,6 +145,17 @@ static hats_rc judge(hats_stage *stage, const claim *c, uint64_t node_count, con
             hats_make_text(
                 hats_phrase("%" PRIu64 ":%s", c->earlier.node_count, hats_hex32(hash).text).text));
     }
+    /* Anybody can strip a seal and edit the header, so that alone must not accuse the signer. */
+    if (!is_cut && c->earlier.is_unsealed &&
+        memcmp(c->head_hash, c->earlier.head_hash, HATS_HASH_SIZE) == 0) {
+        return hats_report(
+            stage, (hats_finding){
+                       .severity = HATS_UNDECIDED,
+                       .code = "HISTORY_UNSEALED",
+                       .field = "content_hash",
+                       .message = "the nodes continue the earlier bundle's, but its header "
+                                  "differs, and has no seal to show which of the two was changed"});
+    }
     const hats_phrase_text cause = what_differs(stage, c, node_count);
     HATS_TRY(hats_answer(stage, is_cut ? HATS_COMPLETE : HATS_INTACT, HATS_NO,
                          "it does not continue the earlier bundle"));

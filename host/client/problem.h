@@ -8,8 +8,10 @@
 
 static inline void hats_problem_from(hats_problem *problem, const hats_error *error) {
     _Static_assert(sizeof problem->message == sizeof error->message, "messages are copied whole");
-    problem->exit_code = error->is_fault ? HATS_EXIT_FAULT : HATS_EXIT_ERROR;
-    memcpy(problem->message, error->message, sizeof problem->message);
+    if (problem != NULL) {
+        problem->exit_code = error->is_fault ? HATS_EXIT_FAULT : HATS_EXIT_ERROR;
+        memcpy(problem->message, error->message, sizeof problem->message);
+    }
 }
 
 /* Always false. */

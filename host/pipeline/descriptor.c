@@ -42,8 +42,9 @@ static bool are_well_named(const hats_parameter *parameters) {
 static bool do_companions_have_suffixes(const hats_parameter *options) {
     for (; options != NULL && options->name != NULL; options++) {
         const char *name = options->value_name != NULL ? options->value_name : "";
-        if ((options->flags & HATS_PARAMETER_BESIDE) != 0 &&
-            !hats_is_name(strchr(name, '.'), HATS_ID_ALPHABET CAPITALS ".")) {
+        const bool has_suffix = hats_is_name(strchr(name, '.'), HATS_ID_ALPHABET CAPITALS ".");
+        const bool is_path = (options->flags & HATS_PARAMETER_PATH) != 0;
+        if ((options->flags & HATS_PARAMETER_BESIDE) != 0 && !(has_suffix && is_path)) {
             return false;
         }
     }
@@ -91,7 +92,8 @@ static const char *find_flaw(const hats_plugin *plugin) {
         return "settings and options whose names are 1 to 64 letters, digits, - and _";
     }
     if (plugin->abi_minor > 0 && !do_companions_have_suffixes(plugin->options)) {
-        return "a value name such as BUNDLE.seed for an option with HATS_PARAMETER_BESIDE";
+        return "HATS_PARAMETER_PATH and a value name such as BUNDLE.seed for an option with "
+               "HATS_PARAMETER_BESIDE";
     }
     if (!are_explained(plugin->codes)) {
         return "codes of 1 to 64 of A-Z, 0-9 and _, each with a meaning and a remedy";

@@ -20,13 +20,17 @@ static const hats_parameter *parameter_of(const hats_parameter *declared, const 
     return NULL;
 }
 
-/* A stranger cannot call a file public that one of our options names, such as a seed. */
+/* The evidence's signers say nothing of a stranger's key. Nor can a stranger call a file public
+ * that one of our options names, such as a seed. */
 static uint32_t flags_of(const hats_slot *slot, const hats_parameter *parameter, bool is_option) {
-    const uint32_t public_flags = HATS_PARAMETER_PUBLIC | HATS_PARAMETER_KEY;
-    if (!slot->info.is_shipped && is_option && hats_find_option(NULL, parameter->name, 0) != NULL) {
-        return parameter->flags & ~public_flags;
+    uint32_t ignored = 0;
+    if (!slot->info.is_shipped) {
+        ignored |= HATS_PARAMETER_KEY;
+        ignored |= is_option && hats_find_option(NULL, parameter->name, 0) != NULL
+                       ? HATS_PARAMETER_PUBLIC
+                       : 0U;
     }
-    return parameter->flags;
+    return parameter->flags & ~ignored;
 }
 
 hats_rc hats_resolve_path(hats_instance *instance, const hats_value *path, const char *inside,

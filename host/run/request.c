@@ -1,5 +1,20 @@
 #include "request.h"
 
+static bool is_filled_in(const hats_request *request) {
+    for (size_t i = 0; i < request->argument_count; i++) {
+        if (request->arguments == NULL || request->arguments[i].name == NULL) {
+            return false;
+        }
+    }
+    for (size_t i = 0; i < request->file_count; i++) {
+        const hats_memory_file *file = request->files != NULL ? &request->files[i] : NULL;
+        if (file == NULL || file->name == NULL || (file->data == NULL && file->size > 0)) {
+            return false;
+        }
+    }
+    return true;
+}
+
 bool hats_request_take(const hats_request *given, hats_request *whole, hats_error *error) {
     *whole = (hats_request){0};
     if (given == NULL ||
@@ -8,7 +23,8 @@ bool hats_request_take(const hats_request *given, hats_request *whole, hats_erro
     }
     memcpy(whole, given, given->size < sizeof *whole ? given->size : sizeof *whole);
     whole->size = sizeof *whole;
-    return true;
+    return is_filled_in(whole) ||
+           hats_fail(error, "the request has NULL for a list, a name or the data of a file");
 }
 
 size_t hats_times_given(const hats_request *request, const char *option) {

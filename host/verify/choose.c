@@ -1,6 +1,7 @@
 /* From an input's kind and a request's options to the pipeline that verifies it. */
 #include "verify.h"
 
+#include "base/suggest.h"
 #include "host/client/problem.h"
 #include "host/pipeline/pipeline.h"
 #include "host/run/input.h"
@@ -8,9 +9,6 @@
 
 #include <limits.h>
 #include <stdio.h>
-
-/* What fits no kind goes to this one, whose reader says what is wrong with it. */
-#define DEFAULT_PIPELINE "default"
 
 /* With the lock held. `name` is the shipped pipeline, or else what `base` is called with `added`.
  */
@@ -60,9 +58,9 @@ static bool is_asked_for(const hats_declaration *stage, const hats_pipeline *pip
  * default pipeline with stages A and B is called A+B, and any other NAME+A+B. */
 const hats_pipeline *hats_pipeline_for_kind(hats_context *context, const hats_kind *kind,
                                             const hats_request *request, hats_error *error) {
-    const char *first = kind != NULL ? kind->pipeline : DEFAULT_PIPELINE;
+    const char *first = kind != NULL ? kind->pipeline : HATS_DEFAULT_PIPELINE;
     char name[PATH_MAX / 2];
-    snprintf(name, sizeof name, "%s", strcmp(first, DEFAULT_PIPELINE) != 0 ? first : "");
+    snprintf(name, sizeof name, "%s", strcmp(first, HATS_DEFAULT_PIPELINE) != 0 ? first : "");
     pthread_mutex_lock(&context->lock);
     const hats_pipeline *pipeline = load_once(context, first, NULL, NULL, error);
     hats_declaration stage;
@@ -77,11 +75,33 @@ const hats_pipeline *hats_pipeline_for_kind(hats_context *context, const hats_ki
     return pipeline;
 }
 
+static bool fail_unknown_option(const char *name, hats_error *error) {
+    hats_suggestion suggestion = {.typed = name + strspn(name, "-")};
+    hats_declaration stage;
+    for (size_t i = 0; hats_declaration_at(NULL, i, &stage); i++) {
+        for (const hats_parameter *option = stage.options; option != NULL && option->name != NULL;
+             option++) {
+            hats_suggestion_offer(&suggestion, option->name);
+        }
+    }
+    if (suggestion.nearest != NULL) {
+        return hats_fail(error, "there is no option \"%s\"; did you mean \"%s\"?", name,
+                         suggestion.nearest);
+    }
+    return hats_fail(
+        error,
+        "there is no option \"%s\"; the time, the pipeline and the like are members of the request",
+        name);
+}
+
 /* A run would refuse it too, but as a slip of spelling, and by a pipeline that nobody named. */
 static bool check_options_apply(const hats_request *request, const hats_pipeline *pipeline,
                                 const hats_kind *kind, const char *input, hats_error *error) {
     for (size_t i = 0; i < request->argument_count; i++) {
         const char *name = request->arguments[i].name;
+        if (hats_find_option(NULL, name, 0) == NULL) {
+            return fail_unknown_option(name, error);
+        }
         if (hats_find_option(pipeline, name, 0) == NULL) {
             return hats_fail(error,
                              "%s: this is %s, for which no stage takes --%s, so it would check "

@@ -46,7 +46,7 @@ bool hats_find_log(const char *option, const char *directory, const char *bundle
                    hats_error *error) {
     const size_t start = log->size;
     hats_bytes name = hats_name_unpacked(hats_bytes_of(bundle));
-    if (!hats_name_strip(&name, ".hats.json") && !hats_name_strip(&name, ".json")) {
+    if (!hats_name_strip(&name, HATS_BUNDLE_SUFFIX) && !hats_name_strip(&name, ".json")) {
         return hats_fail(
             error,
             "%s: this is not named LOG.hats.json, so its log cannot be found in \"%s\"; "

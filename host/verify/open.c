@@ -11,6 +11,8 @@
 
 #include <unistd.h>
 
+#define END_OF_YEAR_9999 INT64_C(253402300799000)
+
 static hats_input *adopt(int fd, const char *name, hats_error *error) {
     hats_problem problem;
     hats_input *input = hats_input_adopt(fd, name, &problem);
@@ -95,20 +97,8 @@ static bool may_be_log(const char *path, const hats_request *request, hats_buffe
     const hats_parameter *option = hats_find_option(request->pipeline, NULL, HATS_PARAMETER_LOG);
     const bool is_there = hats_file_in_memory(request, path) != NULL || access(path, F_OK) == 0;
     return is_there && option != NULL && hats_times_given(request, option->name) == 0 &&
-           strcmp(path, "-") != 0 && hats_find_beside(request, path, ".hats.json", true, bundle);
-}
-
-/* Evidence is judged as itself, whatever bundle somebody has put beside it. False on a fault. */
-static bool check_is_evidence(const hats_context *context, const hats_input *input,
-                              bool *is_evidence, hats_error *error) {
-    const hats_kind *kind = NULL;
-    if (input == NULL) {
-        return !error->is_fault;
-    }
-    const bool is_clear =
-        hats_kinds_recognise(&context->kinds, input->fd, input->name, UINT64_MAX, &kind, error);
-    *is_evidence = !is_clear || kind != NULL || input->info.is_directory;
-    return is_clear || !error->is_fault;
+           strcmp(path, "-") != 0 &&
+           hats_find_beside(request, path, HATS_BUNDLE_SUFFIX, true, bundle);
 }
 
 static hats_input *open_for_log(const char *bundle, const char *log, const hats_request *request,
@@ -122,13 +112,58 @@ static hats_input *open_for_log(const char *bundle, const char *log, const hats_
     return input;
 }
 
-static hats_input *open_evidence(const hats_context *context, const char *path,
+/* Whether `bundle` rejects `log`, whoever signed it and whenever. False on a fault. */
+static bool check_rejects(hats_context *context, const char *bundle, const char *log,
+                          hats_request bare, bool *rejects, hats_error *error) {
+    bare.flags = HATS_RUN_TRUST_OPTIONAL;
+    bare.logical_time = END_OF_YEAR_9999;
+    bare.argument_count = 0;
+    bare.progress = NULL;
+    const hats_pipeline *pipeline = hats_pipeline_for_kind(context, NULL, &bare, error);
+    hats_input *input = pipeline != NULL ? open_for_log(bundle, log, &bare, error) : NULL;
+    if (input == NULL) {
+        return !error->is_fault;
+    }
+    hats_result *result = hats_verify_input(pipeline, input, &bare);
+    *rejects = hats_result_exit_code(result) == HATS_EXIT_REJECTED;
+    const bool ok = hats_result_exit_code(result) != HATS_EXIT_FAULT ||
+                    hats_error_of_problem(error, hats_result_problem(result));
+    hats_result_free(result);
+    hats_input_close(input);
+    return ok;
+}
+
+/* Evidence is judged as itself, since people do seal it. But a log that somebody has overwritten
+ * with a bundle must not pass as that bundle, so a HATS bundle has to be named like one, and be
+ * what its own bundle has sealed. False on a fault. */
+static bool check_is_evidence(hats_context *context, const hats_input *input, const char *bundle,
+                              const hats_request *request, bool *is_evidence, hats_error *error) {
+    const hats_kind *kind = NULL;
+    if (input == NULL ||
+        !hats_kinds_recognise(&context->kinds, input->fd, input->name, UINT64_MAX, &kind, error)) {
+        return !error->is_fault;
+    }
+    if (kind == NULL || strcmp(kind->pipeline, HATS_DEFAULT_PIPELINE) != 0) {
+        *is_evidence = kind != NULL || input->info.is_directory;
+        return true;
+    }
+    if (!hats_name_ends_with(hats_name_unpacked(hats_bytes_of(input->name)), ".json")) {
+        return true;
+    }
+    bool is_overwritten = false;
+    const bool ok = check_rejects(context, bundle, input->name, *request, &is_overwritten, error);
+    *is_evidence = !is_overwritten;
+    return ok;
+}
+
+static hats_input *open_evidence(hats_context *context, const char *path,
                                  const hats_request *request, hats_error *error) {
     hats_buffer bundle = {0};
     hats_input *input = open_unpacked(path, request, error);
     bool is_evidence = !may_be_log(path, request, &bundle);
     bool ok = !bundle.failed || hats_out_of_memory(error);
-    ok = ok && (is_evidence || check_is_evidence(context, input, &is_evidence, error));
+    ok = ok && (is_evidence || check_is_evidence(context, input, hats_buffer_text(&bundle), request,
+                                                 &is_evidence, error));
     if (!ok || !is_evidence) {
         hats_input_close(input);
         input = ok ? open_for_log(hats_buffer_text(&bundle), path, request, error) : NULL;
@@ -137,12 +172,17 @@ static hats_input *open_evidence(const hats_context *context, const char *path,
     return input;
 }
 
-hats_input *hats_context_open(const hats_context *context, const char *path,
-                              const hats_request *request, hats_problem *problem) {
+static bool check_given(const hats_context *context, const char *path, hats_error *error) {
+    return (context != NULL && path != NULL) ||
+           hats_fail(error, "there is nothing to verify: the context or the path is NULL");
+}
+
+hats_input *hats_context_open(hats_context *context, const char *path, const hats_request *request,
+                              hats_problem *problem) {
     hats_request whole;
     hats_error error;
     hats_input *input = NULL;
-    if (hats_request_take(request, &whole, &error) &&
+    if (check_given(context, path, &error) && hats_request_take(request, &whole, &error) &&
         hats_check_pipe_unshared(&whole, whole.argument_count, path, &error)) {
         input = open_evidence(context, path, &whole, &error);
     }

@@ -20,7 +20,7 @@ typedef struct {
 
 /* Recognising a file takes a pass over it, during which other cores would be idle. So where the
  * start of a large file shows its kind, that pipeline runs meanwhile; its result counts only if the
- * whole file is of that kind. bench/verify measures what this saves. */
+ * whole file is of that kind. docs/internals/performance.md says what this saves. */
 static const hats_pipeline *guess_pipeline(const attempt *work) {
     const hats_input *input = work->input;
     const hats_request *request = work->request;

@@ -7,6 +7,9 @@
 
 #include <pthread.h>
 
+/* The one for HATS bundles. What fits no kind goes to it too, and its reader says what is wrong. */
+#define HATS_DEFAULT_PIPELINE "default"
+
 struct hats_context {
     hats_kinds kinds;
     pthread_mutex_t lock; /* for what follows */

@@ -24,6 +24,10 @@ static hats_rc open_stage(hats_stage *stage, void **instance) {
     *instance = stage;
     HATS_TRY(read_option(stage, "notes"));
     HATS_TRY(read_option(stage, "list"));
+    HATS_TRY(read_option(stage, "own-key"));
+    if (hats_is_present(hats_option(stage, "earlier"))) {
+        HATS_TRY(hats_add_fact(stage, "earlier", *hats_option(stage, "earlier")));
+    }
     return read_option(stage, "salt-seed");
 }
 
@@ -58,6 +62,9 @@ const hats_plugin hats_plugin_entry = {
             {"list", "FILE", "a public list", HATS_PARAMETER_PATH | HATS_PARAMETER_PUBLIC},
             {"salt-seed", "FILE", "a secret, which it calls public",
              HATS_PARAMETER_PATH | HATS_PARAMETER_PUBLIC},
+            {"own-key", "FILE", "a key that signed nothing",
+             HATS_PARAMETER_PATH | HATS_PARAMETER_KEY},
+            {"earlier", "NODES:HASH", "the state before", HATS_PARAMETER_EARLIER_STATE},
             {"kind", "WORD", "spelt like an option of one of our stages", 0},
             {0},
         },

@@ -42,6 +42,9 @@ class ThirdParty(Case):
             self.assertIn("What to do: Read it too.", self.hats("explain", *own, "note_seen", exit=0).stdout)
             self.assertEqual(self.hats("explain", *own, exit=0).stdout, self.hats("explain").stdout + "NOTE_SEEN\n")
         self.hats("explain", "NOTE_SEEN", exit=2)
+        stage = json.loads(self.hats("pipeline", "show", "--format", "json", own[1], exit=0).stdout)["stages"][-1]
+        self.assertEqual(stage["codes"], ["NOTE_SEEN"])
+        self.assertEqual([option["name"] for option in stage["options"] if option["public"]], ["list", "salt-seed"])
 
     def test_its_option_is_its_own_whatever_ours_are_called(self):
         self.verify(*self.use(), *KEY, "--kind", "anything", VALID, exit=0)
@@ -65,12 +68,14 @@ class ThirdParty(Case):
         return self.verify("--journal", "audit", *self.use(), *KEY, *args, VALID, exit=0)["journal"]["seq"]
 
     def test_a_journal_keeps_what_is_public_but_no_secret_of_ours(self):
-        self.journal("--list", self.write("list", "for all to see"), "--notes", self.write("notes", "for few to see"))
+        self.journal("--list", self.write("list", "for all to see"), "--notes", self.write("notes", "for few to see"),
+                     "--own-key", self.write("key", "for few to see too"))
         kept = (self.dir / "audit" / "journal.hats").read_bytes()
         self.assertEqual((b"for all to see" in kept, b"for few to see" in kept), (True, False))
         alone = self.write("alone.yaml", pipeline(extensions=["trust", "history", {"plugin": "./stage.so", "isolation": "none"}]))
-        self.verify("--journal", "audit", "--pipeline", alone, *KEY, "--salt-seed", self.write("seed", "a secret seed"), VALID, exit=0)
+        again = self.verify("--journal", "audit", "--pipeline", alone, *KEY, "--salt-seed", self.write("seed", "a secret seed"), VALID, exit=0)
         self.assertNotIn(b"a secret seed", (self.dir / "audit" / "journal.hats").read_bytes())
+        self.assertEqual(again["stages"][-1]["facts"], {"earlier": f"3:{again['content_hash']}"})
 
     def test_a_replay_tells_a_newer_stage_from_other_findings(self):
         seq = self.journal("--notes", self.write("notes", "a note"))

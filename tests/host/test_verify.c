@@ -209,15 +209,35 @@ static void packed_files_companions_and_rules(void) {
 
 static void what_could_not_be_opened_is_an_error(void) {
     const hats_request request = {.size = sizeof request};
-    hats_result *results[] = {hats_run(NULL, NULL, &request),
-                              hats_verify_input(NULL, NULL, &request),
-                              hats_verify("bundle.json", &(hats_request){0})};
+    hats_result *results[] = {
+        hats_run(NULL, NULL, &request),
+        hats_verify_input(NULL, NULL, &request),
+        hats_verify("bundle.json", &(hats_request){0}),
+        hats_verify(NULL, &request),
+        hats_context_verify(NULL, "bundle.json", &request),
+        hats_verify("bundle.json", &(hats_request){.size = sizeof request, .argument_count = 1}),
+        hats_verify("bundle.json",
+                    &(hats_request){.size = sizeof request,
+                                    .files = &(hats_memory_file){"bundle.json", NULL, 1},
+                                    .file_count = 1})};
+    CU_ASSERT_PTR_NULL(hats_pipeline_load("./absent.yaml", NULL));
     for (size_t i = 0; i < HATS_COUNT(results); i++) {
         CU_ASSERT_EQUAL(hats_result_status(results[i]), HATS_STATUS_ERROR);
         CU_ASSERT_PTR_NULL(hats_result_finding(results[i], 0, NULL));
         CU_ASSERT_EQUAL(hats_result_fact(results[i], "sealed")->type, HATS_ABSENT);
         hats_result_free(results[i]);
     }
+}
+
+static void a_misspelt_option_is_not_to_be_left_out(void) {
+    const hats_argument log = {"payload", "a.log"};
+    hats_result *result = hats_verify(
+        hats_test_source("examples/bundle.json"),
+        &(hats_request){.size = sizeof(hats_request), .arguments = &log, .argument_count = 1});
+    REQUIRE(hats_result_problem(result) != NULL);
+    CU_ASSERT_PTR_NOT_NULL(
+        strstr(hats_result_problem(result)->message, "did you mean \"payloads\"?"));
+    hats_result_free(result);
 }
 
 static void one_pipe_cannot_be_two_files(void) {
@@ -237,4 +257,5 @@ static void one_pipe_cannot_be_two_files(void) {
 }
 
 TEST_MAIN(TEST(every_conformance_case), TEST(packed_files_companions_and_rules),
-          TEST(what_could_not_be_opened_is_an_error), TEST(one_pipe_cannot_be_two_files))
+          TEST(what_could_not_be_opened_is_an_error), TEST(a_misspelt_option_is_not_to_be_left_out),
+          TEST(one_pipe_cannot_be_two_files))

@@ -74,7 +74,7 @@ static json_t *notes_of(const hats_plan *plan, const hats_arguments *arguments) 
     if (!plan->is_single && plan->logs != NULL) {
         notes = hats_with_item(
             notes, hats_json_tree_printf(
-                       "Whether every log has a bundle, beyond the files that are now in %s.",
+                       "Whether every log has a bundle, beyond the files that are now in \"%s\".",
                        plan->logs->value));
     }
     if (inputs->passed_over > 0 && !plan->is_single) {

@@ -150,8 +150,9 @@ bool hats_plan_make(hats_plan *plan, const hats_session *session, hats_error *er
     }
     plan->is_single = arguments->operand_count <= 1 && inputs->opened_directories == 0 &&
                       plan->shard_count == 0 && !hats_flag_given(arguments, "files-from");
-    if (has_many_logs && (!plan->is_single || hats_flag_given(arguments, "series")) &&
-        !hats_warn_of_unsealed_logs(plan->logs->value, inputs, arguments->flags,
+    const bool asks_of_one = plan->is_single && !hats_flag_given(arguments, "series");
+    if (has_many_logs &&
+        !hats_warn_of_unsealed_logs(plan->logs->value, inputs, asks_of_one, arguments->flags,
                                     arguments->flag_count, plan->warnings, error)) {
         return false;
     }

@@ -7,6 +7,7 @@
 #include "base/escape.h"
 #include "base/hex.h"
 #include "base/pipe.h"
+#include "canon/time.h"
 #include "result/members.h"
 #include "tools/report/remarks.h"
 #include "tools/report/saved.h"
@@ -185,6 +186,24 @@ static const char *in_words(const char *signer) {
     return signer[0] != '\0' ? signer : "a key that the trust file does not list";
 }
 
+/* The time of a result's first node, or false if it has none. */
+static bool first_time_of(const member *m, hats_time_text *time) {
+    const json_t *part = json_array_get(json_object_get(m->links.timeline, HATS_RESULT_PARTS), 0);
+    const json_t *earliest = json_array_get(part, 2);
+    *time = hats_time_format(json_integer_value(earliest));
+    return json_is_integer(earliest);
+}
+
+/* A bundle with a node for each line may be dated by its first line, and so before the time at
+ * which the lines before it were sealed. It is out of order only if it precedes those lines too. */
+static bool is_dated_before(const member *m, const member *before) {
+    hats_time_text start;
+    if (strcmp(m->created_at, before->created_at) >= 0) {
+        return false;
+    }
+    return !first_time_of(before, &start) || strcmp(m->created_at, start.text) < 0;
+}
+
 static void check_link(series *s, const member *before, const member *m) {
     if (!m->links.is_sealed) {
         report(s, HATS_EXIT_PARTIAL, "SERIES_LINK_UNSEALED", "seal",
@@ -198,7 +217,7 @@ static void check_link(series *s, const member *before, const member *m) {
                hats_json_tree_printf("the tenant changes from %s in %s to %s in %s", tenant_before,
                                      before->path, tenant, m->path));
     }
-    if (strcmp(m->created_at, before->created_at) < 0) {
+    if (is_dated_before(m, before)) {
         report(s, HATS_EXIT_VERIFIED, "SERIES_TIME_REGRESSION", "created_at",
                hats_json_tree_printf("%s is dated %s, before the bundle that it follows, %s of %s",
                                      m->path, m->created_at, before->path, before->created_at));
@@ -315,8 +334,10 @@ static bool print_member(const member *m, hats_error *error) {
 
 static bool print_text(const series *s, hats_error *error) {
     size_t without_log = 0;
+    bool has_log = false;
     for (size_t i = 0; i < s->count; i++) {
         without_log += hats_log_remark(&s->members[i].view) != NULL;
+        has_log |= hats_log_comparison_of(&s->members[i].view) >= HATS_LOG_EXCERPT_COMPARED;
     }
     hats_print_line("%s: a series of %zu bundle%s", hats_status_of_exit_code(s->exit_code),
                     s->count, s->count == 1 ? "" : "s");
@@ -332,6 +353,9 @@ static bool print_text(const series *s, hats_error *error) {
     print_findings(s->warnings, "", SIZE_MAX);
     for (size_t i = 0; i < json_array_size(s->not_checked); i++) {
         hats_print_line("Not checked: %s", json_string_value(json_array_get(s->not_checked, i)));
+    }
+    if (has_log) {
+        hats_print_line("Not checked: " HATS_LINES_REMARK);
     }
     return true;
 }
@@ -359,7 +383,11 @@ static int32_t show_series(series *s, const hats_arguments *arguments, const jso
     hats_error error;
     check_series(s);
     const hats_parameter *log_option = hats_find_option(NULL, NULL, HATS_PARAMETER_LOG);
-    if (s->plan->logs == NULL && log_option != NULL) {
+    bool has_log = s->plan->logs != NULL;
+    for (size_t i = 0; i < s->count; i++) {
+        has_log |= s->members[i].view.log.data != NULL;
+    }
+    if (!has_log && log_option != NULL) {
         leave_unchecked(s,
                         json_sprintf("No log was compared with its bundle; give the directory of "
                                      "the logs with --%s.",

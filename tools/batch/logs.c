@@ -1,5 +1,6 @@
 #include "logs.h"
 
+#include "base/file.h"
 #include "names.h"
 #include "result/members.h"
 #include "result/view.h"
@@ -16,10 +17,13 @@ enum {
     MOST_NAMED = 10000
 };
 
-/* Files are told apart by these, since one log can be reached under several names. */
+/* One log can be reached under several paths, and a link to it is not that log. So an entry is
+ * known by the directory that it lies in and by its own name. Without a name, this is a file
+ * itself. */
 typedef struct {
     uint64_t device;
     uint64_t inode;
+    uint8_t name_hash[16];
 } identity;
 
 typedef struct {
@@ -28,30 +32,49 @@ typedef struct {
     hats_buffer path;
     json_t *warnings;
     size_t found;
+    bool asks_of_one; /* the other logs are then expected, and are named only if they lack a bundle
+                       */
 } survey;
 
-static identity identity_of(const struct stat *file) {
-    return (identity){(uint64_t)file->st_dev, (uint64_t)file->st_ino};
+static identity identity_of(const struct stat *file, const char *name) {
+    identity known = {(uint64_t)file->st_dev, (uint64_t)file->st_ino, {0}};
+    if (name != NULL) {
+        uint8_t hash[HATS_HASH_SIZE];
+        hats_sha256(name, strlen(name), hash);
+        memcpy(known.name_hash, hash, sizeof known.name_hash);
+    }
+    return known;
 }
 
 static int compare_identities(const void *a, const void *b) {
     return memcmp(a, b, sizeof(identity));
 }
 
-static void account(survey *s, const struct stat *file) {
-    const identity known = identity_of(file);
+static void account(survey *s, identity known) {
     hats_buffer_append(&s->accounted, &known, sizeof known);
 }
 
 static void account_for(survey *s, const char *path) {
     struct stat file;
-    if (path != NULL && stat(path, &file) == 0) {
-        account(s, &file);
+    if (path == NULL || stat(path, &file) != 0) {
+        return;
     }
+    if (S_ISDIR(file.st_mode)) {
+        account(s, identity_of(&file, NULL));
+        return;
+    }
+    hats_buffer parent = {0};
+    hats_path_append_directory(&parent, path);
+    const char *name = path + parent.size;
+    hats_buffer_append_text(&parent, ".");
+    if (!parent.failed && stat(hats_buffer_text(&parent), &file) == 0) {
+        account(s, identity_of(&file, name));
+    }
+    s->accounted.failed |= parent.failed;
+    hats_buffer_free(&parent);
 }
 
-static bool is_accounted(const survey *s, const struct stat *file) {
-    const identity wanted = identity_of(file);
+static bool is_accounted(const survey *s, identity wanted) {
     return s->accounted.size > 0 &&
            bsearch(&wanted, s->accounted.data, s->accounted.size / sizeof wanted, sizeof wanted,
                    compare_identities) != NULL;
@@ -68,17 +91,16 @@ static bool account_for_inputs(survey *s, const char *directory, const hats_inpu
         if (log == NULL && problem.exit_code == HATS_EXIT_FAULT) {
             return false;
         }
-        *has_logs |= log != NULL || hats_name_is_sealed(hats_bytes_of(path));
+        if (s->asks_of_one) { /* where bundles lie elsewhere, none would be found beside its log */
+            *has_logs = log != NULL && hats_has_own_bundle(log);
+        } else {
+            *has_logs |= log != NULL || hats_name_is_sealed(hats_bytes_of(path));
+        }
         account_for(s, path);
         account_for(s, log);
         free(log);
     }
     return true;
-}
-
-static bool is_named_as_ours(hats_bytes name) {
-    return hats_name_is_sealed(name) || hats_name_ends_with(name, ".pub.json") ||
-           hats_name_ends_with(name, ".key") || hats_name_ends_with(name, ".json.seed");
 }
 
 /* Takes over `message`. */
@@ -90,20 +112,26 @@ static bool warn(survey *s, json_t *message) {
 
 static bool survey_directory(survey *s, const struct stat *directory);
 
-static bool survey_entry(survey *s) {
+static bool survey_entry(survey *s, identity entry) {
     const char *path = hats_buffer_text(&s->path);
+    const hats_bytes name = hats_buffer_bytes(&s->path);
     struct stat file;
-    if (stat(path, &file) != 0 || is_accounted(s, &file)) {
+    if (is_accounted(s, entry) || stat(path, &file) != 0 ||
+        is_accounted(s, identity_of(&file, NULL))) {
         return true;
     }
     if (S_ISDIR(file.st_mode)) {
         return survey_directory(s, &file);
     }
-    if (!S_ISREG(file.st_mode) || is_named_as_ours(hats_buffer_bytes(&s->path)) ||
-        s->found++ >= MOST_NAMED) {
+    if (!S_ISREG(file.st_mode) || hats_name_is_sealed(name) || hats_name_is_key_or_seed(name)) {
         return true;
     }
-    return warn(s, hats_json_tree_printf("%s has no bundle, so it was not checked", path));
+    if (s->asks_of_one && hats_has_own_bundle(path)) {
+        return true;
+    }
+    return s->found++ >= MOST_NAMED ||
+           warn(s, hats_json_tree_printf("%s has no bundle among the inputs, so it was not checked",
+                                         path));
 }
 
 static int is_entry(const struct dirent *entry) {
@@ -115,7 +143,7 @@ static int compare_entries(const struct dirent **a, const struct dirent **b) {
 }
 
 static bool survey_directory(survey *s, const struct stat *directory) {
-    const identity key = identity_of(directory);
+    const identity key = identity_of(directory, NULL);
     if (json_object_getn(s->visited, (const char *)&key, sizeof key) != NULL) {
         return true;
     }
@@ -138,7 +166,7 @@ static bool survey_directory(survey *s, const struct stat *directory) {
     for (int i = 0; i < count; i++) {
         hats_buffer_printf(&s->path, "%s%s", size > 0 && s->path.data[size - 1] != '/' ? "/" : "",
                            entries[i]->d_name);
-        ok = ok && !s->path.failed && survey_entry(s);
+        ok = ok && !s->path.failed && survey_entry(s, identity_of(directory, entries[i]->d_name));
         hats_buffer_truncate(&s->path, size);
         free(entries[i]);
     }
@@ -149,7 +177,7 @@ static bool survey_directory(survey *s, const struct stat *directory) {
 static bool survey_all(survey *s, const char *directory) {
     struct stat file;
     if (fstat(STDOUT_FILENO, &file) == 0) {
-        account(s, &file);
+        account(s, identity_of(&file, NULL));
     }
     if (strcmp(directory, ".") != 0) {
         hats_name_normalise(&s->path, directory);
@@ -169,10 +197,10 @@ static bool survey_all(survey *s, const char *directory) {
                                          s->found - MOST_NAMED, directory));
 }
 
-bool hats_warn_of_unsealed_logs(const char *directory, const hats_inputs *inputs,
+bool hats_warn_of_unsealed_logs(const char *directory, const hats_inputs *inputs, bool is_single,
                                 const hats_argument *options, size_t option_count, json_t *warnings,
                                 hats_error *error) {
-    survey s = {.visited = json_object(), .warnings = warnings};
+    survey s = {.visited = json_object(), .warnings = warnings, .asks_of_one = is_single};
     for (size_t i = 0; i < option_count; i++) {
         account_for(&s, options[i].value);
     }

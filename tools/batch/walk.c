@@ -54,7 +54,7 @@ static bool add_problem(walker *w, const char *what, const char *cause) {
 
 static bool pass_over(walker *w) {
     hats_inputs *inputs = w->inputs;
-    if (w->is_among_logs) {
+    if (w->is_among_logs && !hats_name_is_key_or_seed(hats_buffer_bytes(&w->path))) {
         return true; /* it is either compared with its bundle, or named for having none */
     }
     if (inputs->passed_over++ == 0) {
@@ -76,20 +76,6 @@ static bool recognise(const walker *w, const char *path, const hats_kind **kind)
     *kind = is_clear ? *kind : NULL;
     return is_clear || problem.exit_code != HATS_EXIT_FAULT ||
            hats_error_of_problem(w->error, &problem);
-}
-
-/* A log in JSON is told by the bundle that lies beside it. */
-static bool has_own_bundle(const walker *w) {
-    static const char *const suffixes[] = {".hats.json", ".hats.json.gz", ".hats.json.zst"};
-    const size_t sizes[] = {w->path.size, hats_name_unpacked(hats_buffer_bytes(&w->path)).size};
-    char bundle[8192];
-    for (size_t i = 0; i < 2 * HATS_COUNT(suffixes); i++) {
-        snprintf(bundle, sizeof bundle, "%.*s%s", (int)sizes[i % 2], here(w), suffixes[i / 2]);
-        if (access(bundle, F_OK) == 0) {
-            return true;
-        }
-    }
-    return false;
 }
 
 static bool is_output(const walker *w, const struct stat *file) {
@@ -140,7 +126,7 @@ static bool take_file(walker *w, const char *name, const struct stat *file, cons
         return add_problem(w, "this is a pipe, socket or device, not a file; move it away", "");
     }
     const bool is_part = is_part_of(evidence, name);
-    if (!hats_name_is_sealed(hats_bytes_of(name)) && (is_part || has_own_bundle(w))) {
+    if (!hats_name_is_sealed(hats_bytes_of(name)) && (is_part || hats_has_own_bundle(here(w)))) {
         const hats_kind *kind = NULL;
         if (!recognise(w, here(w), &kind)) {
             return false;

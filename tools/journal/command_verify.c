@@ -31,7 +31,7 @@ typedef struct {
     int64_t entries_before; /* that the journal had before the input was opened */
     hats_input *input;
     hats_request request;
-    hats_argument *arguments;
+    hats_buffer arguments; /* those of `request` */
     head_text held_against;
     hats_result *result;
     json_t *value;
@@ -96,9 +96,9 @@ static bool reads_chains(const hats_pipeline *pipeline) {
 
 static bool has_own_head(const attempt *work) {
     const hats_request *given = &work->session->request;
-    const char *option = head_option(work->run.pipeline);
-    for (size_t i = 0; option != NULL && i < given->argument_count; i++) {
-        if (strcmp(given->arguments[i].name, option) == 0) {
+    for (size_t i = 0; i < given->argument_count; i++) {
+        if (hats_find_option(work->run.pipeline, given->arguments[i].name,
+                             HATS_PARAMETER_EARLIER_STATE) != NULL) {
             return true;
         }
     }
@@ -122,22 +122,46 @@ static bool end_in_error(attempt *work, const hats_error *cause, hats_error *err
     return set_result(work, hats_result_of_error(cause), error);
 }
 
+static bool takes_head(const attempt *work, const char *option) {
+    return hats_find_option(work->run.pipeline, option, HATS_PARAMETER_EARLIER_STATE) != NULL;
+}
+
+static void add_argument(attempt *work, hats_argument argument) {
+    hats_buffer_append(&work->arguments, &argument, sizeof argument);
+}
+
+/* Several stages may declare one option; the first stands for all. */
+static void give_head(attempt *work) {
+    hats_declaration stage;
+    for (size_t i = 0; hats_declaration_at(work->run.pipeline, i, &stage); i++) {
+        for (const hats_parameter *option = stage.options; option != NULL && option->name != NULL;
+             option++) {
+            if (hats_find_option(work->run.pipeline, option->name, HATS_PARAMETER_EARLIER_STATE) ==
+                option) {
+                add_argument(work, (hats_argument){option->name, work->held_against.text});
+            }
+        }
+    }
+}
+
 /* With a head, it takes the place of the user's own, which has then had its run. */
 static bool run_against(attempt *work, const hats_verified_head *head, hats_error *error) {
     const hats_request *given = &work->session->request;
-    const char *option = head_option(work->run.pipeline);
     work->held_against = text_of_head(head);
-    work->request.arguments = work->arguments;
-    work->request.argument_count = 0;
+    hats_buffer_truncate(&work->arguments, 0);
     for (size_t i = 0; i < given->argument_count; i++) {
-        if (!is_head(head) || strcmp(given->arguments[i].name, option) != 0) {
-            work->arguments[work->request.argument_count++] = given->arguments[i];
+        if (!is_head(head) || !takes_head(work, given->arguments[i].name)) {
+            add_argument(work, given->arguments[i]);
         }
     }
     if (is_head(head)) {
-        work->arguments[work->request.argument_count++] =
-            (hats_argument){option, work->held_against.text};
+        give_head(work);
     }
+    if (work->arguments.failed) {
+        return hats_out_of_memory(error);
+    }
+    work->request.arguments = (const void *)work->arguments.data;
+    work->request.argument_count = work->arguments.size / sizeof(hats_argument);
     return set_result(work, hats_verify_input(work->run.pipeline, work->input, &work->request),
                       error);
 }
@@ -420,7 +444,7 @@ static void explain_rewrite(const attempt *work, int64_t seq) {
 /* Nothing signs the header of a bundle without a seal, so anybody could have written it. */
 static bool can_become_head(const attempt *work) {
     return reads_chains(work->run.pipeline) &&
-           hats_is_true(hats_result_fact(work->result, "sealed"));
+           hats_is_true(hats_result_fact(work->result, HATS_RESULT_SEALED));
 }
 
 static bool append(attempt *work, hats_error *error) {
@@ -450,14 +474,11 @@ json_t *hats_journal_verify(const hats_session *session, const char *path) {
     attempt work = {.session = session,
                     .directory = hats_flag_value(session->arguments, "journal"),
                     .options = hats_journal_cli_options(session->request.jobs),
-                    .request = session->request,
-                    .arguments =
-                        calloc(session->request.argument_count + 1, sizeof(hats_argument))};
+                    .request = session->request};
     work.run = (hats_finished_run){.path = path, .request = &work.request};
     hats_error error;
-    const bool ok = (work.arguments != NULL || hats_out_of_memory(&error)) &&
-                    count_entries(&work, &error) && run_first(&work, &error) &&
-                    append(&work, &error);
+    const bool ok =
+        count_entries(&work, &error) && run_first(&work, &error) && append(&work, &error);
     if (ok && session->observe != NULL) {
         session->observe(session->observer, work.result);
     }
@@ -466,6 +487,6 @@ json_t *hats_journal_verify(const hats_session *session, const char *path) {
     hats_arena_free(&work.record.arena);
     hats_result_free(work.result);
     hats_input_close(work.input);
-    free(work.arguments);
+    hats_buffer_free(&work.arguments);
     return value;
 }

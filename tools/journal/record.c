@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "base/hex.h"
 #include "canon/cbor.h"
+#include "result/members.h"
 #include "result/view.h"
 
 #include <hats/stage.h>
@@ -222,8 +223,9 @@ bool hats_record_history(hats_run_record *record, const hats_verified_head *head
 /* ---- Files ---- */
 
 bool hats_previous_of(const hats_result *result, uint8_t previous[HATS_HASH_SIZE]) {
-    const hats_value *given = hats_get(hats_result_fact(result, "attributes"), "previous");
-    return hats_is_true(hats_result_fact(result, "sealed")) && given->type == HATS_TEXT &&
+    const hats_value *given =
+        hats_get(hats_result_fact(result, HATS_RESULT_ATTRIBUTES), "previous");
+    return hats_is_true(hats_result_fact(result, HATS_RESULT_SEALED)) && given->type == HATS_TEXT &&
            hats_hex_decode((hats_bytes){given->as.bytes, given->size}, previous, HATS_HASH_SIZE);
 }
 

@@ -37,7 +37,16 @@ static json_t *of_parameters(const hats_parameter *parameter) {
         item = hats_with_member(item, "required", json_boolean(flags & HATS_PARAMETER_REQUIRED));
         item = hats_with_member(item, "repeats", json_boolean(flags & HATS_PARAMETER_REPEATS));
         item = hats_with_member(item, "path", json_boolean(flags & HATS_PARAMETER_PATH));
+        item = hats_with_member(item, "public", json_boolean(flags & HATS_PARAMETER_PUBLIC));
         list = hats_with_item(list, item);
+    }
+    return list;
+}
+
+static json_t *of_codes(const hats_code *row) {
+    json_t *list = json_array();
+    for (; row != NULL && row->code != NULL; row++) {
+        list = hats_with_item(list, hats_describe_text(row->code));
     }
     return list;
 }
@@ -81,6 +90,8 @@ json_t *hats_describe_plugin(const hats_plugin *plugin, const char *path, bool i
         hats_with_member(made, "needs_payloads", json_boolean(plugin->flags & HATS_NEEDS_PAYLOADS));
     made = hats_with_member(made, "fields", of_names(plugin->fields));
     made = hats_with_member(made, "required_checks", of_names(plugin->required_checks));
+    made = hats_with_member(made, "codes", of_codes(plugin->codes));
+    made = hats_with_member(made, "readers", of_names(plugin->readers));
     made = hats_with_member(made, "settings", of_parameters(plugin->settings));
     return hats_with_member(made, "options", of_parameters(plugin->options));
 }
@@ -132,9 +143,10 @@ static void print_parameters(const char *label, const char *dashes, const json_t
     for (size_t i = 0; i < json_array_size(parameters); i++) {
         const json_t *parameter = json_array_get(parameters, i);
         const char *value_name = text_of(parameter, "value_name");
-        hats_print_line("  %-9s %s%s%s%s  %s%s", label, dashes, text_of(parameter, "name"),
+        hats_print_line("  %-9s %s%s%s%s  %s%s%s", label, dashes, text_of(parameter, "name"),
                         value_name[0] != '\0' ? " " : "", value_name, text_of(parameter, "help"),
-                        is_set(parameter, "required") ? " (required)" : "");
+                        is_set(parameter, "required") ? " (required)" : "",
+                        is_set(parameter, "public") ? " (a journal keeps it)" : "");
     }
 }
 
@@ -142,7 +154,8 @@ static bool print_declared(const json_t *description) {
     print_row("ABI", text_of(description, "abi"));
     const bool ok = print_names("roles", json_object_get(description, "roles")) &&
                     print_names("reads", json_object_get(description, "fields")) &&
-                    print_names("requires", json_object_get(description, "required_checks"));
+                    print_names("requires", json_object_get(description, "required_checks")) &&
+                    print_names("follows", json_object_get(description, "readers"));
     print_row("records", is_set(description, "parallel") ? "in parallel" : "in order");
     print_parameters("setting", "", json_object_get(description, "settings"));
     return ok;

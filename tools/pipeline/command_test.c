@@ -28,7 +28,12 @@ typedef struct {
 
 /* Made-up records have no signer to judge. */
 static bool is_not_trust(const hats_stage_info *stage) {
-    return !stage->is_shipped || strcmp(stage->plugin->id, "trust") != 0;
+    bool judges_signer = false;
+    for (const hats_parameter *option = stage->plugin->options;
+         option != NULL && option->name != NULL; option++) {
+        judges_signer |= (option->flags & HATS_PARAMETER_ANCHOR) != 0;
+    }
+    return !stage->is_shipped || !judges_signer;
 }
 
 /* A path in a case is relative to the case. NULL if memory runs out. */

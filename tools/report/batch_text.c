@@ -112,7 +112,11 @@ void hats_report_row(hats_buffer *out, const json_t *json, bool in_colour) {
     if (json_array_size(result.failures) > 0 && result.log.size > 0) {
         put_line(out, STATUS_WIDTH, "its log is ", result.log);
     }
-    put_one_of(out, "warning ", result.warnings, 0);
+    if (hats_bytes_is(result.input, HATS_SERIES_INPUT)) { /* which cannot be verified alone */
+        hats_report_run_warnings(out, result.warnings, in_colour);
+    } else {
+        put_one_of(out, "warning ", result.warnings, 0);
+    }
     hats_report_remarks(out, &result, STATUS_WIDTH);
 }
 

@@ -50,7 +50,7 @@ static int32_t show(const hats_arguments *arguments, hats_merge *merge, const js
     const bool has_more_to_say =
         json_array_size(summary.not_checked) + json_array_size(summary.warnings) > 0;
     if (json_array_size(merge->problems) > 0) {
-        return hats_report_problems(arguments, merge->problems, HATS_EXIT_ERROR);
+        return hats_report_problems(arguments, merge->problems, HATS_EXIT_ERROR, true);
     }
     if (merge->results.count > 1 || has_more_to_say ||
         strcmp(hats_format_of(arguments)->name, "text") != 0) {

@@ -222,7 +222,7 @@ static bool store_problem(hats_store *results, const json_t *problem, int32_t ex
 }
 
 int32_t hats_report_problems(const hats_arguments *arguments, const json_t *problems,
-                             int32_t exit_code) {
+                             int32_t exit_code, bool is_always_printed) {
     hats_store results = {0};
     hats_error error;
     json_t *run = json_pack("{ss}", HATS_RESULT_VERIFIER_VERSION, hats_version());
@@ -234,7 +234,7 @@ int32_t hats_report_problems(const hats_arguments *arguments, const json_t *prob
     hats_store_sort(&results);
     if (!ok) {
         exit_code = hats_complain(&error);
-    } else if (strcmp(hats_format_of(arguments)->name, "text") != 0 ||
+    } else if (is_always_printed || strcmp(hats_format_of(arguments)->name, "text") != 0 ||
                hats_flag_given(arguments, "output")) {
         exit_code = hats_report_stored(arguments, &results, run);
     }
@@ -250,7 +250,7 @@ int32_t hats_report_error(const hats_arguments *arguments, const hats_error *err
     json_t *problems = json_pack("[{ss so}]", HATS_RESULT_INPUT, HATS_COMMAND_INPUT,
                                  HATS_RESULT_ERROR, hats_json_tree_printf("%s", error->message));
     const int32_t exit_code = hats_report_problems(
-        arguments, problems, error->is_fault ? HATS_EXIT_FAULT : HATS_EXIT_ERROR);
+        arguments, problems, error->is_fault ? HATS_EXIT_FAULT : HATS_EXIT_ERROR, false);
     json_decref(problems);
     return exit_code;
 }

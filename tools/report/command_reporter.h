@@ -46,9 +46,10 @@ int32_t hats_reporter_finish(hats_reporter *reporter, const json_t *run);
 /* Prints results that are all at hand, in their order. Returns the exit code. */
 int32_t hats_report_stored(const hats_arguments *arguments, hats_store *results, const json_t *run);
 
-/* Prints each of `problems`, [{input, error}], as an ERROR result. Returns `exit_code`, or 4. */
+/* Prints each of `problems`, [{input, error}], as an ERROR result. Text for standard output is left
+ * to the messages on standard error, unless `is_always_printed`. Returns `exit_code`, or 4. */
 int32_t hats_report_problems(const hats_arguments *arguments, const json_t *problems,
-                             int32_t exit_code);
+                             int32_t exit_code, bool is_always_printed);
 
 /* The `show_error` of a command that has hats_report_flags. */
 int32_t hats_report_error(const hats_arguments *arguments, const hats_error *error);

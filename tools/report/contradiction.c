@@ -38,13 +38,15 @@ static bool omitted_agree(const claim *c) {
         return true;
     }
     json_t *unexplained = json_copy(c->result->omitted);
+    /* json_copy drops members when memory runs out. */
+    const bool is_copied = json_object_size(unexplained) == json_object_size(c->result->omitted);
     for (size_t list = 0; list < HATS_COUNT(lists); list++) {
         for (size_t i = 0; json_object_size(unexplained) > 0 && i < json_array_size(lists[list]);
              i++) {
             json_object_del(unexplained, hats_view_text(hats_finding_at(lists[list], i).code));
         }
     }
-    const bool agree = unexplained != NULL && json_object_size(unexplained) == 0;
+    const bool agree = is_copied && json_object_size(unexplained) == 0;
     json_decref(unexplained);
     return agree;
 }

@@ -1,10 +1,12 @@
 #include "copies.h"
 
+#include "base/name.h"
 #include "crypto/hash.h"
 #include "result/members.h"
 #include "json/build.h"
 #include "json/tree.h"
 
+#include <hats/hats.h>
 #include <stdlib.h>
 
 #define CODE "BUNDLE_REPEATED"
@@ -39,6 +41,14 @@ static int compare_sightings(const void *left, const void *right) {
     return order != 0 ? order : strcmp(a->input, b->input);
 }
 
+/* A log stands for its own bundle, so `hats verify *` names that twice. */
+static bool is_bundle_of(const char *bundle, const char *log) {
+    hats_bytes stem = hats_name_unpacked(hats_bytes_of(bundle));
+    return hats_name_strip(&stem, HATS_BUNDLE_SUFFIX) &&
+           (hats_bytes_is(stem, log) ||
+            hats_bytes_equal(stem, hats_name_unpacked(hats_bytes_of(log))));
+}
+
 /* Takes over both. */
 static json_t *with_warning(json_t *warnings, json_t *message) {
     return hats_with_item(warnings,
@@ -64,7 +74,7 @@ json_t *hats_copies_warn(hats_copies *copies, const json_t *warnings) {
     for (size_t i = 1, first = 0; i < count; i++) {
         if (memcmp(seen[i].identity, seen[first].identity, sizeof seen->identity) != 0) {
             first = i;
-        } else if (found++ < MOST_NAMED) {
+        } else if (!is_bundle_of(seen[i].input, seen[i - 1].input) && found++ < MOST_NAMED) {
             all = with_warning(
                 all, hats_json_tree_printf("%s and %s are one bundle, so they are not two records",
                                            seen[first].input, seen[i].input));

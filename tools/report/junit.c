@@ -30,6 +30,7 @@ typedef enum {
 typedef struct {
     uint64_t of[OUTCOME_COUNT];
     uint64_t without_log; /* accepted bundles whose log was not compared */
+    uint64_t with_log;    /* those whose log, or an excerpt of it, was */
 } tally;
 
 typedef struct {
@@ -182,6 +183,7 @@ static void put_case(page *p, const hats_result_view *result) {
 static void add_to(tally *counted, const hats_result_view *result) {
     counted->of[outcome_of(result)]++;
     counted->without_log += hats_log_remark(result) != NULL;
+    counted->with_log += hats_log_comparison_of(result) >= HATS_LOG_EXCERPT_COMPARED;
 }
 
 static bool count_result(void *context, json_t *json, hats_error *error) {
@@ -287,6 +289,7 @@ static void put_output_of_run(page *p, const hats_summary_view *summary, const t
         describe_logs(&text, cases);
         hats_buffer_append_byte(&text, '\n');
     }
+    hats_buffer_append_text(&text, cases->with_log > 0 ? HATS_LINES_REMARK "\n" : "");
     hats_report_run_warnings(&text, summary->warnings, false);
     for (size_t i = 0; i < json_array_size(summary->not_checked); i++) {
         hats_buffer_append_text(&text, i == 0 ? "Not checked\n  - " : "  - ");
@@ -341,7 +344,7 @@ static bool write_with_libxml2(page *p, const hats_results *results, const tally
 }
 
 bool hats_report_junit(const hats_results *results, hats_report_sink *sink, hats_error *error) {
-    tally counted = {{0}, 0};
+    tally counted = {0};
     if (!results->walk(results->source, count_result, &counted, error) ||
         !hats_xml_reserve_hold(RESERVE_SIZE, error)) {
         return false;

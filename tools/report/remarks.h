@@ -28,6 +28,9 @@ const char *hats_log_remark(const hats_result_view *result);
 /* The same about many results; their number follows. */
 #define HATS_LOGS_REMARK "The log was not compared for "
 
+/* For a report that does not list what each pass left unchecked, where a log was compared. */
+#define HATS_LINES_REMARK "Line ends and empty lines of a log are not covered."
+
 /* Says whether the header's attributes are signed. NULL if there are none to show. */
 const char *hats_attributes_heading(const hats_result_view *result);
 

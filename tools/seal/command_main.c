@@ -109,7 +109,7 @@ static bool choose_output(sealing *job, const char *log_path, hats_error *error)
         (fstat(job->log_fd, &log) == 0 && S_ISCHR(log.st_mode))) {
         return hats_fail(error, "a piped log has no name to give its bundle; add -o BUNDLE");
     }
-    job->bundle = with_suffix(job, log_path, ".hats.json");
+    job->bundle = with_suffix(job, log_path, HATS_BUNDLE_SUFFIX);
     return job->bundle != NULL ? check_default_output(job, error) : hats_out_of_memory(error);
 }
 

@@ -17,6 +17,16 @@ static int32_t verify_into_journal(const hats_session *session) {
     return exit_code;
 }
 
+/* The result is about that input alone, so what the plan found beside it goes to standard error. */
+static int32_t verify_one(const hats_session *session, const hats_plan *plan) {
+    for (size_t i = 0; i < json_array_size(plan->warnings); i++) {
+        hats_note("%s", hats_view_text(hats_finding_at(plan->warnings, i).message));
+    }
+    return hats_flag_given(session->arguments, "journal")
+               ? verify_into_journal(session)
+               : hats_session_verify(session, hats_session_operand(session));
+}
+
 static bool take_result(void *reporter, const hats_prepared *item, hats_error *error) {
     return hats_reporter_add(reporter, item, error);
 }
@@ -53,10 +63,8 @@ static int32_t verify(const hats_arguments *arguments) {
         exit_code = hats_verify_series(&session, &plan);
     } else if (!plan.is_single || !hats_format_of(arguments)->has_single_form) {
         exit_code = verify_many(&session, &plan);
-    } else if (hats_flag_given(arguments, "journal")) {
-        exit_code = verify_into_journal(&session);
     } else {
-        exit_code = hats_session_verify(&session, hats_session_operand(&session));
+        exit_code = verify_one(&session, &plan);
     }
     hats_plan_free(&plan);
     hats_session_close(&session);

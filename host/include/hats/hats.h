@@ -10,8 +10,9 @@
  *     }
  *     hats_result_free(result);
  *
- * Each object is released by its own function, which accepts NULL. What an accessor returns lasts
- * as long as its object. Threads may share a context, a pipeline and an input. */
+ * Each object is released by its own function, which accepts NULL; an accessor does not. What an
+ * accessor returns lasts as long as its object. Threads may share a context, a pipeline and an
+ * input. */
 #ifndef HATS_HATS_H
 #define HATS_HATS_H
 
@@ -33,7 +34,8 @@ enum {
     HATS_EXIT_FAULT = 4,
 };
 
-/* Why a call failed. The message may quote input, so escape it before showing it. */
+/* Why a call failed. The message may quote input, so escape it before showing it.
+ * A caller that does not ask why may pass NULL for one. */
 typedef struct hats_problem {
     int32_t exit_code; /* HATS_EXIT_ERROR or HATS_EXIT_FAULT */
     char message[1024];
@@ -267,7 +269,11 @@ HATS_API bool hats_result_difference(const hats_result *a, const hats_result *b,
 
 /* ---- Verifying ---- */
 
-/* Does all that `hats verify` does for one file or directory, or "-" for standard input. It unpacks
+/* What `hats seal` adds to a log's name to name its bundle. */
+#define HATS_BUNDLE_SUFFIX ".hats.json"
+
+/* Does all that `hats verify` does for one input: a file, "-" for standard input, or a directory
+ * that is itself evidence, rather than one of many bundles. It unpacks
  * gzip and Zstandard, tells the kind of evidence, adds the stages that options ask for, and finds a
  * bundle's log in a directory, its seed beside it, or a log's bundle. An input in memory has its
  * seed or bundle looked for in memory alone.
@@ -295,7 +301,7 @@ HATS_API hats_result *hats_context_verify(hats_context *context, const char *pat
  * 1. Finds slips in the options: a key's id for its file, or one pipe for two files. */
 HATS_API bool hats_request_check(const hats_request *request, hats_problem *problem);
 /* 2. Opens and unpacks the evidence that `path` stands for. */
-HATS_API hats_input *hats_context_open(const hats_context *context, const char *path,
+HATS_API hats_input *hats_context_open(hats_context *context, const char *path,
                                        const hats_request *request, hats_problem *problem);
 /* 3. Chooses the pipeline, which stays the context's. */
 HATS_API const hats_pipeline *hats_context_choose(hats_context *context, const hats_input *input,

@@ -331,8 +331,9 @@ enum {
 
     /* The file never holds a secret, so a journal may keep a copy of what read_file() gave. */
     HATS_PARAMETER_PUBLIC = 0x10,
-    /* The file is a public key. Without HATS_PARAMETER_PUBLIC a secret key may look the same, and
-     * a journal keeps the file only if every key that was given has signed the evidence. */
+    /* The file is a public key, so a key's id or name in its place gets advice. A journal keeps a
+     * third party's only with HATS_PARAMETER_PUBLIC. It keeps that of a shipped stage also if every
+     * key that was given has signed the evidence. */
     HATS_PARAMETER_KEY = 0x20,
     /* The option is about one input. With many inputs it is refused, unless it names a directory.
      */
@@ -340,8 +341,8 @@ enum {
     /* The option names the log that the input, LOG.hats.json, was made from. If the user gives a
      * directory, the stage gets the path of that log within it. */
     HATS_PARAMETER_LOG = 0x80,
-    /* If a log is given and this option is not, its file is looked for beside the input. The
-     * value's name says under what name: "BUNDLE.seed" adds ".seed" to the input's. */
+    /* For a path. If a log is given and this option is not, its file is looked for beside the
+     * input. The value's name says under what name: "BUNDLE.seed" adds ".seed" to the input's. */
     HATS_PARAMETER_BESIDE = 0x100,
     /* The value is NODES:HASH, an earlier state that the input must continue. A journal gives the
      * last one that it has verified. */

@@ -46,6 +46,15 @@ class History(LogCase):
         result = self.verify("--key", ACME_KEY, "--extends", self.write("old.json", old), VALID, exit=2)
         self.assertIn("has a wrong signature", result["error"])
 
+    def test_a_header_that_nobody_signed_accuses_nobody(self):
+        old = self.write("old.json", {**json.loads(VALID.read_bytes()), "seal": None, "tenant_id": "other"})
+        saved = self.write("saved.json", self.verify("--key", ACME_KEY, "--allow-unsealed", old, exit=0))
+        for earlier in (old, saved):
+            result = self.verify("--key", ACME_KEY, "--extends", earlier, VALID, exit=3)
+            self.assertEqual(codes(result), ["HISTORY_UNSEALED"])
+            fork = self.verify("--key", ACME_KEY, "--extends", earlier, CONFORMANCE / "bundles/valid-nfc.json", exit=1)
+            self.assertEqual(codes(fork), ["HISTORY_REWRITTEN"])
+
 
 class Series(LogCase):
     def day(self, name, after=None, **header):

@@ -47,12 +47,47 @@ class Logs(Case):
         self.write("a.log.gz", gzip.compress(b"another line\n"))
         self.text("a.log.gz", exit=1)
 
-    def test_a_bundle_beside_evidence_does_not_speak_for_it(self):
+    def test_a_log_that_is_overwritten_with_a_bundle_does_not_pass_as_that(self):
+        for name in ("a.log", "b.json"):
+            self.seal(name)
+            shutil.copy(self.dir / f"{name}.hats.json", self.dir / name)
+            self.assertIn("PAYLOAD_MISMATCH", codes(self.verify(*KEY, name, exit=1)))
+            self.verify(*KEY, "--pipeline", "default", name, exit=1)
+
+    def test_a_bundle_that_was_sealed_in_turn_is_judged_as_itself(self):
         self.seal("a.log")
-        forged = json.loads((self.dir / "a.log.hats.json").read_text())
-        self.write("forged.json", json.dumps({**forged, "tenant_id": "other"}) + "\n")
-        self.hats("seal", "--signing-key", "acme.key", "--tenant", "acme", "--at", AT, "forged.json", exit=0)
-        self.assertIn("SEAL_INVALID", codes(self.verify(*KEY, "forged.json", exit=1)))
+        honest = json.loads((self.dir / "a.log.hats.json").read_text())
+        for tenant, exit in (("acme", 0), ("other", 1)):
+            self.write("copy.json", json.dumps({**honest, "tenant_id": tenant}) + "\n")
+            self.hats("seal", "--signing-key", "acme.key", "--tenant", "acme", "--at", AT, "--force", "copy.json", exit=0)
+            self.assertEqual(self.verify(*KEY, "copy.json", exit=exit)["bundle_id"], honest["bundle_id"])
+
+    def test_the_last_bundle_of_a_directory_and_a_link_in_the_place_of_a_log(self):
+        for name in "abc":
+            self.seal(f"d/{name}.log")
+        (self.dir / "d/b.log.hats.json").unlink()
+        (self.dir / "d/b.log").unlink()
+        (self.dir / "d/b.log").symlink_to("a.log")
+        told = self.hats("verify", *KEY, "--payloads", "d", "d/a.log.hats.json", exit=0).stderr
+        self.assertEqual(told, "hats: d/b.log has no bundle among the inputs, so it was not checked\n")
+        self.assertIn("d/b.log has no bundle", self.text("--payloads", "d", "d", exit=0))
+
+    def test_logs_that_are_named_beside_their_bundles(self):
+        self.series("2026-05-01", "2026-05-02")
+        self.assertNotIn("are one bundle", self.text(*(self.dir / "d").iterdir(), exit=0))
+        self.assertNotIn("No log was compared", self.text("--series", "d/a.log", "d/b.log", exit=0))
+        self.assertIn("No log was compared", self.text("--series", "d", exit=0))
+
+    def test_a_bundle_that_is_dated_by_its_first_line_is_in_order(self):
+        after = []
+        self.write("d/a.log", '{"timestamp": "2026-05-01T10:00:00Z"}\n')
+        self.write("d/b.log", '{"undated": 1}\n{"timestamp": "2026-05-02T10:00:00Z"}\n')
+        for name in "ab":
+            self.hats("seal", "--signing-key", "acme.key", "--tenant", "acme", "--at", AT, "--per-line", *after, f"d/{name}.log", exit=0)
+            after = ["--after", f"d/{name}.log.hats.json"]
+        result = self.verify(*KEY, "--series", "d", exit=0)
+        self.assertLess(*(bundle["created_at"] for bundle in reversed(result["bundles"])))
+        self.assertEqual(result["warnings"], [])
 
     def test_a_missing_log_is_not_a_pass(self):
         self.seal("a.log")
@@ -68,7 +103,7 @@ class Logs(Case):
         for way in ways:
             shown = self.text("--payloads", "d", "--format", *way, "d", exit=0)
             self.assertNotIn("has no bundle", shown, way)
-            self.assertNotIn("other entr", shown, way)
+            self.assertNotRegex(shown, r"such as [^ ]*\.log:", way)
         (self.dir / "d/salted/c.log.hats.json").unlink()
         self.write("d/.hidden/e.log", "never sealed\n")
         for way in ways:
@@ -85,7 +120,7 @@ class Logs(Case):
             self.text("--payloads", "d", "--shard", f"{shard}/2", "-o", f"{shard}.jsonl", "d", exit=0)
         merged = json.loads(self.hats("report", "--format", "json", "1.jsonl", "2.jsonl", exit=0).stdout)
         self.assertEqual([warning["message"] for warning in merged["summary"]["warnings"]],
-                         ["d/b.log has no bundle, so it was not checked"])
+                         ["d/b.log has no bundle among the inputs, so it was not checked"])
 
     def test_one_bundle_under_two_names_is_warned_of(self):
         for host in ("web1", "web2", "web3"):
@@ -109,6 +144,14 @@ class Logs(Case):
         result = self.verify(*KEY, "--series", "d", exit=0)
         self.assertEqual(codes(result, "warnings"), ["SERIES_TIME_REGRESSION"])
         self.assertRegex(result["warnings"][0]["message"], "c.log.hats.json is dated 2025-01-01.*b.log.hats.json")
+        self.write("d/unsealed.log", "a line\n")
+        self.text("--series", "--payloads", "d", "--format", "json", "-o", "saved.json", "d", exit=0)
+        for form in ["text", "html", *(["junit"] if has_feature("JUNIT") else [])]:
+            for shown in (self.text("--series", "--payloads", "d", "--format", form, "d", exit=0),
+                          self.hats("report", "--format", form, "saved.json", exit=0).stdout):
+                self.assertIn("SERIES_TIME_REGRESSION", shown, form)
+                self.assertIn("d/unsealed.log has no bundle", shown, form)
+            self.assertIn("Line ends and empty lines", self.text("--series", "--payloads", "d", "--format", form, "d", exit=0))
         (self.dir / "d/c.log.hats.json").unlink()
         self.assertEqual(self.verify(*KEY, "--series", "d", exit=0)["warnings"], [])
 

@@ -54,7 +54,7 @@ class Verdicts(Certifying):
         self.fails(self.quirk("exports"), "exports: .*quirk_helper")
 
     def test_another_abi(self):
-        report = self.fails(self.quirk("abi"), "abi: .*ABI 2.1.*upgrade hats")
+        report = self.fails(self.quirk("abi"), "abi: .*ABI 2.0.*upgrade hats")
         self.assertNotIn("hats-scratch", json.dumps(report))
 
     def test_what_is_no_plugin(self):

@@ -61,11 +61,11 @@ class Runtimes(VendorCase):
             self.assertIn("clock_gettime", self.rows(plugin, "failed", 1))
 
     def test_cpp(self):
-        self.assertIn("ABI 1.0", self.rows(self.cpp(), "passed", 0))
+        self.assertIn("ABI 1.1", self.rows(self.cpp(), "passed", 0))
 
     def test_cpp_with_its_runtime_linked_in(self):
         plugin = self.cpp("", "-static-libstdc++", f"-Wl,--version-script={SOURCE}/sdk/cmake/stage.map")
-        self.assertIn("ABI 1.0", self.rows(plugin, "passed", 0))
+        self.assertIn("ABI 1.1", self.rows(plugin, "passed", 0))
 
     def test_cpp_that_reads_the_clock(self):
         self.assertIn("system_clock", self.rows(self.cpp(CPP_CLOCK), "failed", 1))

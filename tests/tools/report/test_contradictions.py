@@ -27,7 +27,7 @@ class Contradictions(Case):
 
     def refused(self, saved, words="do not agree", about=None):
         done = self.hats("report", self.write("saved", saved))
-        self.assertEqual((done.returncode, done.stdout), (2, ""), about)
+        self.assertEqual((done.returncode, done.stdout[:6]), (2, "ERROR "), about)
         self.assertIn(words, done.stderr, about)
 
     def accepted(self, result):

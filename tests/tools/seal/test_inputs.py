@@ -181,6 +181,11 @@ class Times(InputCase):
         self.seal("--per-line", "-o", "log.hats.json", "-", stdin=log.splitlines()[0])
         self.assert_refused(self.append, words, *BOTH)
 
+    def test_a_line_that_is_only_later_than_a_given_time_is_sealed(self):
+        self.write("log", dated("2020-03-01T00:00:00Z"))
+        done = self.hats("seal", "--signing-key", "acme.key", "--tenant", "acme", "--per-line", "--at", "2020-01-01", "log", exit=0)
+        self.assertIn("is in the future", done.stderr)
+
 
 if __name__ == "__main__":
     main()

@@ -302,7 +302,7 @@ bool hats_html_batch_page(hats_buffer *out, const hats_results *results, const h
     if (ok) {
         put_heading(out, survey, g.summary);
         put_counts(out, survey);
-        hats_html_run_warnings(out, &summary);
+        hats_html_run_warnings(out, &summary, hats_result_view_of(survey->series).warnings);
         if (survey->total > survey->counts[HATS_VERDICT_VERIFIED]) {
             put_problems(out, survey, &g);
         }

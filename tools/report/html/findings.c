@@ -62,14 +62,18 @@ static void put_row(hats_buffer *out, const hats_result_view *result, const json
                        listed.follows ? " <i>This " HATS_FOLLOWS_WORDS ".</i>" : "");
 }
 
-void hats_html_run_warnings(hats_buffer *out, const hats_summary_view *summary) {
-    if (json_array_size(summary->warnings) == 0) {
+void hats_html_run_warnings(hats_buffer *out, const hats_summary_view *summary,
+                            const json_t *of_series) {
+    const json_t *const lists[] = {of_series, summary->warnings};
+    if (json_array_size(lists[0]) + json_array_size(lists[1]) == 0) {
         return;
     }
     hats_html_section(out, "warnings", HATS_RUN_WARNINGS_HEADING);
     hats_buffer_append_text(out, table_start);
-    for (size_t i = 0; i < json_array_size(summary->warnings); i++) {
-        put_row(out, &(hats_result_view){0}, summary->warnings, (hats_listed_finding){i, false});
+    for (size_t list = 0; list < HATS_COUNT(lists); list++) {
+        for (size_t i = 0; i < json_array_size(lists[list]); i++) {
+            put_row(out, &(hats_result_view){0}, lists[list], (hats_listed_finding){i, false});
+        }
     }
     hats_buffer_append_text(out, table_end);
     hats_html_section_end(out);

@@ -50,7 +50,8 @@ enum {
 void hats_html_findings(hats_buffer *out, const hats_result_view *result, size_t most);
 
 /* A section with every warning about the run as a whole, if there is one. */
-void hats_html_run_warnings(hats_buffer *out, const hats_summary_view *summary);
+void hats_html_run_warnings(hats_buffer *out, const hats_summary_view *summary,
+                            const json_t *of_series);
 
 /* Adds a result's findings, with those that it only counted. */
 void hats_html_count_codes(hats_census *codes, const hats_result_view *result);

@@ -159,7 +159,7 @@ void hats_html_result_page(hats_buffer *out, const hats_summary_view *summary,
                     result->logical_timestamp, hats_log_remark(result));
     put_answers(out, result);
     hats_html_cause(out, result);
-    hats_html_run_warnings(out, summary);
+    hats_html_run_warnings(out, summary, NULL);
     if (is_judged) {
         hats_html_section(out, "chain", "The chain over time");
         if (!hats_html_picture(out, result)) {

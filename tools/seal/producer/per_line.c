@@ -8,10 +8,16 @@
 #include "canon/time.h"
 
 #include <inttypes.h>
+#include <time.h>
 
 enum {
     DAY_MS = 24 * 60 * 60 * 1000
 };
+
+/* By the clock, which a time of sealing that was given may lie far behind. */
+static bool has_come(int64_t milliseconds) {
+    return milliseconds / 1000 <= (int64_t)time(NULL);
+}
 
 /* Every later node would take that time, and the bundle would fail until then. A time of sealing
  * that was given may be only the start of its day. */
@@ -19,7 +25,7 @@ static bool check_is_not_future(const hats_producer *producer, const hats_log_en
                                 int64_t time, hats_error *error) {
     const int64_t now = hats_producer_now(producer);
     const bool is_given = hats_producer_has(producer, HATS_PRODUCER_FIXED_TIME);
-    if (time <= now + (is_given ? DAY_MS : HATS_FUTURE_ALLOWANCE_MS)) {
+    if (time <= now + (is_given ? DAY_MS : HATS_FUTURE_ALLOWANCE_MS) || has_come(time)) {
         return true;
     }
     return hats_fail(
