@@ -19,7 +19,7 @@ class Tooling(Case):
         self.write("plugins/a/a.h", "")
         self.write("plugins/a/a.c", '#include "a.h"\n')
         self.run_program(*check, exit=0)
-        for wrong in ("plugins/a/a.h", "../../host/run.h"):
+        for wrong in ("plugins/a/a.h", "../../host/run/run.h"):
             self.write("plugins/b/b.c", f'#include "{wrong}"\n')
             self.assertIn("plugins/b/b.c: must not include", self.run_program(*check, exit=1).stderr)
         self.write("plugins/b/b.c", "")

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import time
 
 from hatstest import SOURCE, Case, main
 
@@ -28,6 +29,7 @@ class Carried(Case):
         done = self.run_program("cmake", "-S", ".", "-B", "out", "-G", "Ninja", f"-DHATS_OPENSSL_ROOT={self.dir}/prefix", exit=0)
         self.assertIn("OpenSSL 4.7.9", done.stdout)
         for content in ("first", "later"):
+            time.sleep(1.1)  # cmake --install takes files dated within a second of each other for equal
             self.put_library(content)
             self.run_program("cmake", "--build", "out", "--target", "user", exit=0)
             self.assertEqual((self.dir / "out/lib/hats/private/libcrypto.so.4").read_text(), content)
