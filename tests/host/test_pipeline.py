@@ -44,7 +44,8 @@ class Pipelines(Case):
 
     def test_an_option_that_no_stage_takes_is_an_error(self):
         self.assertIn("takes --allow-unsealed", self.run_with(pipeline(extensions=[]), 2, "--allow-unsealed")["error"])
-        self.assertIn("takes --strict", self.verify("--strict", VALID, exit=2)["error"])
+        if self.has_feature("H33"):
+            self.assertIn("takes --strict", self.verify("--strict", VALID, exit=2)["error"])
 
     def test_the_order_of_the_checks_does_not_matter(self):
         self.assertEqual(self.run_with(pipeline(["temporal", "signature", "chain"]), 0)["frame_hash"], FRAME_HASH)

@@ -68,6 +68,7 @@ class Verdicts(FleetCase):
         self.assertIn("a pipe", self.refusal("--trust", "pipe", "a", "b"))
 
     def test_an_option_for_another_kind_is_named_as_such(self):
+        self.need_feature("H33")
         error = self.refusal("--allow-unsigned", self.write("a", GOOD))
         self.assertIn("a HATS bundle, for which no stage takes --allow-unsigned", error)
 
