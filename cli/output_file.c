@@ -1,6 +1,7 @@
 #include "output_file.h"
 
 #include "base/file.h"
+#include "base/same_file.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -8,9 +9,7 @@
 #include <unistd.h>
 
 static bool is_file(const char *path, const struct stat *file) {
-    struct stat named;
-    return path != NULL && stat(path, &named) == 0 && named.st_dev == file->st_dev &&
-           named.st_ino == file->st_ino;
+    return path != NULL && hats_path_is_file(path, file);
 }
 
 static bool is_also_input(const hats_arguments *arguments, const char *path,

@@ -6,6 +6,7 @@
 #include "parse.h"
 
 #include "base/file.h"
+#include "base/same_file.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -53,12 +54,6 @@ static char *final_name(const char *path) {
     return resolved != NULL || errno == ENOMEM ? resolved : strdup(path);
 }
 
-static bool is_standard_output(const struct stat *file) {
-    struct stat output;
-    return fstat(STDOUT_FILENO, &output) == 0 && output.st_dev == file->st_dev &&
-           output.st_ino == file->st_ino;
-}
-
 bool hats_redirect_begin(const hats_arguments *arguments, hats_redirect *redirect,
                          hats_error *error) {
     const hats_redirection *writer = NULL;
@@ -66,7 +61,7 @@ bool hats_redirect_begin(const hats_arguments *arguments, hats_redirect *redirec
     struct stat existing;
     *redirect = (hats_redirect){0};
     const bool exists = name != NULL && stat(name, &existing) == 0;
-    if (name == NULL || (exists && is_standard_output(&existing))) {
+    if (name == NULL || (exists && hats_fd_is_file(STDOUT_FILENO, &existing))) {
         return true;
     }
     if (exists && !S_ISREG(existing.st_mode)) {

@@ -3,6 +3,7 @@
 
 #include "base/file.h"
 #include "base/number.h"
+#include "base/same_file.h"
 #include "cli/output_file.h"
 #include "cli/session.h"
 #include "compress/magic.h"
@@ -44,24 +45,19 @@ static bool read_clock(const hats_arguments *arguments, int64_t *now, hats_error
             hats_fail(error, "--at must lie in the years 1678 to 2261, as Matrix's clock does"));
 }
 
-static bool is_same_file(const struct stat *a, const struct stat *b) {
-    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
-}
-
 static bool spares_input(const hats_input *input, const char *out, hats_error *error) {
-    struct stat store, named, place;
+    struct stat store, place;
     hats_buffer directory = {0};
     hats_path_append_directory(&directory, out);
     hats_buffer_append_text(&directory, ".");
     const bool is_known = fstat(hats_input_fd(input), &store) == 0;
     /* The descriptor of a packed dump is that of its unpacked copy. */
-    bool harms = stat(out, &place) == 0 &&
-                 ((is_known && is_same_file(&store, &place)) ||
-                  (stat(hats_input_name(input), &named) == 0 && is_same_file(&named, &place)));
+    bool harms = stat(out, &place) == 0 && ((is_known && hats_is_same_file(&store, &place)) ||
+                                            hats_path_is_file(hats_input_name(input), &place));
     if (is_known && stat(hats_buffer_text(&directory), &place) == 0) {
-        harms |= is_same_file(&store, &place) ||
+        harms |= hats_is_same_file(&store, &place) ||
                  (fstatat(hats_input_fd(input), "store", &store, 0) == 0 &&
-                  is_same_file(&store, &place));
+                  hats_is_same_file(&store, &place));
     }
     const bool failed = directory.failed;
     hats_buffer_free(&directory);

@@ -12,13 +12,10 @@
 bool hats_find_beside(const hats_request *request, const char *path, const char *suffix,
                       bool may_be_packed, hats_buffer *found) {
     const bool is_in_memory = hats_file_in_memory(request, path) != NULL;
-    const size_t sizes[] = {strlen(path), hats_name_unpacked(hats_bytes_of(path)).size};
-    const size_t stems = sizes[0] != sizes[1] ? 2 : 1;
-    const size_t endings = may_be_packed ? HATS_COUNT(hats_packed_suffixes) : 1;
-    for (size_t i = 0; i < stems * endings; i++) {
+    hats_companion_name tried;
+    for (size_t i = 0; hats_companion_name_at(path, may_be_packed, i, &tried); i++) {
         hats_buffer_truncate(found, 0);
-        hats_buffer_printf(found, "%.*s%s%s", (int)sizes[i % stems], path, suffix,
-                           hats_packed_suffixes[i / stems]);
+        hats_buffer_printf(found, "%.*s%s%s", tried.stem_size, path, suffix, tried.ending);
         const char *name = hats_buffer_text(found);
         if (hats_file_in_memory(request, name) != NULL ||
             (!is_in_memory && access(name, F_OK) == 0)) {

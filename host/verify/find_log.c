@@ -2,6 +2,7 @@
 #include "verify.h"
 
 #include "base/name.h"
+#include "base/same_file.h"
 #include "host/client/problem.h"
 
 #include <sys/stat.h>
@@ -24,11 +25,6 @@ static hats_bytes folder_of(hats_bytes name) {
         name.size--;
     }
     return name;
-}
-
-static bool is_same_file(const struct stat *a, const char *path) {
-    struct stat b;
-    return stat(path, &b) == 0 && a->st_dev == b.st_dev && a->st_ino == b.st_ino;
 }
 
 /* The part of `name` after its first slash; false if it has none. */
@@ -71,7 +67,7 @@ bool hats_find_log(const char *option, const char *directory, const char *bundle
                 return true;
             }
         }
-        if (beside.st_mode != 0 && is_same_file(&beside, bundle)) {
+        if (beside.st_mode != 0 && hats_path_is_file(bundle, &beside)) {
             has_passed_bundle = true;
             wanted = name;
         } else if (S_ISDIR(look_up(log, start, directory, folder_of(name), "").st_mode)) {

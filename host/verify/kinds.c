@@ -1,9 +1,9 @@
 /* Reads the descriptions. */
 #include "kinds.h"
 
+#include "base/directory.h"
 #include "base/file.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -101,22 +101,18 @@ static bool load_file(hats_kinds *kinds, const char *directory, const char *name
     return ok;
 }
 
-static int is_yaml(const struct dirent *entry) {
+static bool is_yaml(const struct dirent *entry) {
     const char *dot = strrchr(entry->d_name, '.');
     return dot != NULL && entry->d_name[0] != '.' && strcmp(dot, ".yaml") == 0;
 }
 
-static int compare_names(const struct dirent **a, const struct dirent **b) {
-    return strcmp((*a)->d_name, (*b)->d_name);
-}
-
 bool hats_kinds_load(hats_kinds *kinds, const char *directory, hats_error *error) {
     struct dirent **entries = NULL;
-    const int count = scandir(directory, &entries, is_yaml, compare_names);
+    const int count = hats_list_directory(directory, &entries);
     bool ok = count >= 0 || hats_fail(error, "%s: cannot list: %s; is hats installed whole?",
                                       directory, strerror(errno));
     for (int i = 0; i < count; i++) {
-        ok = ok && load_file(kinds, directory, entries[i]->d_name, error);
+        ok = ok && (!is_yaml(entries[i]) || load_file(kinds, directory, entries[i]->d_name, error));
         free(entries[i]);
     }
     free(entries);

@@ -1,5 +1,7 @@
 #include "base/lock.h"
 
+#include "base/same_file.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/file.h>
@@ -12,6 +14,15 @@ typedef enum {
     REMOVED, /* by its last holder, so a new one must be made */
     FAILED,  /* errno says why */
 } outcome;
+
+bool hats_wait_for_lock(int fd, int operation) {
+    while (flock(fd, operation) != 0) {
+        if (errno != EINTR) {
+            return false;
+        }
+    }
+    return true;
+}
 
 static int open_directory(int parent, const char *path) {
     return openat(parent, path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
@@ -34,7 +45,7 @@ static outcome check_name(hats_directory_lock *lock) {
         fstatat(lock->directory, HATS_LOCK_FILE, &named, AT_SYMLINK_NOFOLLOW) != 0) {
         return is_gone(errno) ? REMOVED : FAILED;
     }
-    return locked.st_dev == named.st_dev && locked.st_ino == named.st_ino ? LOCKED : REMOVED;
+    return hats_is_same_file(&locked, &named) ? LOCKED : REMOVED;
 }
 
 /* NFS locks only what is open for writing, so every user who may want the lock can write to it. */
@@ -48,10 +59,8 @@ static outcome try_to_lock(hats_directory_lock *lock) {
     } else if ((lock->file = openat(lock->directory, HATS_LOCK_FILE, flags)) < 0) {
         return is_gone(errno) ? REMOVED : FAILED;
     }
-    while (flock(lock->file, LOCK_EX) != 0) {
-        if (errno != EINTR) {
-            return errno == ESTALE ? REMOVED : FAILED;
-        }
+    if (!hats_wait_for_lock(lock->file, LOCK_EX)) {
+        return errno == ESTALE ? REMOVED : FAILED;
     }
     return check_name(lock);
 }

@@ -23,4 +23,7 @@ HATS_MUST_USE bool hats_directory_lock_take(hats_directory_lock *lock, const cha
 /* Accepts a lock that is not held. */
 void hats_directory_lock_release(hats_directory_lock *lock);
 
+/* As flock, and goes on waiting after a signal. On false, errno says why. */
+bool hats_wait_for_lock(int fd, int operation);
+
 #endif

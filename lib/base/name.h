@@ -31,4 +31,22 @@ static inline hats_bytes hats_name_unpacked(hats_bytes name) {
     return name;
 }
 
+/* A companion of a file is named: this much of the file's path, its own suffix, and `ending`. */
+typedef struct {
+    int stem_size;
+    const char *ending;
+} hats_companion_name;
+
+/* The names to try, in order, for a companion of `path`. False past the last. */
+static inline bool hats_companion_name_at(const char *path, bool may_be_packed, size_t index,
+                                          hats_companion_name *name) {
+    const size_t sizes[] = {strlen(path), hats_name_unpacked(hats_bytes_of(path)).size};
+    const size_t stems = sizes[0] != sizes[1] ? 2 : 1;
+    if (index / stems >= (may_be_packed ? HATS_COUNT(hats_packed_suffixes) : 1)) {
+        return false;
+    }
+    *name = (hats_companion_name){(int)sizes[index % stems], hats_packed_suffixes[index / stems]};
+    return true;
+}
+
 #endif

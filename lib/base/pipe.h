@@ -4,6 +4,7 @@
 #define HATS_BASE_PIPE_H
 
 #include "base/bytes.h"
+#include "base/same_file.h"
 
 #include <sys/stat.h>
 #include <unistd.h>
@@ -17,8 +18,7 @@ static inline bool hats_find_pipe(const char *path, struct stat *file) {
 
 static inline bool hats_paths_are_one_pipe(const char *path, const char *other) {
     struct stat a, b;
-    return hats_find_pipe(path, &a) && hats_find_pipe(other, &b) && a.st_dev == b.st_dev &&
-           a.st_ino == b.st_ino;
+    return hats_find_pipe(path, &a) && hats_find_pipe(other, &b) && hats_is_same_file(&a, &b);
 }
 
 /* It is a file or a directory, which gives the same again. */

@@ -1,6 +1,8 @@
 /* A directory's maker holds a lock on it, which the kernel lets go however the process ends. */
 #include "base/scratch.h"
 
+#include "base/lock.h"
+
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -98,8 +100,7 @@ bool hats_scratch_directory_make(hats_scratch_directory *scratch, hats_error *er
                          parent, strerror(cause));
     }
     /* Where directories cannot be locked, none is ever taken for abandoned. */
-    while (flock(scratch->lock, LOCK_EX) != 0 && errno == EINTR) {
-    }
+    (void)hats_wait_for_lock(scratch->lock, LOCK_EX);
     return true;
 }
 

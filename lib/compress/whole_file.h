@@ -7,8 +7,7 @@
 
 /* Unpacks the seekable file `fd` to at most `limit` bytes. `*unpacked` is an unlinked file at its
  * start, or -1 for a tar archive in Zstandard, which is a kind of evidence with its own reader. */
-typedef bool hats_unpack_function(int fd, const char *name, uint64_t limit, int *unpacked,
-                                  hats_error *error);
-HATS_MUST_USE hats_unpack_function hats_unpack;
+HATS_MUST_USE bool hats_unpack(int fd, const char *name, uint64_t limit, int *unpacked,
+                               hats_error *error);
 
 #endif

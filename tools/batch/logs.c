@@ -1,12 +1,12 @@
 #include "logs.h"
 
+#include "base/directory.h"
 #include "base/file.h"
 #include "names.h"
 #include "result/members.h"
 #include "result/view.h"
 #include "json/tree.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -134,14 +134,6 @@ static bool survey_entry(survey *s, identity entry) {
                                          path));
 }
 
-static int is_entry(const struct dirent *entry) {
-    return strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0;
-}
-
-static int compare_entries(const struct dirent **a, const struct dirent **b) {
-    return strcmp((*a)->d_name, (*b)->d_name);
-}
-
 static bool survey_directory(survey *s, const struct stat *directory) {
     const identity key = identity_of(directory, NULL);
     if (json_object_getn(s->visited, (const char *)&key, sizeof key) != NULL) {
@@ -153,7 +145,7 @@ static bool survey_directory(survey *s, const struct stat *directory) {
     }
     struct dirent **entries = NULL;
     const char *here = s->path.size > 0 ? hats_buffer_text(&s->path) : ".";
-    const int count = scandir(here, &entries, is_entry, compare_entries);
+    const int count = hats_list_directory(here, &entries);
     if (count < 0) {
         const int cause = errno;
         return cause != ENOMEM &&

@@ -38,11 +38,11 @@ bool hats_name_is_key_or_seed(hats_bytes name) {
 }
 
 bool hats_has_own_bundle(const char *path) {
-    const size_t sizes[] = {strlen(path), hats_name_unpacked(hats_bytes_of(path)).size};
+    hats_companion_name tried;
     char bundle[8192];
-    for (size_t i = 0; i < 2 * HATS_COUNT(hats_packed_suffixes); i++) {
-        snprintf(bundle, sizeof bundle, "%.*s" HATS_BUNDLE_SUFFIX "%s", (int)sizes[i % 2], path,
-                 hats_packed_suffixes[i / 2]);
+    for (size_t i = 0; hats_companion_name_at(path, true, i, &tried); i++) {
+        snprintf(bundle, sizeof bundle, "%.*s" HATS_BUNDLE_SUFFIX "%s", tried.stem_size, path,
+                 tried.ending);
         if (access(bundle, F_OK) == 0) {
             return true;
         }

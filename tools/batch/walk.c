@@ -4,9 +4,10 @@
 
 #include "names.h"
 
+#include "base/directory.h"
+#include "base/same_file.h"
 #include "json/reader.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <fnmatch.h>
@@ -79,8 +80,7 @@ static bool recognise(const walker *w, const char *path, const hats_kind **kind)
 }
 
 static bool is_output(const walker *w, const struct stat *file) {
-    return S_ISREG(w->output.st_mode) && w->output.st_dev == file->st_dev &&
-           w->output.st_ino == file->st_ino;
+    return S_ISREG(w->output.st_mode) && hats_is_same_file(&w->output, file);
 }
 
 static bool is_part_of(const hats_kind *evidence, const char *name) {
@@ -168,14 +168,6 @@ static bool take_entry(walker *w, const char *name, const place *in) {
     return walk_directory(w, &file);
 }
 
-static int is_entry(const struct dirent *entry) {
-    return strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0;
-}
-
-static int compare_entries(const struct dirent **a, const struct dirent **b) {
-    return strcmp((*a)->d_name, (*b)->d_name);
-}
-
 /* Returns what leave needs. */
 static size_t enter(walker *w, const char *name) {
     const size_t size = strcmp(here(w), ".") != 0 ? w->path.size : 0;
@@ -217,7 +209,7 @@ static bool note_sign(walker *w, const char *name, const hats_kind **evidence) {
 
 static bool take_entries(walker *w, place *in) {
     struct dirent **entries = NULL;
-    const int count = scandir(here(w), &entries, is_entry, compare_entries);
+    const int count = hats_list_directory(here(w), &entries);
     if (count < 0) {
         return errno == ENOMEM ? hats_out_of_memory(w->error)
                                : add_problem(w, "cannot list: ", strerror(errno));
@@ -273,10 +265,8 @@ static bool lies_within(const char *directory, const struct stat *outer) {
         return false;
     }
     for (char *end = path + strlen(path); end != NULL; end = strrchr(path, '/')) {
-        struct stat file;
         *end = '\0';
-        if (stat(path[0] != '\0' ? path : "/", &file) == 0 && file.st_dev == outer->st_dev &&
-            file.st_ino == outer->st_ino) {
+        if (hats_path_is_file(path[0] != '\0' ? path : "/", outer)) {
             return true;
         }
     }

@@ -5,6 +5,7 @@
 #include "selection.h"
 
 #include "base/file.h"
+#include "base/same_file.h"
 #include "bundle/intact.h"
 #include "log/excerpt.h"
 #include "log/reader.h"
@@ -209,11 +210,6 @@ static bool read_flags(disclosure *d, hats_error *error) {
            hats_cpu_from_environment(&d->options.cpu, error);
 }
 
-static bool is_same_file(const struct stat *file, int fd) {
-    struct stat other;
-    return fstat(fd, &other) == 0 && other.st_dev == file->st_dev && other.st_ino == file->st_ino;
-}
-
 /* A seed, a key or a bundle may have no other copy, so --force replaces nothing but an excerpt. */
 static bool check_is_excerpt(const char *path, hats_error *error) {
     hats_log_file file = {open(path, O_RDONLY | O_CLOEXEC), path};
@@ -244,7 +240,7 @@ static bool check_output(const disclosure *d, int bundle_fd, hats_error *error) 
                          "to standard output",
                          d->output);
     }
-    if (is_same_file(&existing, d->log.fd) || is_same_file(&existing, bundle_fd)) {
+    if (hats_fd_is_file(d->log.fd, &existing) || hats_fd_is_file(bundle_fd, &existing)) {
         return hats_fail(error, "%s: it is the log or the bundle; choose another", d->output);
     }
     if (!hats_flag_given(d->arguments, "force")) {

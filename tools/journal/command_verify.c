@@ -54,19 +54,19 @@ static head_text text_of_head(const hats_verified_head *head) {
     return out;
 }
 
-/* The option that takes a head, if one of our own stages in the pipeline has it; or NULL. */
-static const char *head_option(const hats_pipeline *pipeline) {
+/* One of our own stages in the pipeline has an option that takes a head. */
+static bool can_check_head(const hats_pipeline *pipeline) {
     const hats_stage_info *stage = NULL;
     for (size_t i = 0; pipeline != NULL && (stage = hats_pipeline_stage(pipeline, i)) != NULL;
          i++) {
         for (const hats_parameter *option = stage->plugin->options;
              option != NULL && option->name != NULL; option++) {
             if (stage->is_shipped && (option->flags & HATS_PARAMETER_EARLIER_STATE) != 0) {
-                return option->name;
+                return true;
             }
         }
     }
-    return NULL;
+    return false;
 }
 
 /* The id of the stage of ours that could hold this pipeline's input to a head, or NULL. */
@@ -91,14 +91,17 @@ static const char *stage_for_heads(const hats_pipeline *pipeline) {
 
 /* The proof profile would not tell, since a third party's check replaces it. */
 static bool reads_chains(const hats_pipeline *pipeline) {
-    return pipeline != NULL && (head_option(pipeline) != NULL || stage_for_heads(pipeline) != NULL);
+    return pipeline != NULL && (can_check_head(pipeline) || stage_for_heads(pipeline) != NULL);
+}
+
+static bool takes_head(const attempt *work, const char *option) {
+    return hats_find_option(work->run.pipeline, option, HATS_PARAMETER_EARLIER_STATE) != NULL;
 }
 
 static bool has_own_head(const attempt *work) {
     const hats_request *given = &work->session->request;
     for (size_t i = 0; i < given->argument_count; i++) {
-        if (hats_find_option(work->run.pipeline, given->arguments[i].name,
-                             HATS_PARAMETER_EARLIER_STATE) != NULL) {
+        if (takes_head(work, given->arguments[i].name)) {
             return true;
         }
     }
@@ -120,10 +123,6 @@ static bool set_result(attempt *work, hats_result *result, hats_error *error) {
 /* Makes `cause` the outcome of the run, which is recorded like any other. */
 static bool end_in_error(attempt *work, const hats_error *cause, hats_error *error) {
     return set_result(work, hats_result_of_error(cause), error);
-}
-
-static bool takes_head(const attempt *work, const char *option) {
-    return hats_find_option(work->run.pipeline, option, HATS_PARAMETER_EARLIER_STATE) != NULL;
 }
 
 static void add_argument(attempt *work, hats_argument argument) {
@@ -193,7 +192,7 @@ static bool peek_bundle_id(const hats_input *input, hats_uuid_text *id) {
 
 static bool guess_head(const attempt *work, hats_verified_head *head, hats_error *error) {
     hats_uuid_text id;
-    if (head_option(work->run.pipeline) == NULL || has_own_head(work) ||
+    if (!can_check_head(work->run.pipeline) || has_own_head(work) ||
         !peek_bundle_id(work->input, &id)) {
         return true;
     }
@@ -406,7 +405,7 @@ static bool hold_to_history(attempt *work, hats_journal *journal, hats_verified_
     if (!find_head(work, journal, head, error)) {
         return false;
     }
-    const bool can_check = head_option(work->run.pipeline) != NULL;
+    const bool can_check = can_check_head(work->run.pipeline);
     const bool failed_own_claim = !is_still_standing(work) && has_own_head(work);
     if (!is_head(head) || (can_check && !failed_own_claim)) {
         if (!run_again(work, head, error)) {

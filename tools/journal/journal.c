@@ -2,6 +2,8 @@
 #include "envelope.h"
 #include "internal.h"
 
+#include "base/lock.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
@@ -127,10 +129,8 @@ static bool open_and_lock(hats_journal *journal, bool wants_to_write, bool *is_c
     if (file->fd < 0 && (file->fd = open(file->path, O_RDONLY | O_CLOEXEC)) < 0) {
         return explain_open_failure(&journal->paths, error);
     }
-    while (flock(file->fd, journal->is_writable ? LOCK_EX : LOCK_SH) != 0) {
-        if (errno != EINTR) {
-            return hats_fail(error, "%s: cannot lock: %s", file->path, strerror(errno));
-        }
+    if (!hats_wait_for_lock(file->fd, journal->is_writable ? LOCK_EX : LOCK_SH)) {
+        return hats_fail(error, "%s: cannot lock: %s", file->path, strerror(errno));
     }
     struct stat locked, named;
     if (fstat(file->fd, &locked) != 0 || stat(file->path, &named) != 0) {

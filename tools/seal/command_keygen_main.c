@@ -3,6 +3,7 @@
 #include "command_signing_key.h"
 
 #include "base/hex.h"
+#include "base/same_file.h"
 #include "keys/file.h"
 #include "tools/seal/producer/output.h"
 #include "tools/seal/producer/pair.h"

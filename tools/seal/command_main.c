@@ -8,6 +8,7 @@
 #include "base/arena.h"
 #include "base/escape.h"
 #include "base/file.h"
+#include "base/same_file.h"
 #include "keys/keys.h"
 #include "log/seed.h"
 #include "tools/seal/producer/output.h"

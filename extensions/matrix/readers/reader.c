@@ -17,6 +17,11 @@ bool hats_matrix_reader_fact(hats_matrix_reader *reader, const char *name, hats_
     return hats_host_did(hats_add_fact(reader->stage, name, value), &reader->error);
 }
 
+bool hats_matrix_reader_canonical(hats_matrix_reader *reader, hats_bytes hashed) {
+    return !hats_is_true(hats_option(reader->stage, "canonical")) ||
+           hats_matrix_reader_fact(reader, "canonical", hats_make_bytes(hashed.data, hashed.size));
+}
+
 bool hats_matrix_reader_begin(hats_matrix_reader *reader, const char *subject,
                               const char *evidence) {
     hats_stage *stage = reader->stage;

@@ -42,6 +42,9 @@ HATS_MUST_USE bool hats_matrix_reader_emit(hats_matrix_reader *reader,
 HATS_MUST_USE bool hats_matrix_reader_fact(hats_matrix_reader *reader, const char *name,
                                            hats_value value);
 
+/* Makes a fact of the text that was hashed, if the option `canonical` asks for it. */
+HATS_MUST_USE bool hats_matrix_reader_canonical(hats_matrix_reader *reader, hats_bytes hashed);
+
 /* Warnings about the latest record. */
 HATS_MUST_USE bool hats_matrix_reader_notes(hats_matrix_reader *reader, const char *code,
                                             const char *document, const hats_parser_notes *notes);

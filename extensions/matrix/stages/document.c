@@ -34,9 +34,7 @@ static bool read_document(hats_matrix_reader *reader) {
            (!document.depends_on_go ||
             hats_matrix_reader_fact(reader, "hash_from_go_1_22",
                                     hats_make_text(hats_hex32(document.later_go_hash).text))) &&
-           (!hats_is_true(hats_option(reader->stage, "canonical")) ||
-            hats_matrix_reader_fact(reader, "canonical",
-                                    hats_make_bytes(document.hashed.data, document.hashed.size)));
+           hats_matrix_reader_canonical(reader, document.hashed);
 }
 
 static hats_rc read_input(hats_stage *stage, void *instance) {

@@ -19,9 +19,7 @@ static bool read_skill(hats_matrix_reader *reader) {
     return hats_matrix_reader_begin(reader, "skill", "a Matrix skill") &&
            hats_matrix_reader_emit(reader, record) &&
            hats_matrix_reader_notes(reader, "MATRIX_DIGEST_SHARED", NULL, &mtx.losses) &&
-           (!hats_is_true(hats_option(reader->stage, "canonical")) ||
-            hats_matrix_reader_fact(reader, "canonical",
-                                    hats_make_bytes(mtx.canonical.data, mtx.canonical.size)));
+           hats_matrix_reader_canonical(reader, mtx.canonical);
 }
 
 static hats_rc read_input(hats_stage *stage, void *instance) {

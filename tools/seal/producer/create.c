@@ -2,6 +2,7 @@
 #include "state.h"
 
 #include "base/hex.h"
+#include "base/same_file.h"
 #include "bundle/intact.h"
 #include "crypto/falcon_signer/sampler.h"
 #include "keys/file.h"

@@ -3,6 +3,8 @@
 
 #include "watch.h"
 
+#include "base/same_file.h"
+
 #include <errno.h>
 #include <inttypes.h>
 #include <unistd.h>

@@ -1,20 +1,13 @@
 #include "output.h"
 
+#include "base/lock.h"
+#include "base/same_file.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <sys/file.h>
 #include <unistd.h>
-
-bool hats_path_is_file(const char *path, const struct stat *file) {
-    struct stat named;
-    return stat(path, &named) == 0 && named.st_dev == file->st_dev && named.st_ino == file->st_ino;
-}
-
-bool hats_paths_are_one_file(const char *path, const char *other) {
-    struct stat file;
-    return stat(other, &file) == 0 && hats_path_is_file(path, &file);
-}
 
 bool hats_output_check_name(const char *path, hats_overwrite overwrite, hats_error *error) {
     struct stat file;
@@ -75,12 +68,7 @@ static bool wait_for_lock(int fd, void (*waiting)(void *context), void *context)
     if (waiting != NULL) {
         waiting(context);
     }
-    while (flock(fd, LOCK_EX) != 0) {
-        if (errno != EINTR) {
-            return false;
-        }
-    }
-    return true;
+    return hats_wait_for_lock(fd, LOCK_EX);
 }
 
 /* A lock belongs to a file, not to a name, and whoever held it may have put a new file in place.

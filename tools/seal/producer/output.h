@@ -4,8 +4,6 @@
 
 #include "base/file.h"
 
-#include <sys/stat.h>
-
 /* Fails at once if committing would: `path` exists and may not be replaced, or is no regular file.
  */
 HATS_MUST_USE bool hats_output_check_name(const char *path, hats_overwrite overwrite,
@@ -27,9 +25,5 @@ HATS_MUST_USE bool hats_output_commit(hats_new_file *file, hats_overwrite overwr
  */
 HATS_MUST_USE bool hats_output_lock(const char *path, int *fd, void (*waiting)(void *context),
                                     void *context, hats_error *error);
-
-/* Whether `path` leads to this file, by whatever links. */
-bool hats_path_is_file(const char *path, const struct stat *file);
-bool hats_paths_are_one_file(const char *path, const char *other);
 
 #endif
