@@ -3,6 +3,7 @@
 #include "base/escape.h"
 #include "base/number.h"
 #include "base/suggest.h"
+#include "canon/duration.h"
 #include "canon/text.h"
 #include "yaml/document.h"
 
@@ -194,22 +195,12 @@ static bool read_count(parser *p, const hats_value *value) {
 }
 
 static bool read_duration(parser *p, const hats_value *value) {
-    static const struct {
-        const char *name;
-        uint64_t milliseconds;
-    } units[] = {{"ms", 1},      {"s", 1000},    {"m", 60000},
-                 {"min", 60000}, {"h", 3600000}, {"d", 86400000}};
-    hats_bytes text = hats_value_bytes(value);
-    uint64_t amount = 0;
-    const bool has_amount = take_whole_number(&text, &amount);
-    (void)hats_take_one_of(&text, " ");
-    for (size_t i = 0; has_amount && i < HATS_COUNT(units); i++) {
-        if (hats_bytes_is(text, units[i].name) && amount <= INT64_MAX / units[i].milliseconds) {
-            p->rule->most = amount * units[i].milliseconds;
-            return keep(p, hats_phrase("at most %s", value->as.text).text, &p->rule->expected);
-        }
+    int64_t milliseconds = 0;
+    if (!hats_duration_parse(hats_value_bytes(value), &milliseconds)) {
+        return fail_at(value, "a duration is " HATS_DURATION_SPELLING);
     }
-    return fail_at(value, "a duration is a whole number and one of ms, s, m, h and d, such as 90s");
+    p->rule->most = (uint64_t)milliseconds;
+    return keep(p, hats_phrase("at most %s", value->as.text).text, &p->rule->expected);
 }
 
 static bool read_order(parser *p, const hats_value *value) {

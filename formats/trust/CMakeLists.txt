@@ -1,1 +1,2 @@
-hats_library(trust SOURCES trust.c LINK hats_canon hats_yaml)
+hats_library(trust SOURCES anchors.c erasers.c signers.c trails.c trust.c values.c
+  LINK hats_canon hats_yaml)

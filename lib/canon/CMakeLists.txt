@@ -1,3 +1,3 @@
 hats_library(canon
-  SOURCES cbor.c text.c time.c uuid.c
+  SOURCES cbor.c duration.c text.c time.c uuid.c
   LINK hats_base PkgConfig::CBOR PkgConfig::UTF8PROC)

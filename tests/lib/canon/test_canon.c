@@ -1,6 +1,7 @@
 #include "harness.h"
 
 #include "base/utf8.h"
+#include "canon/duration.h"
 #include "canon/text.h"
 #include "canon/time.h"
 #include "canon/uuid.h"
@@ -129,6 +130,27 @@ static void uuids_have_one_shape(void) {
     CU_ASSERT_FALSE(hats_uuid_parse(hats_bytes_of("b8f3c2a1-4e5d-4a6b-9c8d-7e6f5a4b3c2d0"), id));
 }
 
-TEST_MAIN(TEST(a_bundle_takes_rfc_3339_alone), TEST(times_agree_with_the_c_library),
-          TEST(text_is_composed), TEST(text_has_two_limits),
+static void durations_are_read_and_shown_exactly(void) {
+    static const struct {
+        const char *typed;
+        const char *shown;
+    } good[] = {{"0s", "0 s"},         {"1250ms", "1.25 s"},
+                {"10 s", "10 s"},      {"125m", "2 h 5 min"},
+                {"60min", "1 h"},      {"86400001ms", "1 d 0.001 s"},
+                {"90s", "1 min 30 s"}, {"106751991167d", "106751991167 d"}};
+    const char *const bad[] = {"", "5", "h", "-5s", "1.5h", "5  s", "5s ", "1h5m", "106751991168d"};
+    int64_t milliseconds = 0;
+    for (size_t i = 0; i < HATS_COUNT(good); i++) {
+        REQUIRE(hats_duration_parse(hats_bytes_of(good[i].typed), &milliseconds));
+        CU_ASSERT_STRING_EQUAL(hats_duration_format(milliseconds).text, good[i].shown);
+    }
+    for (size_t i = 0; i < HATS_COUNT(bad); i++) {
+        CU_ASSERT_FALSE(hats_duration_parse(hats_bytes_of(bad[i]), &milliseconds));
+    }
+    CU_ASSERT_STRING_EQUAL(hats_duration_format(INT64_MIN).text,
+                           "-106751991167 d 7 h 12 min 55.808 s");
+}
+
+TEST_MAIN(TEST(durations_are_read_and_shown_exactly), TEST(a_bundle_takes_rfc_3339_alone),
+          TEST(times_agree_with_the_c_library), TEST(text_is_composed), TEST(text_has_two_limits),
           TEST(exactly_the_characters_of_unicode_15_are_text), TEST(uuids_have_one_shape))
