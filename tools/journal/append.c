@@ -24,7 +24,7 @@ static bool check_readable(hats_bytes envelope, hats_error *error) {
     return hats_journal_entry_read(envelope, &entry, error);
 }
 
-bool hats_journal_seal(hats_journal_state *state, const hats_journal_key *key,
+bool hats_journal_seal(hats_journal_state *state, const hats_ed25519_key *key,
                        hats_journal_entry entry, hats_buffer *frames, hats_error *error) {
     entry.seq = (int64_t)state->roots.entries;
     entry.prev = entry.seq > 0 ? hash_bytes(state->last_hash) : (hats_bytes){NULL, 0};
@@ -166,15 +166,15 @@ static bool make_directories(const char *path, hats_error *error) {
 static bool get_key(hats_journal *journal, hats_error *error) {
     const char *path = journal->paths.secret_key;
     if (access(path, F_OK) == 0) {
-        return hats_journal_key_load(&journal->secret_key, path, error);
+        return hats_ed25519_load(&journal->secret_key, path, error);
     }
-    return hats_journal_key_generate(&journal->secret_key, error) &&
-           hats_journal_key_save(&journal->secret_key, path, error);
+    return hats_ed25519_generate(&journal->secret_key, error) &&
+           hats_ed25519_save(&journal->secret_key, path, error);
 }
 
 static bool write_first_files(hats_journal *journal, const char *actor, const char *origin,
                               hats_error *error) {
-    const hats_journal_key *key = &journal->secret_key;
+    const hats_ed25519_key *key = &journal->secret_key;
     uint8_t key_hash[HATS_HASH_SIZE];
     char own_origin[64];
     hats_sha256(key->public_key, sizeof key->public_key, key_hash);
@@ -185,7 +185,7 @@ static bool write_first_files(hats_journal *journal, const char *actor, const ch
         .as.open = {HATS_JOURNAL_VERSION, hats_bytes_of(origin != NULL ? origin : own_origin),
                     hash_bytes(key->public_key)}};
     hats_buffer pem = {0}, file = {0};
-    hats_journal_key_append_pem(key, &pem);
+    hats_ed25519_append_pem(key, &pem);
     hats_buffer_append_text(&file, HATS_JOURNAL_HEADER);
     const bool ok = (!pem.failed || hats_out_of_memory(error)) &&
                     hats_db_create(&journal->state.db, NULL, error) &&

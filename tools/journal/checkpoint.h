@@ -3,7 +3,7 @@
 #define HATS_JOURNAL_CHECKPOINT_H
 
 #include "hashes.h"
-#include "key.h"
+#include "note/ed25519.h"
 
 typedef struct {
     hats_bytes origin;
@@ -17,7 +17,7 @@ typedef struct {
 bool hats_checkpoint_origin_is_valid(hats_bytes origin);
 
 HATS_MUST_USE bool hats_checkpoint_write(const hats_checkpoint *checkpoint,
-                                         const hats_journal_key *key, hats_buffer *out,
+                                         const hats_ed25519_key *key, hats_buffer *out,
                                          hats_error *error);
 
 /* Checks the form, and not the signature. The result points into `text`. */
@@ -26,13 +26,13 @@ HATS_MUST_USE bool hats_checkpoint_read(hats_bytes text, hats_checkpoint *checkp
 
 /* Signatures by other keys, such as witnesses', are passed over. */
 HATS_MUST_USE bool hats_checkpoint_verify(const hats_checkpoint *checkpoint,
-                                          const hats_journal_key *key, hats_error *error);
+                                          const hats_ed25519_key *key, hats_error *error);
 
 /* Appends the key as signed-note tools take it: origin+id+key. */
-void hats_verifier_key_append(hats_buffer *out, hats_bytes origin, const hats_journal_key *key);
+void hats_verifier_key_append(hats_buffer *out, hats_bytes origin, const hats_ed25519_key *key);
 
 /* Reads a public key in that form or in PEM. */
-HATS_MUST_USE bool hats_verifier_key_read(const char *text, hats_journal_key *key,
+HATS_MUST_USE bool hats_verifier_key_read(const char *text, hats_ed25519_key *key,
                                           hats_error *error);
 
 #endif

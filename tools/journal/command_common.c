@@ -91,7 +91,7 @@ bool hats_read_saved_text(const char *path, size_t limit, hats_buffer *out, hats
                       path));
 }
 
-bool hats_read_journal_key(const char *path, hats_journal_key *key, hats_error *error) {
+bool hats_read_journal_key(const char *path, hats_ed25519_key *key, hats_error *error) {
     hats_buffer text = {0};
     bool ok = hats_read_saved_text(path, KEY_FILE_LIMIT, &text, error);
     if (ok && !hats_verifier_key_read(hats_buffer_text(&text), key, error)) {

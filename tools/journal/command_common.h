@@ -28,8 +28,8 @@ HATS_MUST_USE bool hats_seq_of_operand(const hats_arguments *arguments, uint64_t
 HATS_MUST_USE bool hats_read_saved_text(const char *path, size_t limit, hats_buffer *out,
                                         hats_error *error);
 
-/* Call hats_journal_key_free whatever this returns. */
-HATS_MUST_USE bool hats_read_journal_key(const char *path, hats_journal_key *key,
+/* Call hats_ed25519_free whatever this returns. */
+HATS_MUST_USE bool hats_read_journal_key(const char *path, hats_ed25519_key *key,
                                          hats_error *error);
 
 /* Prints one field of a report on its own line. */

@@ -150,7 +150,7 @@ static json_t *describe_refusal(const hats_error *reason) {
 
 int32_t hats_receipt_verify_main(const hats_arguments *arguments) {
     hats_error error = {0};
-    hats_journal_key key = {0};
+    hats_ed25519_key key = {0};
     hats_receipt receipt = {0};
     hats_checkpoint checkpoint;
     const bool is_read = hats_read_journal_key(hats_flag_value(arguments, "key"), &key, &error) &&
@@ -169,6 +169,6 @@ int32_t hats_receipt_verify_main(const hats_arguments *arguments) {
     }
     json_decref(about);
     hats_receipt_free(&receipt);
-    hats_journal_key_free(&key);
+    hats_ed25519_free(&key);
     return exit_code;
 }

@@ -134,7 +134,7 @@ int32_t hats_journal_rebuild_main(const hats_arguments *arguments) {
     hats_error error;
     hats_buffer text = {0};
     hats_checkpoint checkpoint = {0};
-    hats_journal_key key = {0};
+    hats_ed25519_key key = {0};
     hats_rebuild_report report;
     const hats_rebuild_request request = {hats_flag_given(arguments, "verify-only"),
                                           checkpoint_path != NULL ? &checkpoint : NULL,
@@ -147,7 +147,7 @@ int32_t hats_journal_rebuild_main(const hats_arguments *arguments) {
     } else if (ok) {
         print_report(&request, &report);
     }
-    hats_journal_key_free(&key);
+    hats_ed25519_free(&key);
     hats_buffer_free(&text);
     return !ok ? report_error(arguments, &error) : is_match(&report) ? 0 : HATS_EXIT_REJECTED;
 }

@@ -17,13 +17,13 @@ void hats_journal_envelope_message(hats_bytes payload, hats_buffer *out) {
     hats_cbor_bytes(out, payload.data, payload.size);
 }
 
-bool hats_journal_envelope_seal(const hats_journal_key *key, hats_bytes payload, hats_buffer *out,
+bool hats_journal_envelope_seal(const hats_ed25519_key *key, hats_bytes payload, hats_buffer *out,
                                 hats_error *error) {
     hats_buffer message = {0};
     uint8_t signature[HATS_ED25519_SIGNATURE_SIZE];
     hats_journal_envelope_message(payload, &message);
     const bool ok = (!message.failed || hats_out_of_memory(error)) &&
-                    hats_journal_key_sign(key, hats_buffer_bytes(&message), signature, error);
+                    hats_ed25519_sign(key, hats_buffer_bytes(&message), signature, error);
     hats_buffer_free(&message);
     if (!ok) {
         return false;
@@ -48,7 +48,7 @@ bool hats_journal_envelope_read(hats_bytes input, hats_journal_envelope *envelop
     return true;
 }
 
-bool hats_journal_envelope_verify(const hats_journal_key *key, hats_bytes input,
+bool hats_journal_envelope_verify(const hats_ed25519_key *key, hats_bytes input,
                                   hats_error *error) {
     hats_journal_envelope envelope;
     if (!hats_journal_envelope_read(input, &envelope, error)) {
@@ -58,7 +58,7 @@ bool hats_journal_envelope_verify(const hats_journal_key *key, hats_bytes input,
     hats_journal_envelope_message(envelope.payload, &message);
     const bool ok =
         (!message.failed || hats_out_of_memory(error)) &&
-        hats_journal_key_verify(key, hats_buffer_bytes(&message), envelope.signature, error);
+        hats_ed25519_verify(key, hats_buffer_bytes(&message), envelope.signature, error);
     hats_buffer_free(&message);
     return ok;
 }

@@ -2,7 +2,7 @@
 #ifndef HATS_JOURNAL_ENVELOPE_H
 #define HATS_JOURNAL_ENVELOPE_H
 
-#include "key.h"
+#include "note/ed25519.h"
 
 /* What every envelope starts with. */
 extern const hats_bytes hats_journal_envelope_start;
@@ -12,7 +12,7 @@ typedef struct {
     const uint8_t *signature;
 } hats_journal_envelope;
 
-HATS_MUST_USE bool hats_journal_envelope_seal(const hats_journal_key *key, hats_bytes payload,
+HATS_MUST_USE bool hats_journal_envelope_seal(const hats_ed25519_key *key, hats_bytes payload,
                                               hats_buffer *out, hats_error *error);
 
 /* Checks the encoding, and not the signature. */
@@ -20,7 +20,7 @@ HATS_MUST_USE bool hats_journal_envelope_read(hats_bytes input, hats_journal_env
                                               hats_error *error);
 
 /* Checks both. */
-HATS_MUST_USE bool hats_journal_envelope_verify(const hats_journal_key *key, hats_bytes input,
+HATS_MUST_USE bool hats_journal_envelope_verify(const hats_ed25519_key *key, hats_bytes input,
                                                 hats_error *error);
 
 /* Appends the bytes that are signed, COSE's Sig_structure. */

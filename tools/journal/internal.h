@@ -25,8 +25,8 @@ struct hats_journal {
     hats_journal_paths paths;
     hats_journal_file file;
     bool is_writable;
-    hats_journal_key key;
-    hats_journal_key secret_key;
+    hats_ed25519_key key;
+    hats_ed25519_key secret_key;
     hats_buffer first_envelope;
     hats_journal_entry first;
     hats_journal_state state;
@@ -55,7 +55,7 @@ bool hats_journal_distrust(const hats_journal *journal, hats_error *error);
 /* ---- append.c ---- */
 
 /* Completes and signs `entry` as the next one, applies it to `state`, and appends its frame. */
-HATS_MUST_USE bool hats_journal_seal(hats_journal_state *state, const hats_journal_key *key,
+HATS_MUST_USE bool hats_journal_seal(hats_journal_state *state, const hats_ed25519_key *key,
                                      hats_journal_entry entry, hats_buffer *frames,
                                      hats_error *error);
 

@@ -88,8 +88,8 @@ void hats_journal_close(hats_journal *journal) {
         flock(journal->file.fd, LOCK_UN); /* a forked child may share the descriptor */
         close(journal->file.fd);
     }
-    hats_journal_key_free(&journal->key);
-    hats_journal_key_free(&journal->secret_key);
+    hats_ed25519_free(&journal->key);
+    hats_ed25519_free(&journal->secret_key);
     hats_buffer_free(&journal->first_envelope);
     hats_arena_free(&journal->arena);
     free(journal);
@@ -103,7 +103,7 @@ const hats_journal_entry *hats_journal_first_entry(const hats_journal *journal) 
     return &journal->first;
 }
 
-const hats_journal_key *hats_journal_public_key(const hats_journal *journal) {
+const hats_ed25519_key *hats_journal_public_key(const hats_journal *journal) {
     return &journal->key;
 }
 
@@ -148,7 +148,7 @@ static bool read_first_entry(hats_journal *journal, hats_error *error) {
             hats_journal_entry_read(hats_buffer_bytes(&journal->first_envelope), &journal->first,
                                     error) &&
             (journal->first.seq == 0 || hats_fail(error, "it does not open a journal")) &&
-            hats_journal_key_of_public(&journal->key, opening->public_key.data, error) &&
+            hats_ed25519_of_public(&journal->key, opening->public_key.data, error) &&
             hats_journal_envelope_verify(&journal->key, hats_buffer_bytes(&journal->first_envelope),
                                          error) &&
             (hats_checkpoint_origin_is_valid(opening->origin) ||
@@ -240,7 +240,7 @@ static bool load_secret_key(hats_journal *journal, hats_error *error) {
                          "can be read and rebuilt, but nothing can be signed",
                          path);
     }
-    return hats_journal_key_load(&journal->secret_key, path, error) &&
+    return hats_ed25519_load(&journal->secret_key, path, error) &&
            (memcmp(journal->secret_key.public_key, journal->key.public_key,
                    HATS_ED25519_KEY_SIZE) == 0 ||
             hats_fail(error, "%s: this is not the key that the journal was made with", path));

@@ -40,7 +40,7 @@ void hats_journal_close(hats_journal *journal);
 
 const hats_journal_roots *hats_journal_current_roots(const hats_journal *journal);
 const hats_journal_entry *hats_journal_first_entry(const hats_journal *journal);
-const hats_journal_key *hats_journal_public_key(const hats_journal *journal);
+const hats_ed25519_key *hats_journal_public_key(const hats_journal *journal);
 
 /* ---- Appending. What returned true is on disk. After a failure, only close the journal. ---- */
 
@@ -126,7 +126,7 @@ typedef enum {
 typedef struct {
     bool is_verify_only;
     const hats_checkpoint *checkpoint; /* that the journal must extend, or NULL */
-    const hats_journal_key *key;       /* that the journal must have, or NULL */
+    const hats_ed25519_key *key;       /* that the journal must have, or NULL */
 } hats_rebuild_request;
 
 typedef struct {

@@ -219,7 +219,7 @@ bool hats_receipt_read(hats_bytes text, hats_receipt *receipt, hats_error *error
 
 /* ---- Verifying ---- */
 
-static bool check_entry(const hats_receipt *receipt, const hats_journal_key *key,
+static bool check_entry(const hats_receipt *receipt, const hats_ed25519_key *key,
                         const hats_journal_roots *roots, hats_journal_entry *entry,
                         hats_error *error) {
     const hats_bytes envelope = hats_buffer_bytes(&receipt->envelope);
@@ -260,7 +260,7 @@ static bool check_head(const hats_receipt *receipt, const hats_checkpoint *check
            hats_fail(error, "the proof about the bundle does not lead to the checkpoint");
 }
 
-bool hats_receipt_verify(const hats_receipt *receipt, const hats_journal_key *key,
+bool hats_receipt_verify(const hats_receipt *receipt, const hats_ed25519_key *key,
                          hats_checkpoint *checkpoint, hats_error *error) {
     hats_journal_entry entry = {0};
     return hats_checkpoint_read(hats_buffer_bytes(&receipt->checkpoint), checkpoint, error) &&

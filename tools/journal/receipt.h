@@ -32,7 +32,7 @@ HATS_MUST_USE json_t *hats_receipt_write(const hats_receipt *receipt);
 HATS_MUST_USE bool hats_receipt_read(hats_bytes text, hats_receipt *receipt, hats_error *error);
 
 /* Fails with the reason unless the claim is proved. `*checkpoint` says as of when. */
-HATS_MUST_USE bool hats_receipt_verify(const hats_receipt *receipt, const hats_journal_key *key,
+HATS_MUST_USE bool hats_receipt_verify(const hats_receipt *receipt, const hats_ed25519_key *key,
                                        hats_checkpoint *checkpoint, hats_error *error);
 
 #endif

@@ -28,11 +28,11 @@ static void read_entry(hats_bytes input) {
 /* Nobody has signed anything with this key. */
 static void read_proofs(hats_bytes input) {
     static const uint8_t stranger[HATS_ED25519_KEY_SIZE] = {9, 1};
-    hats_journal_key key = {0};
+    hats_ed25519_key key = {0};
     hats_checkpoint checkpoint;
     hats_receipt receipt = {0};
     hats_error error;
-    if (!hats_journal_key_of_public(&key, stranger, &error) ||
+    if (!hats_ed25519_of_public(&key, stranger, &error) ||
         (hats_checkpoint_read(input, &checkpoint, &error) &&
          hats_checkpoint_verify(&checkpoint, &key, &error)) ||
         (hats_receipt_read(input, &receipt, &error) &&
@@ -40,18 +40,18 @@ static void read_proofs(hats_bytes input) {
         abort();
     }
     hats_receipt_free(&receipt);
-    hats_journal_key_free(&key);
+    hats_ed25519_free(&key);
 }
 
 static void read_key(hats_bytes input) {
     hats_buffer text = {0};
-    hats_journal_key key = {0};
+    hats_ed25519_key key = {0};
     hats_error error;
     hats_buffer_append(&text, input.data, input.size);
     if (hats_verifier_key_read(hats_buffer_text(&text), &key, &error) && key.handle == NULL) {
         abort();
     }
-    hats_journal_key_free(&key);
+    hats_ed25519_free(&key);
     hats_buffer_free(&text);
 }
 

@@ -120,11 +120,11 @@ static void test_entries_keep_their_places(void) {
 static void expect_refused_although_signed(size_t offset, const char *cause) {
     static const uint8_t other[HATS_HASH_SIZE + 1] = "another value of thirty-two byte";
     const size_t start = starts[ENTRIES - 1] + HATS_FRAME_HEAD_SIZE;
-    hats_journal_key key = {0};
+    hats_ed25519_key key = {0};
     hats_journal_entry entry;
     hats_error error;
     uint8_t seed[HATS_HASH_SIZE];
-    REQUIRE(hats_journal_key_load(&key, path_in(made.text, HATS_JOURNAL_SECRET_KEY).text, &error));
+    REQUIRE(hats_ed25519_load(&key, path_in(made.text, HATS_JOURNAL_SECRET_KEY).text, &error));
     REQUIRE(hats_journal_entry_read((hats_bytes){whole.data + start, whole.size - start}, &entry,
                                     &error));
     REQUIRE(entry.kind == HATS_ENTRY_RUN);
@@ -142,7 +142,7 @@ static void expect_refused_although_signed(size_t offset, const char *cause) {
     hats_buffer_free(&payload);
     hats_buffer_free(&envelope);
     hats_buffer_free(&file);
-    hats_journal_key_free(&key);
+    hats_ed25519_free(&key);
 }
 
 static void test_a_signature_does_not_excuse_a_wrong_member(void) {

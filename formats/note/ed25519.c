@@ -1,4 +1,4 @@
-#include "key.h"
+#include "note/ed25519.h"
 
 #include "base/base64.h"
 #include "base/file.h"
@@ -8,7 +8,7 @@
 #include <openssl/rand.h>
 
 /* An Ed25519 key has one DER form: these bytes and then the key (RFC 8410). OpenSSL's general
- * decoders would take longer to start than the rest of an append. */
+ * decoders would take longer to start than the rest of a short command. */
 typedef struct {
     const char *begin;
     const char *end;
@@ -66,25 +66,29 @@ static void free_secret(hats_buffer *text) {
     hats_buffer_free(text);
 }
 
-static bool adopt(hats_journal_key *key, EVP_PKEY *handle, hats_error *error) {
+static bool adopt(hats_ed25519_key *key, EVP_PKEY *handle, hats_error *error) {
     size_t size = sizeof key->public_key;
     key->handle = handle;
     return (handle != NULL && EVP_PKEY_get_raw_public_key(handle, key->public_key, &size) == 1) ||
            hats_fault(error, "OpenSSL could not make an Ed25519 key");
 }
 
-static bool adopt_secret(hats_journal_key *key, uint8_t *raw, hats_error *error) {
+bool hats_ed25519_of_seed(hats_ed25519_key *key, const uint8_t seed[HATS_ED25519_KEY_SIZE],
+                          hats_error *error) {
     OSSL_LIB_CTX *library = hats_openssl_context(error);
-    const bool ok =
-        library != NULL &&
-        adopt(key,
-              EVP_PKEY_new_raw_private_key_ex(library, "ED25519", NULL, raw, HATS_ED25519_KEY_SIZE),
-              error);
+    return library != NULL && adopt(key,
+                                    EVP_PKEY_new_raw_private_key_ex(library, "ED25519", NULL, seed,
+                                                                    HATS_ED25519_KEY_SIZE),
+                                    error);
+}
+
+static bool adopt_secret(hats_ed25519_key *key, uint8_t *raw, hats_error *error) {
+    const bool ok = hats_ed25519_of_seed(key, raw, error);
     OPENSSL_cleanse(raw, HATS_ED25519_KEY_SIZE);
     return ok;
 }
 
-bool hats_journal_key_generate(hats_journal_key *key, hats_error *error) {
+bool hats_ed25519_generate(hats_ed25519_key *key, hats_error *error) {
     uint8_t raw[HATS_ED25519_KEY_SIZE];
     OSSL_LIB_CTX *library = hats_openssl_context(error);
     return library != NULL &&
@@ -93,9 +97,8 @@ bool hats_journal_key_generate(hats_journal_key *key, hats_error *error) {
            adopt_secret(key, raw, error);
 }
 
-bool hats_journal_key_of_public(hats_journal_key *key,
-                                const uint8_t public_key[HATS_ED25519_KEY_SIZE],
-                                hats_error *error) {
+bool hats_ed25519_of_public(hats_ed25519_key *key, const uint8_t public_key[HATS_ED25519_KEY_SIZE],
+                            hats_error *error) {
     OSSL_LIB_CTX *library = hats_openssl_context(error);
     return library != NULL &&
            adopt(key,
@@ -104,12 +107,12 @@ bool hats_journal_key_of_public(hats_journal_key *key,
                  error);
 }
 
-void hats_journal_key_free(hats_journal_key *key) {
+void hats_ed25519_free(hats_ed25519_key *key) {
     EVP_PKEY_free(key->handle);
     key->handle = NULL;
 }
 
-bool hats_journal_key_load(hats_journal_key *key, const char *path, hats_error *error) {
+bool hats_ed25519_load(hats_ed25519_key *key, const char *path, hats_error *error) {
     hats_buffer text = {0};
     uint8_t raw[HATS_ED25519_KEY_SIZE];
     const bool ok = hats_file_read(path, KEY_FILE_LIMIT, &text, error) &&
@@ -120,7 +123,7 @@ bool hats_journal_key_load(hats_journal_key *key, const char *path, hats_error *
     return ok;
 }
 
-bool hats_journal_key_save(const hats_journal_key *key, const char *path, hats_error *error) {
+bool hats_ed25519_save(const hats_ed25519_key *key, const char *path, hats_error *error) {
     uint8_t raw[HATS_ED25519_KEY_SIZE];
     size_t size = sizeof raw;
     if (EVP_PKEY_get_raw_private_key(key->handle, raw, &size) != 1) {
@@ -136,24 +139,16 @@ bool hats_journal_key_save(const hats_journal_key *key, const char *path, hats_e
     return ok;
 }
 
-void hats_journal_key_append_pem(const hats_journal_key *key, hats_buffer *out) {
+void hats_ed25519_append_pem(const hats_ed25519_key *key, hats_buffer *out) {
     append_pem(out, &public_form, key->public_key);
 }
 
-bool hats_journal_key_of_pem(hats_journal_key *key, const char *text, hats_error *error) {
-    uint8_t raw[HATS_ED25519_KEY_SIZE];
-    if (strstr(text, "PRIVATE KEY-----") != NULL) {
-        return hats_fail(error, "this is a secret key; give the public one, journal.pub.pem");
-    }
-    if (!parse_pem(text, &public_form, raw)) {
-        return hats_fail(error, "not an Ed25519 public key; give the journal's journal.pub.pem, or "
-                                "the verifier key that `hats journal root` prints");
-    }
-    return hats_journal_key_of_public(key, raw, error);
+bool hats_ed25519_parse_public_pem(const char *text, uint8_t public_key[HATS_ED25519_KEY_SIZE]) {
+    return parse_pem(text, &public_form, public_key);
 }
 
-bool hats_journal_key_sign(const hats_journal_key *key, hats_bytes message,
-                           uint8_t signature[HATS_ED25519_SIGNATURE_SIZE], hats_error *error) {
+bool hats_ed25519_sign(const hats_ed25519_key *key, hats_bytes message,
+                       uint8_t signature[HATS_ED25519_SIGNATURE_SIZE], hats_error *error) {
     OSSL_LIB_CTX *library = hats_openssl_context(error);
     if (library == NULL) {
         return false;
@@ -168,9 +163,8 @@ bool hats_journal_key_sign(const hats_journal_key *key, hats_bytes message,
     return ok || hats_fault(error, "OpenSSL could not sign");
 }
 
-bool hats_journal_key_verify(const hats_journal_key *key, hats_bytes message,
-                             const uint8_t signature[HATS_ED25519_SIGNATURE_SIZE],
-                             hats_error *error) {
+bool hats_ed25519_verify(const hats_ed25519_key *key, hats_bytes message,
+                         const uint8_t signature[HATS_ED25519_SIGNATURE_SIZE], hats_error *error) {
     OSSL_LIB_CTX *library = hats_openssl_context(error);
     if (library == NULL) {
         return false;
