@@ -114,4 +114,24 @@ static inline uint64_t hats_load_be(const uint8_t *in, size_t size) {
     return value;
 }
 
+/* Consumes a little-endian integer of `size` bytes. If there are fewer, nothing changes. */
+HATS_MUST_USE static inline bool hats_take_le(hats_bytes *cursor, size_t size, uint64_t *value) {
+    hats_bytes taken;
+    if (!hats_take(cursor, size, &taken)) {
+        return false;
+    }
+    *value = hats_load_le(taken.data, size);
+    return true;
+}
+
+/* The same for `size` bytes, at least one, which are copied. */
+HATS_MUST_USE static inline bool hats_take_copy(hats_bytes *cursor, size_t size, void *out) {
+    hats_bytes taken;
+    if (!hats_take(cursor, size, &taken)) {
+        return false;
+    }
+    memcpy(out, taken.data, size);
+    return true;
+}
+
 #endif

@@ -1,1 +1,1 @@
-hats_library(merkle SOURCES lift.c mmr.c pair.c smt.c smt_proof.c trie.c LINK hats_crypto)
+hats_library(merkle SOURCES lift.c mmr.c pair.c range.c smt.c smt_proof.c trie.c LINK hats_crypto)
