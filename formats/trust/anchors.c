@@ -1,6 +1,5 @@
 #include "trust/sections.h"
 
-#include "base/base64.h"
 #include "base/escape.h"
 #include "base/number.h"
 
@@ -16,26 +15,18 @@ static bool check_length(const hats_yaml *list, size_t most, hats_error *error) 
            hats_yaml_fail(error, list, "there can be at most %zu %s", most, list->key);
 }
 
-static bool read_witness(const hats_yaml *node, hats_trust_witness *witness, hats_error *error) {
+static bool read_witness(const hats_yaml *node, hats_note_key *witness, hats_error *error) {
     if (!hats_yaml_expect(node, HATS_YAML_SCALAR, "a witness", error)) {
         return false;
     }
-    const char *id = strchr(node->text, '+');
-    const char *key = id == NULL ? NULL : strchr(id + 1, '+');
-    uint8_t typed[1 + sizeof witness->public_key];
-    if (key == NULL || !hats_base64_decode(hats_bytes_of(key + 1), typed, sizeof typed) ||
-        typed[0] != 4) {
-        return hats_yaml_fail(error, node, "\"%s\" is not a witness's verifier key",
-                              hats_excerpt(hats_bytes_of(node->text)).text);
-    }
-    witness->vkey = node->text;
-    memcpy(witness->public_key, typed + 1, sizeof witness->public_key);
-    return true;
+    hats_error cause;
+    return hats_note_key_parse(hats_bytes_of(node->text), HATS_NOTE_WITNESS_KEY, witness, &cause) ||
+           hats_yaml_fail(error, node, "witnesses: %s", cause.message);
 }
 
 static bool read_witnesses(const hats_yaml *list, hats_arena *arena, hats_trust_anchors *anchors,
                            hats_error *error) {
-    hats_trust_witness *witnesses = hats_trust_items_for(list, sizeof *witnesses, arena, error);
+    hats_note_key *witnesses = hats_trust_items_for(list, sizeof *witnesses, arena, error);
     if (witnesses == NULL || !check_length(list, HATS_TRUST_MAX_WITNESSES, error)) {
         return false;
     }

@@ -4,6 +4,7 @@
 #define HATS_TRUST_TRUST_H
 
 #include "crypto/hash.h"
+#include "note/key.h"
 #include "yaml/document.h"
 
 typedef struct {
@@ -44,11 +45,6 @@ typedef struct {
 } hats_trust_eraser_entry;
 
 typedef struct {
-    const char *vkey; /* as written */
-    uint8_t public_key[32];
-} hats_trust_witness;
-
-typedef struct {
     const char *name;
     const char *certificates; /* the path of a PEM file, relative to the trust file */
     const hats_yaml *source;
@@ -56,7 +52,7 @@ typedef struct {
 
 /* A sort of anchor is required if its count is not 0. */
 typedef struct {
-    const hats_trust_witness *witnesses; /* no two share a key */
+    const hats_note_key *witnesses; /* no two share a key */
     size_t witness_count;
     size_t quorum; /* from 1 to witness_count, if there are witnesses */
     const hats_trust_authority *authorities;
