@@ -8,9 +8,22 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-static bool on_seal(void *digest, const hats_bundle_entry *seal, const hats_bundle_summary *summary,
-                    hats_error *error) {
-    bool is_readable = seal->misspelling_count == 0 && seal->has[HATS_MEMBER_KEY_ID];
+typedef struct {
+    const hats_bundle_header *header;
+    uint8_t *digest;
+} reading;
+
+static bool on_header(void *context, const hats_bundle_header *header, hats_error *error) {
+    (void)error;
+    ((reading *)context)->header = header;
+    return true;
+}
+
+static bool on_seal(void *context, const hats_bundle_entry *seal,
+                    const hats_bundle_summary *summary, hats_error *error) {
+    const reading *self = context;
+    const bool names_key = seal->has[HATS_MEMBER_KEY_ID];
+    bool is_readable = seal->misspelling_count == 0 && (names_key || self->header->key_count > 0);
     for (size_t family = 0; family < HATS_FAMILY_COUNT; family++) {
         is_readable = is_readable && seal->signatures.unreadable[family] == NULL;
     }
@@ -18,7 +31,8 @@ static bool on_seal(void *digest, const hats_bundle_entry *seal, const hats_bund
         return hats_fail_at(error, seal->line, 0,
                             "its seal is malformed; see what `hats verify` says");
     }
-    hats_seal_digest(summary->content_hash, seal->key_id, seal->signatures.bytes, digest);
+    hats_seal_digest(summary->content_hash, names_key ? seal->key_id : self->header->keys[0].id,
+                     seal->signatures.bytes, self->digest);
     return true;
 }
 
@@ -38,7 +52,9 @@ bool hats_bundle_file_seal_digest(const char *path, uint8_t digest[HATS_HASH_SIZ
     if (ok) {
         const hats_bundle_input input =
             hats_unpacked_bundle_input(&copy, hats_cpu_at_most(HATS_CPU_AVX512));
-        const hats_bundle_visitor visitor = {.seal = on_seal, .context = digest};
+        reading self = {.digest = digest};
+        const hats_bundle_visitor visitor = {
+            .header = on_header, .seal = on_seal, .context = &self};
         ok = hats_bundle_read(&input, &visitor, &summary, error) &&
              (summary.has_seal ||
               hats_fail(error, "it has no seal, and the seal is what a time stamp dates"));
