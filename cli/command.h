@@ -56,11 +56,14 @@ typedef struct hats_command {
     const hats_flag *flags;
     const char *const *examples; /* command lines, ending with NULL */
 
-    /* Exactly one of: a function; the name of one in a module; subcommands, ending with NULL.
-     * A module is MODULE.so in the private directory, and keeps heavy libraries out of start-up. */
+    /* One of: a function; the name of one in a module; a program; subcommands, ending with NULL.
+     * A module is MODULE.so in the private directory, and keeps heavy libraries out of start-up.
+     * A program is there too, and keeps network code out of hats. It takes the place of this
+     * process, with the command as its subcommand; in its own copy of the table it sets `run`. */
     hats_command_main *run;
     const char *module;
     const char *symbol;
+    const char *program;
     const struct hats_command *const *subcommands;
 
     /* Reports bad usage in the format that was asked for, and returns the exit code; may be NULL.

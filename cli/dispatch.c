@@ -9,9 +9,11 @@
 #include "base/suggest.h"
 
 #include <dlfcn.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 hats_any_function *hats_module_function(const char *module, const char *symbol, hats_error *error) {
@@ -38,10 +40,44 @@ hats_any_function *hats_module_function(const char *module, const char *symbol, 
     return function;
 }
 
+/* Returns only if the program cannot be started. */
+static int32_t run_program(const hats_arguments *arguments) {
+    hats_buffer text = {0}; /* the words, each ending with a NUL */
+    hats_buffer_printf(&text, "%s/%s%c%s%c", hats_directory(HATS_PRIVATE_DIRECTORY),
+                       arguments->command->program, 0, arguments->command->name, 0);
+    for (size_t i = 0; i < arguments->flag_count; i++) {
+        const hats_argument flag = arguments->flags[i];
+        hats_buffer_printf(&text, "--%s%s%s%c", flag.name, flag.value != NULL ? "=" : "",
+                           flag.value != NULL ? flag.value : "", 0);
+    }
+    hats_buffer_append(&text, "--", sizeof "--");
+    for (size_t i = 0; i < arguments->operand_count; i++) {
+        hats_buffer_printf(&text, "%s%c", arguments->operands[i], 0);
+    }
+    char **words = calloc(arguments->flag_count + arguments->operand_count + 4, sizeof *words);
+    hats_error error;
+    if (words == NULL || text.failed) {
+        (void)hats_out_of_memory(&error);
+    } else {
+        for (size_t at = 0, i = 0; at < text.size; at += strlen(words[i++]) + 1) {
+            words[i] = (char *)text.data + at;
+        }
+        execv(hats_buffer_text(&text), words);
+        (void)hats_fail(&error, "%s: cannot start it: %s; is hats installed whole?",
+                        hats_buffer_text(&text), strerror(errno));
+    }
+    free((void *)words);
+    hats_buffer_free(&text);
+    return hats_complain(&error);
+}
+
 static int32_t run_command(const hats_arguments *arguments) {
     const hats_command *command = arguments->command;
     if (command->run != NULL) {
         return command->run(arguments);
+    }
+    if (command->program != NULL) {
+        return run_program(arguments);
     }
     hats_error error;
     hats_command_main *run =

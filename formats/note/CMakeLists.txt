@@ -1,1 +1,3 @@
-hats_library(note SOURCES checkpoint.c ed25519.c key.c note.c signature.c LINK hats_crypto)
+hats_library(note
+  SOURCES checkpoint.c ed25519.c key.c note.c request.c signature.c
+  LINK hats_crypto hats_merkle)

@@ -7,7 +7,8 @@ from hatstest import FEATURES, SOURCE, exhaustive, has_feature, main
 from installed import Installed
 
 USERS = {"libxml2": ["JUNIT", "VENDOR"], "libarchive": ["MATRIX", "VENDOR"], "libsqlite3": ["JOURNAL"],
-         "librocksdb": ["MATRIX"], "libseccomp": ["ISOLATION"]}
+         "librocksdb": ["MATRIX"], "libseccomp": ["ISOLATION"], "libmicrohttpd": ["WITNESS"],
+         "libcurl": ["WITNESS"]}
 
 
 class OptionalLibraries(Installed):
@@ -16,7 +17,7 @@ class OptionalLibraries(Installed):
         binaries = [path for path in files if path.read_bytes().startswith(b"\x7fELF")]
         linked = self.run_program("readelf", "-d", *binaries, exit=0).stdout
         for library, users in USERS.items():
-            self.assertEqual(f"[{library}." in linked, any(map(has_feature, users)), library)
+            self.assertEqual(f"[{library}" in linked, any(map(has_feature, users)), library)
         loaded = self.run_program("ldd", *binaries, exit=0).stdout
         self.assertIn("libjansson", loaded)
         if not FEATURES:
@@ -41,7 +42,7 @@ class OptionalLibraries(Installed):
     @exhaustive
     def test_a_missing_library_switches_its_features_off_and_says_so(self):
         self.need_feature("JOURNAL", "JUNIT", "MATRIX", "VENDOR")
-        missing = ["sqlite3", "libxml-2.0", "rocksdb"]
+        missing = ["sqlite3", "libxml-2.0", "rocksdb", "libcurl"]
         said = self.configure(missing, exit=0)
         for feature, package in (("the journal", "sqlite3"), ("reports in JUnit XML", "libxml-2.0"),
                                  ("certification and vendor bundles", "libxml-2.0|libarchive"),

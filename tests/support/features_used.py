@@ -11,6 +11,7 @@ SIGNS = {
     "RULES": r"--rules|plugin: rules",
     "SEAL": r"hats (keygen|seal|append)\b|hats-producer",
     "VENDOR": r"hats plugin (certify|pack|sign|verify|install|list|remove|trust|revoke)\b",
+    "WITNESS": r"hats witness\b",
 }
 
 

@@ -1,6 +1,6 @@
-/* Notes, checkpoints and verifier keys: what is read is written back the same. */
+/* Notes, checkpoints, requests and verifier keys: what is read is written back the same. */
 #include "fuzz.h"
-#include "note/checkpoint.h"
+#include "note/request.h"
 #include "note/signature.h"
 
 #include <stdlib.h>
@@ -39,11 +39,24 @@ static void try_lines(const hats_signed_note *note) {
     }
 }
 
+static void try_request(hats_bytes input) {
+    hats_note_request request;
+    hats_error error;
+    if (hats_note_request_read(input, &request, &error)) {
+        hats_buffer start = {0};
+        hats_note_request_append_start(&start, request.old_size, &request.proof);
+        require(request.note.text.data == input.data + start.size);
+        require(memcmp(start.data, input.data, start.size) == 0);
+        hats_buffer_free(&start);
+    }
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     const hats_bytes input = {data, size};
     hats_signed_note note;
     hats_note_checkpoint strict, lenient;
     hats_error error;
+    try_request(input);
     try_key(input, HATS_NOTE_LOG_KEY);
     try_key(input, HATS_NOTE_WITNESS_KEY);
     const bool is_parsed = hats_note_checkpoint_parse(input, &lenient, &error);

@@ -1,0 +1,2 @@
+hats_needs(WITNESS)
+hats_script_tests(witness)
