@@ -3,7 +3,8 @@ add_library(hats_host SHARED
   pipeline/catalogue.c pipeline/descriptor.c pipeline/extend.c pipeline/file.c pipeline/finder.c
   pipeline/inspect.c pipeline/loader.c pipeline/pipeline.c pipeline/rules.c pipeline/stage.c
   result/digest.c result/findings.c result/json.c result/result.c
-  run/arguments.c run/context.c run/failure.c run/files.c run/input.c run/paths.c run/payloads.c
+  run/arguments.c run/context.c run/failure.c run/files.c run/input.c run/input_directory.c
+  run/paths.c run/payloads.c
   run/pointer_lookup.c run/reading.c run/reporting.c run/request.c run/run.c run/scheduler.c
   run/statements.c run/streams.c run/value.c
   verify/choose.c verify/companions.c verify/find_log.c verify/kinds.c verify/open.c

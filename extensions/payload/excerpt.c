@@ -134,7 +134,7 @@ hats_rc payload_excerpt_finish(payload *state) {
     HATS_TRY(hats_add_fact(stage, "lines_disclosed", hats_make_text(ranges)));
     const hats_phrase_text counts =
         hats_phrase("proves %" PRIu64 " of %" PRIu64 " sealed line%s (%s); %" PRIu64 " withheld",
-                    excerpt->proved, sealed, payload_plural(sealed),
+                    excerpt->proved, sealed, hats_plural(sealed),
                     excerpt->proved > 0 ? ranges : "none", withheld);
     HATS_TRY(hats_answer(stage, HATS_COMPLETE, withheld > 0 ? HATS_UNKNOWN : HATS_YES,
                          hats_phrase("the excerpt %s", counts.text).text));

@@ -31,10 +31,6 @@ typedef struct {
     size_t entry_capacity;
 } payload;
 
-static inline const char *payload_plural(uint64_t count) {
-    return count == 1 ? "" : "s";
-}
-
 /* Reports without the place of the finding's node in the bundle's file, so that the only line
  * number in sight is the log's. */
 static inline HATS_MUST_USE hats_rc payload_report_on_line(hats_stage *stage,

@@ -50,7 +50,7 @@ static hats_phrase_text describe(const hats_log_difference *d) {
         return hats_phrase(
             "line %" PRIu64 " of the log grew after it was sealed: only its first %" PRIu64
             " byte%s %s sealed, as the last line",
-            d->first_line, d->grown_from, payload_plural(d->grown_from), was(d->grown_from));
+            d->first_line, d->grown_from, hats_plural(d->grown_from), was(d->grown_from));
     }
     if (d->log_count == 0 && d->first_line == 0) {
         return hats_phrase("sealed %s %s removed from the end of the log", sealed_lines(d).text,
@@ -94,7 +94,7 @@ static hats_phrase_text explain(const payload *state, const hats_log_difference 
 }
 
 static hats_phrase_text amount(uint64_t count, const char *kind) {
-    return hats_phrase("%" PRIu64 " %s line%s", count, kind, payload_plural(count));
+    return hats_phrase("%" PRIu64 " %s line%s", count, kind, hats_plural(count));
 }
 
 /* A node's tag is its record and then its label, since it may be long gone when it is named. */

@@ -1,7 +1,7 @@
 # Heads are apart from chunks, so that what needs only heads does not load libzstd.
-hats_library(trail SOURCES fields.c head.c names.c LINK hats_bundle hats_merkle)
+hats_library(trail SOURCES erasure.c fields.c head.c names.c scope.c LINK hats_bundle hats_merkle)
 
 pkg_check_modules(ZSTD REQUIRED IMPORTED_TARGET libzstd)
 hats_library(trail_chunks
-  SOURCES builder.c chunk.c leaves.c segment.c sources.c
+  SOURCES builder.c chunk.c leaves.c lines.c segment.c sources.c
   LINK hats_trail PkgConfig::ZSTD)

@@ -4,7 +4,6 @@
 
 #define MAGIC "HATSTRL1"
 #define HEAD_FRAME UINT32_C(0x184D2A5A)
-#define YEAR_10000 UINT64_C(253402300800000)
 #define MOST_ENTRIES (UINT64_C(1) << 53)
 
 enum {
@@ -94,7 +93,8 @@ static const char *take_statement(hats_bytes *cursor, uint64_t number,
         !hats_take_copy(cursor, HATS_HASH_SIZE, statement->predecessor_hash)) {
         return cut_short;
     }
-    if (opened >= closed || closed >= YEAR_10000 || closed - opened > HATS_SEGMENT_MAX_MS) {
+    if (opened >= closed || closed >= HATS_TRAIL_END_OF_TIME ||
+        closed - opened > HATS_SEGMENT_MAX_MS) {
         return "it does not close within 25 hours after it opens, between 1970 and 9999";
     }
     statement->opened = (int64_t)opened;

@@ -18,7 +18,9 @@ static hats_rc serve_find(hats_stage *stage, const uint8_t *json, size_t size, c
 
 static const void *serve_get_extension(hats_stage *stage, const char *name) {
     static const hats_pointer_extension pointers = {sizeof pointers, serve_find, hats_lookup_scale};
-    (void)stage;
+    if (name != NULL && strcmp(name, HATS_DIRECTORY_EXTENSION) == 0) {
+        return hats_instance_of(stage)->slot == 0 ? &hats_directory_table : NULL;
+    }
     return name != NULL && strcmp(name, HATS_POINTER_EXTENSION) == 0 ? &pointers : NULL;
 }
 
@@ -99,7 +101,8 @@ static const hats_value *serve_field(hats_stage *stage, const hats_record *recor
     if (held == NULL) {
         return &hats_absent;
     }
-    if (strchr(name, '.') == NULL) {
+    if (strchr(name, '.') == NULL ||
+        (held->carries_entries && strcmp(name, HATS_ENTRIES_FIELD) == 0)) {
         return hats_get(&held->fields, name);
     }
     for (const hats_annotation *note = held->annotations; note != NULL; note = note->next) {
@@ -165,8 +168,11 @@ static uint32_t serve_is_wanted(hats_stage *stage, const char *name) {
     }
     char qualified[2 * 65];
     snprintf(qualified, sizeof qualified, "%s.%s", hats_slot_id(hats_slot_of(instance)), name);
+    const bool may_carry = instance->slot == 0 && strcmp(name, "entries") == 0;
     for (size_t later = instance->slot + 1; later < pipeline->count; later++) {
-        if (hats_declares_field(pipeline->slots[later].module.plugin, qualified)) {
+        const hats_plugin *plugin = pipeline->slots[later].module.plugin;
+        if (hats_declares_field(plugin, qualified) ||
+            (may_carry && hats_declares_field(plugin, HATS_ENTRIES_FIELD))) {
             return 1;
         }
     }

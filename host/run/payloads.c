@@ -2,6 +2,7 @@
  * that from being a pass, so that no stage's author has to remember to. */
 #include "services.h"
 
+#include "host/pipeline/descriptor.h"
 #include "scheduler.h"
 #include "value.h"
 
@@ -12,11 +13,24 @@ static bool needs_payloads(const hats_slot *slot) {
     return (slot->module.plugin->flags & HATS_NEEDS_PAYLOADS) != 0;
 }
 
+size_t hats_choose_records(hats_instance *instance) {
+    const hats_batch *batch = instance->batch;
+    const bool reads_entries =
+        hats_declares_field(hats_slot_of(instance)->module.plugin, HATS_ENTRIES_FIELD);
+    size_t count = 0;
+    for (size_t i = 0; i < batch->count; i++) {
+        if (reads_entries || !batch->records[i].carries_entries) {
+            batch->pointers[count++] = &batch->records[i].record;
+        }
+    }
+    return count;
+}
+
 void hats_count_entries(hats_instance *instance) {
     const hats_batch *batch = instance->batch;
     for (size_t i = 0; needs_payloads(hats_slot_of(instance)) && i < batch->count; i++) {
         hats_entry entry;
-        hats_entries walk = hats_entries_of(&instance->stage, batch->pointers[i]);
+        hats_entries walk = hats_entries_of(&instance->stage, &batch->records[i].record);
         while (hats_next_entry(&walk, &entry)) {
             instance->entries_given++;
         }
@@ -39,7 +53,11 @@ void hats_check_entries(hats_running *run, size_t slot) {
     if (!needs_payloads(&pipeline->slots[slot])) {
         return;
     }
-    const hats_slot *source = hats_pipeline_find(pipeline, HATS_ROLE_EXTENSION, HATS_PAYLOAD_STAGE);
+    const hats_value of_reader = hats_outcome_facts(&run->result->outcomes[0]);
+    const bool is_from_reader = hats_is_present(hats_get(&of_reader, "entries_sealed"));
+    const hats_slot *source =
+        is_from_reader ? pipeline->slots
+                       : hats_pipeline_find(pipeline, HATS_ROLE_EXTENSION, HATS_PAYLOAD_STAGE);
     const hats_value facts =
         source != NULL ? hats_outcome_facts(&run->result->outcomes[source - pipeline->slots])
                        : hats_absent;
@@ -58,8 +76,8 @@ void hats_check_entries(hats_running *run, size_t slot) {
     } else if (given != sealed) {
         snprintf(message, sizeof message,
                  "This stage was given %" PRIu64 " of the %" PRIu64
-                 " sealed entries; the others do not match the log, or are longer than 1 MiB.",
-                 given, sealed);
+                 " sealed entries; the others %s, or are longer than 1 MiB.",
+                 given, sealed, is_from_reader ? "are not shown whole" : "do not match the log");
         leave_undecided(run, slot, "PAYLOADS_NOT_ALL_READ", message);
     }
 }

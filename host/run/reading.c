@@ -94,8 +94,9 @@ hats_rc hats_serve_emit(hats_stage *stage, const hats_record *record, const hats
         return hats_instance_fault(reader, "out of memory");
     }
     HATS_TRY(copy_map(reader, &batch->arena, fields, &held->fields));
-    batch->pointers[batch->count++] = &held->record;
-    run->records_emitted++;
+    held->carries_entries = hats_is_present(hats_get(&held->fields, HATS_ENTRIES_FIELD));
+    batch->count++;
+    run->records_emitted += !held->carries_entries;
     if (emitted != NULL) {
         *emitted = &held->record;
     }

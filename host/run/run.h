@@ -24,6 +24,7 @@ typedef struct {
     hats_record record; /* first, so that what a stage points at is this */
     hats_value fields;
     const hats_annotation *annotations;
+    bool carries_entries; /* it has the field HATS_ENTRIES_FIELD */
 } hats_held_record;
 
 /* Records on their way through the stages, with all that was said while each stage had them. One
@@ -32,7 +33,7 @@ typedef struct {
     hats_arena arena;
     uint64_t number; /* batches are numbered from 0 in the order filled */
     hats_held_record *records;
-    const hats_record **pointers;
+    const hats_record **pointers; /* to those that the current stage is to see */
     size_t count;
     hats_buffer noted; /* const hats_noted * */
     size_t step; /* the slot that it goes to next; after the last, its findings are recorded */
@@ -163,9 +164,13 @@ enum {
 /* The same for a call that changes the stage's outcome, which a parallel stage's threads share. */
 HATS_MUST_USE bool hats_instance_may_keep(hats_instance *instance, const char *function);
 
-/* ---- payloads.c. Neither does anything for a stage without HATS_NEEDS_PAYLOADS. ---- */
+/* ---- payloads.c ---- */
 
-/* Counts the entries of the log that the stage's current batch carries. */
+/* Fills `pointers` with the records of the stage's batch that it is to see, and counts them. */
+size_t hats_choose_records(hats_instance *instance);
+
+/* Counts the entries of the log that the stage's current batch carries. This and the next do
+ * nothing for a stage without HATS_NEEDS_PAYLOADS. */
 void hats_count_entries(hats_instance *instance);
 
 /* After the stage has finished: leaves the run undecided unless it was given the whole log. */

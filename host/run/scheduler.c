@@ -119,12 +119,14 @@ static void run_stage(hats_running *run, hats_batch *batch, size_t thread) {
     hats_instance *instance =
         hats_instance_at(run, hats_is_parallel(slot) ? thread : 0, batch->step);
     instance->batch = batch;
-    if (instance->failure == HATS_OK && (instance->is_open || hats_instance_open(instance))) {
+    const size_t count = hats_choose_records(instance);
+    if (count > 0 && instance->failure == HATS_OK &&
+        (instance->is_open || hats_instance_open(instance))) {
         instance->phase = HATS_IN_BATCH;
         hats_count_entries(instance);
-        hats_instance_returned(instance,
-                               slot->module.plugin->batch(&instance->stage, instance->state,
-                                                          batch->pointers, batch->count));
+        hats_instance_returned(
+            instance,
+            slot->module.plugin->batch(&instance->stage, instance->state, batch->pointers, count));
     }
     instance->batch = NULL;
 }

@@ -41,6 +41,9 @@ hats_rc hats_serve_list_directory(hats_stage *stage, const hats_value *path, con
                                   hats_value *names);
 hats_rc hats_serve_bind_file(hats_stage *stage, const char *name, const uint8_t sha256[32]);
 
+/* input_directory.c */
+extern const hats_directory_extension hats_directory_table;
+
 /* streams.c */
 hats_rc hats_serve_open_stream(hats_stage *stage, const hats_value *path, const char *inside,
                                hats_stream **stream);

@@ -85,9 +85,21 @@ static hats_rc check_seal(hats_stage *stage, const hats_chain *chain, const hats
                         "The seal counts another number of nodes than the bundle has.");
 }
 
+/* A trail may be checked from any segment on. Whether its start is missed is for `coverage`. */
+static void start_at(hats_stage *stage, hats_chain *chain, const hats_record *first) {
+    const hats_value *predecessor = hats_field(stage, first, "predecessor_hash");
+    chain->node_count = first->id;
+    if (hats_is_bytes(predecessor, HATS_HASH_SIZE)) {
+        memcpy(chain->head, predecessor->as.bytes, HATS_HASH_SIZE);
+    }
+}
+
 static hats_rc chain_batch(hats_stage *stage, void *instance, const hats_record *const *records,
                            size_t count) {
     hats_chain *chain = instance;
+    if (records[0]->index == 0 && hats_is_trail(stage)) {
+        start_at(stage, chain, records[0]);
+    }
     for (size_t i = 0; i < count; i++) {
         const hats_record *record = records[i];
         if (!hats_is_kind(record, "node")) {
@@ -112,7 +124,7 @@ const hats_plugin hats_plugin_entry = {
     .description = "Checks each node's index, link and hash, and the seal's count",
     .flags = HATS_ROLE_CHECK | HATS_ORDERED,
     .fields = (const char *const[]){"node_index", "action_type", "payload_hash", "timestamp",
-                                    "predecessor_hash", "node_hash", "node_count", NULL},
+                                    "predecessor_hash", "node_hash", "node_count", "origin", NULL},
     .codes = hats_chain_codes,
     .open = chain_open,
     .batch = chain_batch,

@@ -163,8 +163,15 @@ static hats_rc add_facts(hats_stage *stage, const frame *self, const uint64_t ta
                            hats_make_count(self->nodes.size * HATS_FAMILY_COUNT)));
     HATS_TRY(
         hats_add_fact(stage, "chain_integrity", hats_make_text(is_broken ? "BROKEN" : "INTACT")));
-    HATS_TRY(hats_add_fact(stage, "seal_status", hats_make_text(self->has_seal ? seal : "ABSENT")));
+    if (!hats_is_trail(stage)) {
+        HATS_TRY(
+            hats_add_fact(stage, "seal_status", hats_make_text(self->has_seal ? seal : "ABSENT")));
+    }
     return add_signers(stage, self);
+}
+
+static const char *nodes_word(hats_stage *stage) {
+    return hats_is_trail(stage) ? "segments" : "nodes";
 }
 
 static hats_rc answer_intact(hats_stage *stage, const frame *self, uint64_t verified,
@@ -174,18 +181,24 @@ static hats_rc answer_intact(hats_stage *stage, const frame *self, uint64_t veri
                             : overall == HATS_STATUS_PARTIAL ? HATS_UNKNOWN
                                                              : HATS_NO;
     return hats_answer(stage, HATS_INTACT, answer,
-                       hats_phrase("%" PRIu64 " of %zu nodes verified, %" PRIu64
+                       hats_phrase("%" PRIu64 " of %zu %s verified, %" PRIu64
                                    " of %zu signatures hold%s",
-                                   verified, self->nodes.size, self->signatures_valid,
-                                   self->nodes.size * HATS_FAMILY_COUNT,
+                                   verified, self->nodes.size, nodes_word(stage),
+                                   self->signatures_valid, self->nodes.size * HATS_FAMILY_COUNT,
                                    only_the_seal ? ", but the seal does not" : "")
                            .text);
 }
 
 static hats_rc answer_complete(hats_stage *stage, const frame *self, uint32_t overall) {
     if (overall == HATS_STATUS_CHAIN_BREAK) {
-        return hats_answer(stage, HATS_COMPLETE, HATS_NO,
-                           "nodes are missing, added or out of order");
+        return hats_answer(
+            stage, HATS_COMPLETE, HATS_NO,
+            hats_phrase("%s are missing, added or out of order", nodes_word(stage)).text);
+    }
+    if (hats_is_trail(stage)) { /* it has no seal; `coverage` says whether the period is covered */
+        return overall == HATS_STATUS_VERIFIED ? HATS_OK
+                                               : hats_answer(stage, HATS_COMPLETE, HATS_UNKNOWN,
+                                                             "not every segment was verified");
     }
     if (!self->has_seal) {
         return hats_answer(stage, HATS_COMPLETE, HATS_UNKNOWN,
@@ -245,11 +258,11 @@ const hats_plugin hats_plugin_entry = {
     HATS_PLUGIN_ABI,
     .id = "frame",
     .version = "1.0.0",
-    .description = "Serialises and hashes the core's verdict on each node of a HATS bundle",
+    .description = "Serialises and hashes the core's verdict on each node of a bundle or trail",
     .flags = HATS_ROLE_FRAME | HATS_ORDERED,
-    .fields = (const char *const[]){"bundle_id", "session_id", "timestamp", "signature.valid",
-                                    "signature.key_id", NULL},
-    .readers = (const char *const[]){"schema", NULL},
+    .fields = (const char *const[]){"bundle_id", "session_id", "origin", "timestamp",
+                                    "signature.valid", "signature.key_id", NULL},
+    .readers = (const char *const[]){"schema", "trail", NULL},
     .open = frame_open,
     .batch = frame_batch,
     .observe = frame_observe,

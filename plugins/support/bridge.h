@@ -23,6 +23,11 @@ HATS_MUST_USE hats_rc hats_stage_allocate(hats_stage *stage, size_t size, void *
 
 hats_cpu hats_stage_cpu(hats_stage *stage);
 
+/* Whether the nodes are a trail's segments. The stage must declare the field "origin". */
+static inline bool hats_is_trail(hats_stage *stage) {
+    return hats_is_present(hats_header(stage, "origin"));
+}
+
 typedef struct {
     hats_stage *stage;
     hats_stream *stream;
@@ -39,6 +44,10 @@ static inline hats_bytes hats_value_bytes(const hats_value *value) {
 
 static inline hats_value hats_make_count(uint64_t count) {
     return hats_make_integer((int64_t)count);
+}
+
+static inline const char *hats_plural(uint64_t count) {
+    return count == 1 ? "" : "s";
 }
 
 /* Formatted text, cut to fit, for use within one expression: hats_phrase("%d", n).text */

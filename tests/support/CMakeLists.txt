@@ -5,3 +5,5 @@ target_compile_definitions(hats_test_harness PRIVATE HATS_SOURCE_DIR="${PROJECT_
 
 add_library(hats_fuzz_seed_runner STATIC fuzz_seed_runner.c)
 target_link_libraries(hats_fuzz_seed_runner PUBLIC hats_base)
+
+hats_program(test_signer test SOURCES signer.c LINK hats_keys hats_trail)

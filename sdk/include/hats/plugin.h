@@ -200,7 +200,8 @@ struct hats_host {
     hats_rc (*annotate)(hats_stage *stage, const hats_record *record, const char *name,
                         const hats_value *value);
 
-    /* Nonzero if a later stage declared this stage's annotation `name`. Any stage may ask. */
+    /* Nonzero if a later stage declared this stage's annotation `name`. Any stage may ask. A
+     * reader that asks for "entries" learns whether a stage reads HATS_ENTRIES_FIELD. */
     uint32_t (*is_wanted)(hats_stage *stage, const char *name);
 
     /* States something about the run, once per name. It appears under the stage in the result; the
@@ -317,6 +318,22 @@ typedef struct hats_pointer_extension {
     hats_rc (*scale)(const hats_found *number, uint32_t decimals, int64_t *units);
 } hats_pointer_extension;
 
+/* ---- Extension, since ABI 1.1: a look into an input that is a directory ---- */
+
+#define HATS_DIRECTORY_EXTENSION "hats.input-directory"
+
+/* What get_extension gives a reader, so that it can choose which files to open as streams. Neither
+ * call enters the run digest, so a file that the reader leaves alone changes no result. */
+typedef struct hats_directory_extension {
+    uint32_t size;
+
+    /* As list_directory, for the input itself. */
+    hats_rc (*list)(hats_stage *stage, hats_value *names);
+
+    /* Reads the start of a file, as peek_input does. HATS_UNAVAILABLE as for open_stream. */
+    hats_rc (*peek)(hats_stage *stage, const char *inside, void *out, size_t size, size_t *got);
+} hats_directory_extension;
+
 /* ---- The plugin ---- */
 
 enum {
@@ -387,7 +404,13 @@ enum {
 };
 
 /* The entries of the log that matched a record's digests: a list of maps with `number` (from 0),
- * `line` (in the log) and `bytes`, which is absent for an entry of more than 1 MiB. */
+ * `line` (in the log) and `bytes`, which is absent for an entry of more than 1 MiB.
+ *
+ * Since ABI 1.1, a reader whose evidence holds the log may give them itself, a few at a time, as a
+ * field of this name. Only the stages that read the field see such a record, and it shares its
+ * `index` with the next other one. That reader states the facts `compared` and `entries_sealed`.
+ * A trail's entries also have `source` and `time`. One with `is_hidden` stands for lines that the
+ * trail does not show whole, and has no `bytes`. */
 #define HATS_ENTRIES_FIELD "payload.entries"
 
 typedef struct hats_plugin {

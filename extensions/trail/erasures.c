@@ -1,0 +1,100 @@
+/* Which erasures count, and what they cover. */
+#include "reader.h"
+
+static hats_rc check_signatures(trail_reader *self, const hats_erasure *erasure, bool *hold) {
+    uint8_t hash[HATS_HASH_SIZE];
+    hats_signature_check checks[HATS_FAMILY_COUNT];
+    hats_sha3_256(erasure->body.data, erasure->body.size, hash);
+    for (size_t family = 0; family < HATS_FAMILY_COUNT; family++) {
+        const hats_family_spelling *spelling = &hats_families[family];
+        checks[family] = (hats_signature_check){
+            .family = (hats_family)family,
+            .key = {erasure->key.data + spelling->key_offset, spelling->key_size},
+            .message = {hash, sizeof hash},
+            .signature = erasure->signatures[family]};
+    }
+    hats_verifier *verifier =
+        hats_verifier_new(hats_stage_cpu(self->stage), HATS_ENGINE_BUILTIN, &self->error);
+    const bool ok =
+        verifier != NULL && hats_verify_batch(verifier, checks, HATS_FAMILY_COUNT, &self->error);
+    hats_verifier_free(verifier);
+    *hold = ok && checks[0].holds && checks[1].holds && checks[2].holds;
+    return ok ? HATS_OK : trail_fail(self);
+}
+
+static hats_rc examine(trail_reader *self, trail_erasure *item, hats_bytes file) {
+    hats_erasure *erasure = &item->erasure;
+    uint8_t key_id[HATS_HASH_SIZE];
+    bool signatures_hold = false;
+    if ((item->ignored = hats_erasure_parse(file, erasure)) != NULL) {
+        return HATS_OK;
+    }
+    if (memcmp(erasure->trail_id, self->names.id, HATS_UUID_SIZE) != 0) {
+        item->ignored = "it is for another trail";
+        return HATS_OK;
+    }
+    hats_sha3_256(erasure->key.data, erasure->key.size, key_id);
+    if ((item->eraser = hats_trust_eraser(&self->trust, key_id)) == NULL) {
+        item->ignored = "its key is not among the erasers of a trust file";
+        return HATS_OK;
+    }
+    HATS_TRY(check_signatures(self, erasure, &signatures_hold));
+    if (!signatures_hold) {
+        item->ignored = "its signatures do not hold";
+        return HATS_OK;
+    }
+    erasure->ranges.data =
+        (const uint8_t *)hats_arena_copy(&self->arena, erasure->ranges.data, erasure->ranges.size);
+    return erasure->ranges.data != NULL ? HATS_OK : hats_stage_out_of_memory(self->stage);
+}
+
+/* Counts nothing unless `counts`, so that a start that is only partly covered credits no erasure.
+ */
+static bool cover_start(trail_reader *self, const trail_file *first, bool counts) {
+    uint64_t reached = 0;
+    for (bool has_moved = true; has_moved && reached < first->first;) {
+        has_moved = false;
+        for (size_t i = 0; i < self->erasure_count && reached < first->first; i++) {
+            trail_erasure *item = &self->erasures[i];
+            if (item->ignored != NULL || item->erasure.time < first->opened) {
+                continue;
+            }
+            const uint64_t reach = hats_erasure_reach(&item->erasure, reached);
+            const uint64_t gained = (reach < first->first ? reach : first->first) - reached;
+            item->covered += counts ? gained : 0;
+            reached += gained;
+            has_moved |= gained > 0;
+        }
+    }
+    return reached == first->first;
+}
+
+hats_rc trail_read_erasures(trail_reader *self) {
+    hats_buffer file = {0};
+    hats_rc rc = HATS_OK;
+    for (size_t i = 0; rc == HATS_OK && i < self->erasure_count; i++) {
+        trail_erasure *item = &self->erasures[i];
+        hats_buffer_truncate(&file, 0);
+        rc = trail_read_file(self, item->name, HATS_ERASURE_MAX_SIZE, &file, &item->ignored);
+        if (rc == HATS_OK && item->ignored == NULL) {
+            rc = examine(self, item, hats_buffer_bytes(&file));
+        }
+    }
+    hats_buffer_free(&file);
+    const trail_file *first = &self->files[self->begin];
+    self->is_start_erased = rc == HATS_OK && self->scope.since == INT64_MIN && first->first > 0 &&
+                            cover_start(self, first, false) && cover_start(self, first, true);
+    return rc;
+}
+
+bool trail_count_erased(trail_reader *self, const hats_trail_entry *entry) {
+    for (size_t i = 0; i < self->erasure_count; i++) {
+        trail_erasure *item = &self->erasures[i];
+        if (item->ignored == NULL && entry->time < item->erasure.time &&
+            hats_erasure_reach(&item->erasure, entry->number) > entry->number) {
+            item->covered++;
+            return true;
+        }
+    }
+    return false;
+}

@@ -1,0 +1,161 @@
+/* What the directory holds. */
+#include "reader.h"
+
+#include "base/name.h"
+#include "trail/names.h"
+
+#include <stdlib.h>
+
+enum {
+    MOST_ERASURES = 100000,
+    BLOCK = 64 * 1024,
+};
+
+static hats_rc peek(trail_reader *self, const trail_file *file, uint8_t *room, size_t size,
+                    hats_bytes *start) {
+    const hats_trail_file_name name = hats_trail_file(file->number, HATS_SEGMENT_SUFFIX);
+    *start = (hats_bytes){room, 0};
+    const hats_rc rc = self->directory->peek(self->stage, name.text, room, size, &start->size);
+    if (rc == HATS_OK && hats_segment_is_later_version(*start)) {
+        (void)hats_fail(&self->error,
+                        "%s is in a later format than this release of hats reads; upgrade hats",
+                        name.text);
+        return trail_fail(self);
+    }
+    return rc == HATS_UNAVAILABLE ? HATS_OK : rc;
+}
+
+static void describe(trail_file *file, const hats_segment_statement *statement) {
+    static const hats_segment_statement none = {0};
+    file->is_readable = statement != NULL;
+    statement = statement != NULL ? statement : &none;
+    file->opened = statement->opened;
+    file->closed = statement->closed;
+    file->first = statement->first;
+    file->tree_size = file->is_readable ? statement->first + statement->count + 1 : 0;
+}
+
+static hats_rc peek_statement(trail_reader *self, trail_file *file) {
+    uint8_t room[HATS_STATEMENT_REACH];
+    hats_segment_statement statement;
+    hats_bytes start;
+    HATS_TRY(peek(self, file, room, sizeof room, &start));
+    const bool is_readable = hats_segment_statement_parse(start, file->number, &statement) == NULL;
+    describe(file, is_readable ? &statement : NULL);
+    return HATS_OK;
+}
+
+hats_rc trail_peek_head(trail_reader *self, trail_file *file, uint8_t room[HATS_HEAD_REACH],
+                        hats_segment_head *head) {
+    hats_bytes start;
+    HATS_TRY(peek(self, file, room, HATS_HEAD_REACH, &start));
+    const bool is_readable = hats_segment_head_parse(start, file->number, head) == NULL;
+    describe(file, is_readable ? &head->statement : NULL);
+    return HATS_OK;
+}
+
+static int compare_number_with_file(const void *number, const void *file) {
+    const uint64_t a = *(const uint64_t *)number, b = ((const trail_file *)file)->number;
+    return (a > b) - (a < b);
+}
+
+/* The segment that a file of this name goes with, or NULL. */
+static trail_file *segment_of(const trail_reader *self, const char *name, const char *suffix) {
+    uint64_t number = 0;
+    return hats_trail_file_number(name, suffix, &number)
+               ? bsearch(&number, self->files, self->file_count, sizeof *self->files,
+                         compare_number_with_file)
+               : NULL;
+}
+
+static void sort_other(trail_reader *self, const hats_value *item) {
+    const char *name = item->as.text;
+    const hats_bytes bytes = hats_value_bytes(item);
+    trail_file *file = NULL;
+    if (segment_of(self, name, HATS_SEGMENT_SUFFIX) != NULL ||
+        strcmp(name, HATS_RECORDER_DIRECTORY "/") == 0) {
+        return;
+    }
+    if ((file = segment_of(self, name, HATS_CHECKPOINT_SUFFIX)) != NULL) {
+        file->has_checkpoint = true;
+    } else if ((file = segment_of(self, name, HATS_STAMP_SUFFIX)) != NULL) {
+        file->has_stamp = true;
+    } else if (name[0] != '.' && hats_name_ends_with(bytes, HATS_ERASURE_SUFFIX)) {
+        self->erasures[self->erasure_count++].name = name;
+    } else {
+        self->other_files++;
+        if (name[0] != '.' && hats_name_ends_with(bytes, ".zst")) { /* what *.zst would match */
+            hats_buffer_append(&self->strays, item, sizeof *item);
+        }
+    }
+}
+
+static hats_rc list_names(trail_reader *self, hats_value *names) {
+    if (!self->stage->host->input_info(self->stage)->is_directory) {
+        (void)hats_fail(&self->error, "a trail is a directory of segments; name the directory");
+        return trail_fail(self);
+    }
+    const hats_rc rc = self->directory->list(self->stage, names);
+    if (rc == HATS_UNAVAILABLE) {
+        (void)hats_fail(&self->error, "the directory cannot be listed");
+        return trail_fail(self);
+    }
+    return rc;
+}
+
+hats_rc trail_list(trail_reader *self) {
+    hats_value names;
+    HATS_TRY(list_names(self, &names));
+    size_t erasures = 0;
+    for (size_t i = 0; i < names.size; i++) {
+        erasures += hats_name_ends_with(hats_value_bytes(&names.as.items[i]), HATS_ERASURE_SUFFIX);
+    }
+    if (erasures > MOST_ERASURES) {
+        (void)hats_fail(&self->error, "it has more than %d erasures, which is the limit",
+                        MOST_ERASURES);
+        return trail_fail(self);
+    }
+    self->files = hats_arena_array(&self->arena, names.size, sizeof *self->files);
+    self->erasures = hats_arena_array(&self->arena, erasures, sizeof *self->erasures);
+    if (self->files == NULL || self->erasures == NULL) {
+        return hats_stage_out_of_memory(self->stage);
+    }
+    for (size_t i = 0; i < names.size; i++) {
+        trail_file *file = &self->files[self->file_count];
+        if (hats_trail_file_number(names.as.items[i].as.text, HATS_SEGMENT_SUFFIX, &file->number)) {
+            self->file_count++;
+            HATS_TRY(peek_statement(self, file));
+        }
+    }
+    for (size_t i = 0; i < names.size; i++) {
+        sort_other(self, &names.as.items[i]);
+    }
+    if (self->file_count == 0) {
+        (void)hats_fail(&self->error,
+                        "this trail has no segment yet; a recorder seals one on the hour, when it "
+                        "stops, and on SIGUSR1");
+        return trail_fail(self);
+    }
+    return self->strays.failed ? hats_stage_out_of_memory(self->stage) : HATS_OK;
+}
+
+hats_rc trail_read_file(trail_reader *self, const char *name, size_t limit, hats_buffer *out,
+                        const char **unreadable) {
+    const hats_host *host = self->stage->host;
+    hats_stream *stream = NULL;
+    const hats_rc rc = host->open_stream(self->stage, NULL, name, &stream);
+    *unreadable = rc == HATS_UNAVAILABLE ? "it cannot be opened as a file in the trail" : NULL;
+    if (rc != HATS_OK) {
+        return *unreadable != NULL ? HATS_OK : rc;
+    }
+    for (size_t got = BLOCK; got == BLOCK && out->size <= limit;) {
+        uint8_t *block = hats_buffer_extend(out, BLOCK);
+        if (block == NULL) {
+            return hats_stage_out_of_memory(self->stage);
+        }
+        HATS_TRY(host->read_stream(self->stage, stream, block, BLOCK, &got));
+        hats_buffer_truncate(out, out->size - (BLOCK - got));
+    }
+    *unreadable = out->size > limit ? "it is too large" : NULL;
+    return host->close_stream(self->stage, stream);
+}
