@@ -15,7 +15,9 @@ include(cmake/Features.cmake)
 include(cmake/Catalogue.cmake)
 include(cmake/Targets.cmake)
 
-hats_add_parts(lib/* formats/* sdk host plugins/* extensions/* tools/* conf schemas cli examples/*)
+# A tool that other tools need comes before them.
+hats_add_parts(lib/* formats/* sdk host plugins/* extensions/* tools/seal tools/record tools/*
+               conf schemas cli examples/*)
 hats_write_catalogue()
 if(HATS_BUILD_BENCH)
   hats_add_parts(bench/*)

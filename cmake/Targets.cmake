@@ -1,14 +1,17 @@
 # The kinds of target that the tree is made of.
 
-# Adds every directory that matches a pattern and has a CMakeLists.txt.
+# Adds every directory that matches a pattern and has a CMakeLists.txt, at its first match.
 function(hats_add_parts)
+  set(parts)
   foreach(pattern IN LISTS ARGN)
     file(GLOB lists CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/${pattern}/CMakeLists.txt")
-    foreach(list_file IN LISTS lists)
-      get_filename_component(dir "${list_file}" DIRECTORY)
-      file(RELATIVE_PATH relative "${PROJECT_SOURCE_DIR}" "${dir}")
-      add_subdirectory("${dir}" "${PROJECT_BINARY_DIR}/obj/${relative}")
-    endforeach()
+    list(APPEND parts ${lists})
+  endforeach()
+  list(REMOVE_DUPLICATES parts)
+  foreach(list_file IN LISTS parts)
+    get_filename_component(dir "${list_file}" DIRECTORY)
+    file(RELATIVE_PATH relative "${PROJECT_SOURCE_DIR}" "${dir}")
+    add_subdirectory("${dir}" "${PROJECT_BINARY_DIR}/obj/${relative}")
   endforeach()
 endfunction()
 

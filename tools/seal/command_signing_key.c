@@ -53,8 +53,9 @@ static bool read_passphrase(const char *path, hats_passphrase *passphrase, hats_
     return ok;
 }
 
-static bool get_passphrase(const hats_arguments *arguments, const char *key_path,
-                           hats_passphrase *passphrase, hats_error *error) {
+bool hats_flag_passphrase(const hats_arguments *arguments, const char *key_path,
+                          hats_passphrase *passphrase, hats_error *error) {
+    forbid_core_files();
     const char *path = hats_flag_value(arguments, "passphrase-file");
     if (path != NULL) {
         return read_passphrase(path, passphrase, error);
@@ -82,7 +83,7 @@ hats_secret_key *hats_flag_signing_key(const hats_arguments *arguments, hats_err
     hats_passphrase passphrase = {0};
     hats_secret_key *key = NULL;
     if (hats_key_file_read(path, &file, error) &&
-        (!file.is_encrypted || get_passphrase(arguments, path, &passphrase, error))) {
+        (!file.is_encrypted || hats_flag_passphrase(arguments, path, &passphrase, error))) {
         key = hats_key_file_unlock(&file, bytes_of(&passphrase), error);
         if (key == NULL) {
             hats_error_in_file(error, path);

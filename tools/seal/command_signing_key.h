@@ -25,6 +25,10 @@
 HATS_MUST_USE struct hats_secret_key *hats_flag_signing_key(const hats_arguments *arguments,
                                                             hats_error *error);
 
+/* The passphrase of the encrypted key at `key_path`, got in the same way. */
+HATS_MUST_USE bool hats_flag_passphrase(const hats_arguments *arguments, const char *key_path,
+                                        hats_passphrase *passphrase, hats_error *error);
+
 /* The passphrase for a new key: from --passphrase-file, or else asked for twice if there is a
  * terminal, or else empty. */
 HATS_MUST_USE bool hats_flag_new_passphrase(const hats_arguments *arguments,

@@ -18,13 +18,15 @@ enum {
 typedef struct hats_trail_writer hats_trail_writer;
 
 typedef struct {
-    const hats_secret_key *key; /* NULL for the key that the trail's settings name */
-    int64_t segment_ms;         /* segments close at its multiples; 0 for an hour */
+    /* The key that the trail's settings name, which outlives the writer; NULL to have it loaded. */
+    const hats_secret_key *key;
+    int64_t segment_ms; /* segments close at its multiples; 0 for an hour; at most a day */
     /* The event `watching` that starts each segment, as JSON. It lasts until the next call. */
     hats_bytes (*watching)(void *context);
     /* Tells the operator that an alarm was raised or cleared. It may be NULL. */
     void (*note)(void *context, const char *text);
     void *context;
+    hats_bytes passphrase; /* for the keys that the writer loads; it outlives the writer */
 } hats_writer_options;
 
 /* Takes the trail's lock, checks its owner and its state, and seals what a crash left open. It does
@@ -85,5 +87,9 @@ HATS_MUST_USE bool hats_writer_finish(hats_trail_writer *writer, hats_error *err
 
 /* Gives up the trail as a crash would, unless it was finished. Accepts NULL. */
 void hats_writer_free(hats_trail_writer *writer);
+
+/* For the child of a fork, which would otherwise keep the trail locked after its parent has died.
+ * It is async-signal-safe, and no other call may follow. */
+void hats_writer_disown(hats_trail_writer *writer);
 
 #endif

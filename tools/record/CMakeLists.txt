@@ -1,0 +1,18 @@
+hats_needs(SEAL)
+hats_feature(RECORD "the commands that record trails")
+
+find_package(ZLIB REQUIRED)
+set(writer_sources
+  backlog.c clock.c create.c draft.c heads.c heads_out.c home.c info.c open.c records.c remarks.c
+  sealed_range.c state_file.c status.c store.c table.c writer.c)
+list(TRANSFORM writer_sources PREPEND writer/)
+hats_library(writer
+  SOURCES ${writer_sources}
+  LINK hats_trail_chunks hats_trail_identity hats_keys hats_note ZLIB::ZLIB)
+hats_library(trail_passphrase SOURCES command_trail_passphrase.c LINK hats_signing_key hats_writer)
+
+# The work is done in modules, so that verifying loads no code that signs.
+hats_commands(trail SOURCES command_trail.c)
+hats_command_module(trail
+  SOURCES command_trail_info.c command_trail_keys.c
+  LINK hats_signing_key hats_writer)

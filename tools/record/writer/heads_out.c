@@ -1,0 +1,48 @@
+#include "heads_out.h"
+
+#include "home.h"
+#include "records.h"
+
+#include <fcntl.h>
+#include <stdio.h>
+
+static bool write_range(hats_heads_out *heads, const hats_range *range) {
+    hats_buffer record = {0};
+    const size_t begun = hats_record_begin(&record);
+    hats_range_append(&record, range);
+    hats_record_end(&record, begun, heads->size);
+    const bool ok =
+        !record.failed && hats_write_at(heads->fd, heads->size, hats_buffer_bytes(&record));
+    if (ok) {
+        heads->size += record.size;
+        heads->unwritten = (hats_range){.begin = range->end, .end = range->end};
+    }
+    hats_buffer_free(&record);
+    return ok;
+}
+
+static bool start_file(hats_heads_out *heads, const hats_range *tree) {
+    const hats_home_path temporary = hats_home_file(heads->directory, HATS_HOME_HEADS ".new");
+    heads->size = 0;
+    heads->fd = open(temporary.text, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
+    if (heads->fd >= 0 && write_range(heads, tree) &&
+        rename(temporary.text, hats_home_file(heads->directory, HATS_HOME_HEADS).text) == 0) {
+        return true;
+    }
+    hats_heads_out_close(heads);
+    return false;
+}
+
+void hats_heads_out_add(hats_heads_out *heads, const hats_range *before, const hats_range *added) {
+    if (heads->fd < 0 && !start_file(heads, before)) {
+        return;
+    }
+    hats_range_join(&heads->unwritten, added);
+    if (heads->unwritten.count > 0) {
+        (void)write_range(heads, &heads->unwritten);
+    }
+}
+
+void hats_heads_out_close(hats_heads_out *heads) {
+    hats_close_fd(&heads->fd);
+}
