@@ -16,8 +16,7 @@ static void put_scalar(hats_buffer *out, const char *text) {
     json_decref(quoted);
 }
 
-/* `added`, unless NULL, becomes the last item of this list. */
-static void put_node(hats_buffer *out, const hats_yaml *node, const char *added) {
+static void put_node(hats_buffer *out, const hats_yaml *node) {
     if (node->type == HATS_YAML_SCALAR) {
         put_scalar(out, node->text);
         return;
@@ -30,12 +29,40 @@ static void put_node(hats_buffer *out, const hats_yaml *node, const char *added)
             put_scalar(out, node->children[i].key);
             hats_buffer_append_text(out, ": ");
         }
-        put_node(out, &node->children[i], NULL);
-    }
-    if (added != NULL) {
-        hats_buffer_printf(out, "%s%s", node->count > 0 ? ", " : "", added);
+        put_node(out, &node->children[i]);
     }
     hats_buffer_append_text(out, is_map ? "}" : "]");
+}
+
+static bool reads_from(const hats_slot *slot, const char *id) {
+    const size_t size = strlen(id);
+    for (const char *const *field = slot->module.plugin->fields; field != NULL && *field != NULL;
+         field++) {
+        if (strncmp(*field, id, size) == 0 && (*field)[size] == '.') {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* A stage hears only from earlier ones, so `added` goes before the first that reads from it. */
+static void put_extensions(hats_buffer *out, const hats_pipeline *pipeline, const char *added) {
+    const size_t first = pipeline->frame + 1;
+    size_t place = first;
+    while (place < pipeline->count && !reads_from(&pipeline->slots[place], added)) {
+        place++;
+    }
+    hats_buffer_append_text(out, "extensions: [");
+    for (size_t i = first; i < place; i++) {
+        put_node(out, pipeline->slots[i].source);
+        hats_buffer_append_text(out, ", ");
+    }
+    hats_buffer_append_text(out, added);
+    for (size_t i = place; i < pipeline->count; i++) {
+        hats_buffer_append_text(out, ", ");
+        put_node(out, pipeline->slots[i].source);
+    }
+    hats_buffer_append_text(out, "]\n");
 }
 
 hats_pipeline *hats_pipeline_extend(const hats_pipeline *pipeline, const char *extension,
@@ -44,12 +71,16 @@ hats_pipeline *hats_pipeline_extend(const hats_pipeline *pipeline, const char *e
     hats_buffer text = {0};
     for (size_t i = 0; i < pipeline->root->count; i++) {
         const hats_yaml *node = &pipeline->root->children[i];
+        if (node == extensions) {
+            put_extensions(&text, pipeline, extension);
+            continue;
+        }
         hats_buffer_printf(&text, "%s: ", node->key);
-        put_node(&text, node, node == extensions ? extension : NULL);
+        put_node(&text, node);
         hats_buffer_append_byte(&text, '\n');
     }
     if (extensions == NULL) {
-        hats_buffer_printf(&text, "extensions: [%s]\n", extension);
+        put_extensions(&text, pipeline, extension);
     }
     hats_problem problem = {HATS_EXIT_FAULT, "out of memory"};
     hats_pipeline *extended =

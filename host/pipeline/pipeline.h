@@ -40,7 +40,7 @@ static inline const char *hats_slot_id(const hats_slot *slot) {
 /* The stage with this role and id that may stand for ours of that name, or NULL. */
 const hats_slot *hats_pipeline_find(const hats_pipeline *pipeline, uint32_t role, const char *id);
 
-/* extend.c: loads a copy that ends with the shipped `extension`, and is called `path`. NULL on
+/* extend.c: loads a copy that also has the shipped `extension`, and is called `path`. NULL on
  * failure. */
 HATS_MUST_USE hats_pipeline *hats_pipeline_extend(const hats_pipeline *pipeline,
                                                   const char *extension, const char *path,

@@ -62,6 +62,31 @@ static bool check_ids(const hats_pipeline *pipeline, hats_error *error) {
     return true;
 }
 
+/* A foreign core stage is heard as ours of the same id. That must not let it speak for one of our
+ * extensions, as by giving `trust` the times that only `anchor` may. */
+static bool check_foreign_core_id(const hats_slot *slot, hats_error *error) {
+    hats_module ours = {0};
+    hats_error ignored;
+    const bool is_taken = slot->info.is_foreign_core &&
+                          hats_module_find_shipped(&ours, hats_slot_id(slot), &ignored) &&
+                          hats_module_load(&ours, NULL, &ignored) &&
+                          (ours.plugin->flags & slot->info.role) == 0;
+    hats_module_unload(&ours);
+    return !is_taken ||
+           hats_yaml_fail(
+               error, slot->source,
+               "the id \"%s\" belongs to a shipped stage that is no %s; give this stage another id",
+               hats_slot_id(slot), hats_role_name(slot->info.role));
+}
+
+static bool check_foreign_core_ids(const hats_pipeline *pipeline, hats_error *error) {
+    bool ok = true;
+    for (size_t i = 0; ok && i <= pipeline->frame; i++) {
+        ok = check_foreign_core_id(&pipeline->slots[i], error);
+    }
+    return ok;
+}
+
 static bool check_payload_order(const hats_pipeline *pipeline, hats_error *error) {
     const hats_slot *source = hats_pipeline_find(pipeline, HATS_ROLE_EXTENSION, HATS_PAYLOAD_STAGE);
     for (const hats_slot *slot = pipeline->slots; source != NULL && slot < source; slot++) {
@@ -79,5 +104,5 @@ bool hats_pipeline_check_rules(const hats_pipeline *pipeline, const hats_yaml *r
                                hats_error *error) {
     return check_required_checks(pipeline, root, error) && check_required_frame(pipeline, error) &&
            check_frame_knows_reader(pipeline, error) && check_ids(pipeline, error) &&
-           check_payload_order(pipeline, error);
+           check_foreign_core_ids(pipeline, error) && check_payload_order(pipeline, error);
 }

@@ -18,8 +18,12 @@ static hats_rc serve_find(hats_stage *stage, const uint8_t *json, size_t size, c
 
 static const void *serve_get_extension(hats_stage *stage, const char *name) {
     static const hats_pointer_extension pointers = {sizeof pointers, serve_find, hats_lookup_scale};
+    static const hats_named_file_extension named = {sizeof named, hats_serve_read_named_file};
     if (name != NULL && strcmp(name, HATS_DIRECTORY_EXTENSION) == 0) {
         return hats_instance_of(stage)->slot == 0 ? &hats_directory_table : NULL;
+    }
+    if (name != NULL && strcmp(name, HATS_NAMED_FILE_EXTENSION) == 0) {
+        return &named;
     }
     return name != NULL && strcmp(name, HATS_POINTER_EXTENSION) == 0 ? &pointers : NULL;
 }

@@ -48,10 +48,32 @@ static const whole_file *read_once(hats_running *run, const char *path, size_t l
     return file;
 }
 
+static hats_arena *arena_for_paths(hats_instance *instance) {
+    return instance->is_twin ? &instance->batch->arena : &hats_outcome_of(instance)->arena;
+}
+
+static hats_rc read_whole(hats_instance *instance, hats_file_info *file, size_t limit,
+                          hats_value *contents) {
+    hats_running *run = instance->run;
+    hats_error error;
+    pthread_mutex_lock(&run->lock);
+    const whole_file *whole = read_once(run, file->path, limit, &error);
+    pthread_mutex_unlock(&run->lock);
+    if (whole == NULL) {
+        return hats_instance_fail(instance, &error);
+    }
+    if (whole->contents.size > limit) {
+        return hats_fail_too_large(instance, file->path, limit);
+    }
+    *contents = file->contents = whole->contents;
+    memcpy(file->sha256, whole->sha256, sizeof file->sha256);
+    return instance->is_twin || hats_note_file(instance, file) != NULL ? HATS_OK
+                                                                       : instance->failure;
+}
+
 hats_rc hats_serve_read_file(hats_stage *stage, const hats_value *path, size_t limit,
                              hats_value *contents) {
     hats_instance *instance = hats_instance_of(stage);
-    hats_running *run = instance->run;
     *contents = hats_make_bytes(NULL, 0);
     if (!hats_instance_may_keep(instance, "read_file")) {
         return instance->failure;
@@ -60,23 +82,34 @@ hats_rc hats_serve_read_file(hats_stage *stage, const hats_value *path, size_t l
         return hats_read_whole_input(instance, limit, contents);
     }
     hats_file_info file = {0};
-    HATS_TRY(hats_resolve_path(
-        instance, path, NULL,
-        instance->is_twin ? &instance->batch->arena : &hats_outcome_of(instance)->arena, &file));
-    hats_error error;
-    pthread_mutex_lock(&run->lock);
-    const whole_file *whole = read_once(run, file.path, limit, &error);
-    pthread_mutex_unlock(&run->lock);
-    if (whole == NULL) {
-        return hats_instance_fail(instance, &error);
+    HATS_TRY(hats_resolve_path(instance, path, NULL, arena_for_paths(instance), &file));
+    return read_whole(instance, &file, limit, contents);
+}
+
+hats_rc hats_serve_read_named_file(hats_stage *stage, const hats_value *path, const char *name,
+                                   size_t limit, hats_value *contents) {
+    hats_instance *instance = hats_instance_of(stage);
+    *contents = hats_make_bytes(NULL, 0);
+    if (!hats_instance_may_keep(instance, "read_file")) {
+        return instance->failure;
     }
-    if (whole->contents.size > limit) {
-        return hats_fail_too_large(instance, file.path, limit);
+    if (path == NULL || name == NULL) {
+        return hats_instance_fault(instance, "it asked for a named file without a path or a name");
     }
-    *contents = file.contents = whole->contents;
-    memcpy(file.sha256, whole->sha256, sizeof file.sha256);
-    return instance->is_twin || hats_note_file(instance, &file) != NULL ? HATS_OK
-                                                                        : instance->failure;
+    hats_file_info file = {0};
+    HATS_TRY(hats_resolve_path(instance, path, NULL, arena_for_paths(instance), &file));
+    hats_buffer full = {0};
+    if (name[0] != '/') {
+        hats_path_append_directory(&full, file.path);
+    } else if (instance->run->request.settings_root != NULL) {
+        hats_buffer_append_text(&full, instance->run->request.settings_root);
+    }
+    hats_buffer_append_text(&full, name);
+    file.path =
+        full.failed ? NULL : hats_arena_text(arena_for_paths(instance), hats_buffer_text(&full));
+    hats_buffer_free(&full);
+    return file.path != NULL ? read_whole(instance, &file, limit, contents)
+                             : hats_instance_fault(instance, "out of memory");
 }
 
 hats_rc hats_serve_list_directory(hats_stage *stage, const hats_value *path, const char *inside,

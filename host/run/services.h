@@ -37,6 +37,8 @@ hats_rc hats_serve_expect_extension(hats_stage *stage, const char *id, const cha
 /* files.c */
 hats_rc hats_serve_read_file(hats_stage *stage, const hats_value *path, size_t limit,
                              hats_value *contents);
+hats_rc hats_serve_read_named_file(hats_stage *stage, const hats_value *path, const char *name,
+                                   size_t limit, hats_value *contents);
 hats_rc hats_serve_list_directory(hats_stage *stage, const hats_value *path, const char *inside,
                                   hats_value *names);
 hats_rc hats_serve_bind_file(hats_stage *stage, const char *name, const uint8_t sha256[32]);

@@ -184,6 +184,28 @@ static bool find_logs(replay *work, hats_error *error) {
     return ok;
 }
 
+/* Whether an option's file named others, as a trust file names certificates. They are laid out
+ * under their old paths, so it must be too. */
+static bool names_other_files(const hats_run_details *run, const hats_run_option *option) {
+    hats_shape_list files = run->files;
+    for (hats_run_file file; hats_shape_next(&files, &hats_run_file_item, &file);) {
+        if (hats_bytes_equal(file.parameter, option->name) && is_named_by_pipeline(run, &file)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* NULL on failure. */
+static const char *restore_option(replay *work, const hats_run_option *option,
+                                  const hats_run_file *file, hats_error *error) {
+    char name[48];
+    snprintf(name, sizeof name, "kept-in-entry-%" PRId64, file->entry);
+    const char *path =
+        names_other_files(&work->entry.as.run, option) ? c_text(work, file->path, error) : name;
+    return path != NULL ? restore(work, file, path, error) : NULL;
+}
+
 /* A flag given again stands for the next file that the journal does not keep. */
 static bool find_value(replay *work, const hats_run_option *option, bool *is_used,
                        hats_argument *argument, hats_error *error) {
@@ -191,9 +213,7 @@ static bool find_value(replay *work, const hats_run_option *option, bool *is_use
     bool is_file = false;
     for (hats_run_file file; hats_shape_next(&files, &hats_run_file_item, &file);) {
         if (is_named_by(&file, option) && file.entry != HATS_NO_COUNT) {
-            char name[48];
-            snprintf(name, sizeof name, "kept-in-entry-%" PRId64, file.entry);
-            argument->value = restore(work, &file, name, error);
+            argument->value = restore_option(work, option, &file, error);
             return argument->value != NULL;
         }
         is_file = is_file || is_named_by(&file, option);

@@ -180,7 +180,8 @@ typedef struct hats_request {
      * changes the result only of a stage that reads memory which it has not set. */
     uint32_t heap_fill;
 
-    /* A directory under which the absolute paths in the pipeline's settings are looked up. */
+    /* A directory under which absolute paths are looked up: those in the pipeline's settings, and
+     * those that one file gives for another. */
     const char *settings_root;
 
     /* Since 1.1. */

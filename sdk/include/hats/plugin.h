@@ -278,6 +278,21 @@ struct hats_host {
                          const uint8_t hash[32], uint32_t status);
 };
 
+/* ---- Extension, since ABI 1.1: a file that another file names ---- */
+
+#define HATS_NAMED_FILE_EXTENSION "hats.named-file"
+
+/* What get_extension gives for HATS_NAMED_FILE_EXTENSION, except to an isolated stage. */
+typedef struct hats_named_file_extension {
+    uint32_t size;
+
+    /* As read_file, for the file `name` that the file `path` mentions. A relative name starts from
+     * the directory of `path`. The run digest and a journal treat it as one more file of that
+     * parameter, so with HATS_PARAMETER_PUBLIC, refuse a file that is not what you expect. */
+    hats_rc (*read)(hats_stage *stage, const hats_value *path, const char *name, size_t limit,
+                    hats_value *contents);
+} hats_named_file_extension;
+
 /* ---- Extension: typed values out of JSON text ---- */
 
 #define HATS_POINTER_EXTENSION "hats.json-pointer"
@@ -365,7 +380,8 @@ enum {
      * last one that it has verified. */
     HATS_PARAMETER_EARLIER_STATE = 0x200,
     /* Where no pipeline is named, the option adds this extension to the one that was chosen for the
-     * input, if that has one of the extension's `readers`. Only shipped stages are searched. */
+     * input, if that has one of the extension's `readers`. It goes before the first extension that
+     * reads its facts or annotations, or else last. Only shipped stages are searched. */
     HATS_PARAMETER_ADDS_STAGE = 0x400,
 };
 
