@@ -6,6 +6,7 @@
 #include "base/escape.h"
 #include "canon/duration.h"
 #include "canon/time.h"
+#include "plugins/support/trust_option.h"
 #include "trail/scope.h"
 
 #include <inttypes.h>
@@ -33,16 +34,7 @@ typedef struct {
 } coverage;
 
 static hats_rc read_entry(hats_stage *stage, coverage *self) {
-    const hats_value *path = hats_option(stage, "trust");
-    hats_value file;
-    hats_error error;
-    if (!hats_is_present(path)) {
-        return HATS_OK;
-    }
-    HATS_TRY(stage->host->read_file(stage, path, HATS_YAML_MAX_SIZE, &file));
-    if (!hats_trust_parse(hats_value_bytes(&file), &self->arena, &self->trust, &error)) {
-        return hats_stage_fail(stage, path->as.text, &error);
-    }
+    HATS_TRY(hats_read_trust_option(stage, &self->arena, &self->trust));
     self->entry = hats_trust_find_trail(&self->trust, hats_header(stage, "session_id")->as.text,
                                         hats_header(stage, "origin")->as.text);
     return HATS_OK;

@@ -3,6 +3,7 @@
 #include "declarations.h"
 
 #include "base/escape.h"
+#include "plugins/support/trust_option.h"
 
 #include <stdlib.h>
 
@@ -34,15 +35,10 @@ static hats_rc read_scope(trail_reader *self) {
 
 static hats_rc read_given_files(trail_reader *self) {
     hats_stage *stage = self->stage;
-    const hats_value *trust = hats_option(stage, "trust");
     const hats_value *checkpoint = hats_option(stage, "checkpoint");
     hats_value file;
-    if (hats_is_present(trust)) {
-        HATS_TRY(stage->host->read_file(stage, trust, HATS_YAML_MAX_SIZE, &file));
-        if (!hats_trust_parse(hats_value_bytes(&file), &self->arena, &self->trust, &self->error)) {
-            return hats_stage_fail(stage, trust->as.text, &self->error);
-        }
-    }
+    HATS_TRY(hats_read_trust_option(stage, &self->arena, &self->trust));
+    HATS_TRY(hats_anchor_judge_open(stage, &self->trust.anchors, &self->anchors));
     self->has_checkpoint = hats_is_present(checkpoint);
     if (self->has_checkpoint) {
         HATS_TRY(stage->host->read_file(stage, checkpoint, LARGEST_CHECKPOINT, &file));
@@ -107,6 +103,7 @@ static hats_rc expect_extensions(const trail_reader *self) {
     if (self->has_checkpoint) {
         HATS_TRY(host->expect_extension(stage, "continuity", "the trail against the checkpoint"));
     }
+    HATS_TRY(host->expect_extension(stage, "anchor", "whether the key's holder rewrote the trail"));
     return host->expect_extension(stage, "trust", "who signed the trail");
 }
 
@@ -140,6 +137,7 @@ static void trail_close(void *instance) {
     trail_reader *self = instance;
     trail_entries_free(self->entries);
     trail_events_free(self->events);
+    hats_anchor_judge_close(&self->anchors);
     free(self->tallies);
     hats_lines_free(&self->joiner);
     hats_sources_free(&self->sources);

@@ -4,7 +4,7 @@
 #define HATS_TRAIL_READER_H
 
 #include "note/checkpoint.h"
-#include "plugins/support/bridge.h"
+#include "plugins/support/anchor_files.h"
 #include "trail/erasure.h"
 #include "trail/lines.h"
 #include "trail/segment.h"
@@ -69,7 +69,8 @@ typedef struct {
 
     /* What the caller gave. */
     hats_scope scope;
-    hats_trust trust; /* zeros without --trust */
+    hats_trust trust; /* it lists nothing without --trust */
+    hats_anchor_judge anchors;
     bool has_checkpoint;
     hats_note_checkpoint checkpoint;
 

@@ -7,4 +7,5 @@ extensions:
   - segments
   - coverage
   - continuity
+  - anchor
   - trust

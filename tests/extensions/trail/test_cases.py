@@ -9,18 +9,12 @@ from trails import CASES
 ALL = json.loads((CASES / "cases.json").read_text())["cases"]
 
 
-def needs_anchors(case):
-    return any(word.endswith(".yaml") and "anchors" in (CASES / word).read_text() for word in case["args"])
-
-
 class Cases(hatstest.Case):
     def result_of(self, case, *more, **options):
         return json.loads(self.hats("verify", "--format", "json", *more, *case["args"], cwd=CASES, exit=case["exit"], **options).stdout)
 
     def test_each_case_gives_its_verdict_codes_and_frame(self):
         for case in ALL:
-            if needs_anchors(case):
-                continue
             with self.subTest(case["id"]):
                 result = self.result_of(case)
                 for member in ("status", "frame_result", "frame_hash"):
