@@ -7,7 +7,6 @@
 
 enum {
     MOST_FIELDS = 32,
-    LARGEST_ANCHOR = 1024 * 1024,
 };
 
 typedef struct {
@@ -20,8 +19,6 @@ typedef struct {
     hats_member names[4];
     hats_member absences[3][3];
     size_t absence_count;
-    hats_buffer checkpoint;
-    hats_buffer stamp;
 } fields;
 
 static void add(fields *f, const char *name, hats_value value) {
@@ -95,25 +92,12 @@ static void add_absence(const trail_reader *self, fields *f, const char *name,
     }
 }
 
-static hats_rc add_anchor(trail_reader *self, fields *f, const char *name,
-                          hats_trail_file_name file, hats_buffer *room) {
-    const char *unreadable = NULL;
-    HATS_TRY(trail_read_file(self, file.text, LARGEST_ANCHOR, room, &unreadable));
-    add(f, name,
-        unreadable != NULL ? hats_make_text(unreadable) : hats_make_bytes(room->data, room->size));
-    return HATS_OK;
-}
-
-static hats_rc add_anchors(trail_reader *self, fields *f, const trail_file *file) {
-    if (file->has_checkpoint && self->trust.anchors.witness_count > 0) {
-        HATS_TRY(add_anchor(self, f, "checkpoint",
-                            hats_trail_file(file->number, HATS_CHECKPOINT_SUFFIX), &f->checkpoint));
+static void add_anchor(fields *f, const char *name, const trail_anchor_file *file) {
+    if (file->is_read) {
+        add(f, name,
+            file->unreadable != NULL ? hats_make_text(file->unreadable)
+                                     : hats_make_bytes(file->contents.data, file->contents.size));
     }
-    if (file->has_stamp && self->trust.anchors.authority_count > 0) {
-        HATS_TRY(add_anchor(self, f, "stamp", hats_trail_file(file->number, HATS_STAMP_SUFFIX),
-                            &f->stamp));
-    }
-    return HATS_OK;
 }
 
 static hats_rc emit(trail_reader *self, fields *f, trail_segment *segment) {
@@ -122,7 +106,8 @@ static hats_rc emit(trail_reader *self, fields *f, trail_segment *segment) {
     if (segment->has_head) {
         add_head(self, f, &segment->head);
         add_tree(self, f, segment);
-        HATS_TRY(add_anchors(self, f, file));
+        add_anchor(f, "checkpoint", &segment->checkpoint);
+        add_anchor(f, "stamp", &segment->stamp);
     }
     if (segment->damage == NULL) {
         add_absence(self, f, "lost_in_scope", &segment->lost_in_scope);
@@ -169,8 +154,5 @@ hats_phrase_text trail_label(const trail_file *file) {
 
 hats_rc trail_emit_node(trail_reader *self, trail_segment *segment) {
     fields f = {0};
-    const hats_rc rc = emit(self, &f, segment);
-    hats_buffer_free(&f.checkpoint);
-    hats_buffer_free(&f.stamp);
-    return rc;
+    return emit(self, &f, segment);
 }

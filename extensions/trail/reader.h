@@ -37,6 +37,13 @@ typedef struct {
     int64_t time;
 } trail_absence;
 
+/* A segment's checkpoint or time stamp. */
+typedef struct {
+    bool is_read;
+    const char *unreadable; /* why, or NULL */
+    hats_buffer contents;
+} trail_anchor_file;
+
 /* A segment from its opening until its record is emitted. */
 typedef struct {
     const trail_file *file;
@@ -47,6 +54,8 @@ typedef struct {
     hats_range tree; /* as far as its chunks have been taken back */
     bool has_checkpoint_root;
     uint8_t checkpoint_root[HATS_HASH_SIZE];
+    trail_anchor_file checkpoint;
+    trail_anchor_file stamp;
 
     trail_absence lost_in_scope;
     trail_absence lost; /* of a source in scope, at any time */

@@ -55,6 +55,14 @@ static void note_checkpoint(const scan *s, trail_segment *segment) {
     }
 }
 
+static void free_segment(trail_segment *segment) {
+    if (segment != NULL) {
+        hats_buffer_free(&segment->checkpoint.contents);
+        hats_buffer_free(&segment->stamp.contents);
+        free(segment);
+    }
+}
+
 static hats_rc take_piece(scan *s) {
     piece *p = &s->pieces[hats_work_ring_take(s->ring)];
     trail_segment *segment = p->segment;
@@ -62,7 +70,7 @@ static hats_rc take_piece(scan *s) {
     segment->damage = segment->damage != NULL ? segment->damage : p->damage;
     if (p->is_end) {
         const hats_rc rc = trail_emit_node(s->reader, segment);
-        free(segment);
+        free_segment(segment);
         p->is_end = false;
         return rc;
     }
@@ -91,6 +99,26 @@ static bool is_as_first_seen(const trail_file *file, const hats_segment_reader *
              file->first == stated->first && file->tree_size == stated->first + stated->count + 1));
 }
 
+static hats_rc read_anchor(trail_reader *self, hats_trail_file_name name, trail_anchor_file *file) {
+    file->is_read = true;
+    return trail_read_file(self, name.text, HATS_NOTE_MAX_SIZE, &file->contents, &file->unreadable);
+}
+
+/* Now, and not when the record is emitted: the run digest lists files in the order of opening,
+ * which must not show how far this thread reads ahead. */
+static hats_rc read_anchors(trail_reader *self, trail_segment *segment) {
+    const trail_file *file = segment->file;
+    if (file->has_checkpoint && self->trust.anchors.witness_count > 0) {
+        HATS_TRY(read_anchor(self, hats_trail_file(file->number, HATS_CHECKPOINT_SUFFIX),
+                             &segment->checkpoint));
+    }
+    if (file->has_stamp && self->trust.anchors.authority_count > 0) {
+        HATS_TRY(
+            read_anchor(self, hats_trail_file(file->number, HATS_STAMP_SUFFIX), &segment->stamp));
+    }
+    return HATS_OK;
+}
+
 static hats_rc start_segment(scan *s, const trail_file *file, hats_source source) {
     trail_reader *self = s->reader;
     if (!hats_segment_open(&s->file, source, file->number, &self->sources, &self->error)) {
@@ -111,7 +139,7 @@ static hats_rc start_segment(scan *s, const trail_file *file, hats_source source
                                               file->number, &segment->head);
     segment->has_head = segment->damage == NULL &&
                         hats_range_load(&segment->tree, 0, file->first, segment->head.frontier);
-    return HATS_OK;
+    return segment->has_head ? read_anchors(self, segment) : HATS_OK;
 }
 
 static hats_rc read_segment(scan *s, const trail_file *file) {
@@ -168,10 +196,10 @@ hats_rc trail_scan(trail_reader *self) {
     const hats_rc rc = s->ring != NULL ? read_all(s) : hats_stage_out_of_memory(self->stage);
     hats_work_ring_free(s->ring);
     for (size_t i = 0; i < s->slot_count; i++) {
-        free(s->pieces[i].is_end ? s->pieces[i].segment : NULL);
+        free_segment(s->pieces[i].is_end ? s->pieces[i].segment : NULL);
         hats_chunk_room_free(&s->pieces[i].room);
     }
-    free(s->unfinished);
+    free_segment(s->unfinished);
     hats_segment_reader_free(&s->file);
     free(s);
     self->current = NULL;
