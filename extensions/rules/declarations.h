@@ -13,8 +13,8 @@ static const hats_parameter hats_rules_options[] = {
 static const hats_code hats_rules_codes[] = {
     {"RULES_LOG_NEEDED",
      "A rule over log entries could not see all of them: there was no log, only an excerpt, or a "
-     "log that lacks sealed entries.",
-     "Give the whole log with --payloads."},
+     "log that lacks sealed entries. In a trail, lines in scope are withheld, lost or fragments.",
+     "Give the whole log with --payloads. For a trail, ask about a scope that has all its lines."},
     {"RULES_ENTRY_UNUSABLE",
      "A log entry is not JSON, or a member that a rule needs is missing, repeated, of the wrong "
      "type, or a time in the future.",
@@ -32,7 +32,7 @@ static const hats_code hats_rules_codes[] = {
     {0},
 };
 
-static const char *const hats_rules_readers[] = {"schema", NULL};
+static const char *const hats_rules_readers[] = {"schema", "trail", NULL};
 
 static const hats_declaration hats_rules_declaration = {
     .id = "rules",

@@ -41,6 +41,18 @@ hats_rc hats_judge_undecided(hats_rule_judge *judge, const char *code, const hat
             .message = hats_phrase("%s cannot be evaluated: %s.", judge->rule->code, reason).text});
 }
 
+/* Empty for a node. */
+static hats_phrase_text show_place(const hats_rule_item *item) {
+    const hats_rule_place *place = &item->place;
+    if (place->source != NULL) {
+        return hats_phrase("line %" PRIu64 " of %s, recorded at %s", place->line,
+                           hats_excerpt(hats_value_bytes(place->source)).text,
+                           hats_time_format(place->time).text);
+    }
+    return place->line != 0 ? hats_phrase("line %" PRIu64 " of the log", place->line)
+                            : (hats_phrase_text){""};
+}
+
 static hats_phrase_text explain(const obstacle *o) {
     const hats_excerpt_text member = hats_excerpt(hats_bytes_of(o->member));
     switch (o->value->outcome) {
@@ -63,7 +75,8 @@ static hats_rc report_obstacle(const trial *t) {
     hats_rule_judge *judge = t->judge;
     if (!t->obstacle.is_hidden) {
         return hats_judge_undecided(judge, "RULES_ENTRY_UNUSABLE", t->item->record,
-                                    hats_phrase("line %" PRIu64 " of the log %s", t->item->log_line,
+                                    hats_phrase("%s%s %s", show_place(t->item).text,
+                                                t->item->place.source != NULL ? "," : "",
                                                 explain(&t->obstacle).text)
                                         .text);
     }
@@ -74,9 +87,11 @@ static hats_rc report_obstacle(const trial *t) {
     judge->has_said_hidden = true;
     return hats_judge_undecided(
         judge, "RULES_ACTIONS_HIDDEN", t->item->record,
-        t->item->is_span ? "this node stands for log entries without telling their actions and "
-                           "times; name those members with action_at and time_at, and give "
-                           "--payloads"
+        t->item->place.source != NULL
+            ? "a trail does not tell its lines' actions; name the member with action_at"
+        : t->item->is_span ? "this node stands for log entries without telling their actions and "
+                             "times; name those members with action_at and time_at, and give "
+                             "--payloads"
         : t->obstacle.is_time
             ? "this node has the time of what came before it, as it would if its entry's was not "
               "found in sealing; give --payloads, and if need be name the member with time_at"
@@ -84,15 +99,14 @@ static hats_rc report_obstacle(const trial *t) {
               "give --payloads");
 }
 
-static hats_rc fail(hats_rule_judge *judge, uint64_t log_line, hats_finding finding) {
+static hats_rc fail(hats_rule_judge *judge, const char *place, hats_finding finding) {
     const hats_rule *rule = judge->rule;
-    const hats_phrase_text located =
-        hats_phrase("%s (line %" PRIu64 " of the log)", rule->message, log_line);
+    const hats_phrase_text located = hats_phrase("%s (%s)", rule->message, place);
     judge->failures++;
     finding.severity = HATS_FAILURE;
     finding.code = rule->code;
     finding.expected = finding.expected != NULL ? finding.expected : rule->expected;
-    finding.message = log_line != 0 ? located.text : rule->message;
+    finding.message = place[0] != '\0' ? located.text : rule->message;
     return hats_report(judge->stage, finding);
 }
 
@@ -184,7 +198,9 @@ static void note_examined(const trial *t) {
     judge->last_record = *t->item->record;
     judge->last_record.kind = "node";
     judge->last_record.label = NULL;
-    judge->last_log_line = t->item->log_line;
+    if (judge->rule->kind == HATS_RULE_LAST || judge->rule->kind == HATS_RULE_MAX_LAST_AGE) {
+        judge->last_place = show_place(t->item);
+    }
 }
 
 /* For the lists that let an action through by not having it. */
@@ -234,7 +250,7 @@ static hats_rc judge_action(trial *t) {
     }
     note_examined(t);
     return holds ? HATS_OK
-                 : fail(judge, t->item->log_line,
+                 : fail(judge, show_place(t->item).text,
                         (hats_finding){.record = t->item->record,
                                        .field = action_field(rule),
                                        .actual = t->action});
@@ -256,10 +272,9 @@ static hats_rc judge_time(trial *t) {
     if (rule->kind != HATS_RULE_MAX_GAP && rule->time.member != NULL &&
         time > hats_logical_time(judge->stage) + HATS_FUTURE_ALLOWANCE_MS) {
         return hats_judge_undecided(judge, "RULES_ENTRY_UNUSABLE", t->item->record,
-                                    hats_phrase("line %" PRIu64
-                                                " of the log is dated more than 300 s after the "
+                                    hats_phrase("%s is dated more than 300 s after the "
                                                 "logical timestamp, and so has no age",
-                                                t->item->log_line)
+                                                show_place(t->item).text)
                                         .text);
     }
     int64_t elapsed = 0;
@@ -273,7 +288,7 @@ static hats_rc judge_time(trial *t) {
     note_examined(t);
     return elapsed <= (int64_t)rule->most
                ? HATS_OK
-               : fail(judge, t->item->log_line,
+               : fail(judge, show_place(t->item).text,
                       (hats_finding){.record = t->item->record,
                                      .field = time_field(rule),
                                      .actual = show_duration(elapsed).text});
@@ -287,7 +302,7 @@ static hats_rc judge_members(trial *t) {
     note_examined(t);
     return broken == NULL
                ? HATS_OK
-               : fail(t->judge, t->item->log_line,
+               : fail(t->judge, show_place(t->item).text,
                       (hats_finding){.record = t->item->record,
                                      .field = broken->member,
                                      .expected = broken->test,
@@ -339,7 +354,7 @@ static hats_rc finish_count(hats_rule_judge *judge) {
         return HATS_OK;
     }
     return fail(
-        judge, 0,
+        judge, "",
         (hats_finding){.field = "count",
                        .actual = hats_phrase("%s%" PRIu64, judge->has_blind_spot ? "at least " : "",
                                              judge->examined)
@@ -352,17 +367,17 @@ static hats_rc finish_end(hats_rule_judge *judge) {
         return HATS_OK;
     }
     if (judge->examined == 0) {
-        return fail(judge, 0, (hats_finding){.actual = "nothing"});
+        return fail(judge, "", (hats_finding){.actual = "nothing"});
     }
     const int64_t age = hats_logical_time(judge->stage) - judge->last_time;
     if (rule->kind == HATS_RULE_LAST && !judge->is_last_action_wanted) {
-        return fail(judge, judge->last_log_line,
+        return fail(judge, judge->last_place.text,
                     (hats_finding){.record = &judge->last_record,
                                    .field = action_field(rule),
                                    .actual = judge->last_action.text});
     }
     if (rule->kind == HATS_RULE_MAX_LAST_AGE && age > (int64_t)rule->most) {
-        return fail(judge, judge->last_log_line,
+        return fail(judge, judge->last_place.text,
                     (hats_finding){.record = &judge->last_record,
                                    .field = time_field(rule),
                                    .actual = show_duration(age).text});

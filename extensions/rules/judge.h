@@ -6,14 +6,21 @@
 #include "base/escape.h"
 #include "rules.h"
 
+/* Where a log entry is. */
+typedef struct {
+    uint64_t line;            /* 0 for a node */
+    const hats_value *source; /* in a trail; else NULL */
+    int64_t time;             /* with `source`: when it was recorded */
+} hats_rule_place;
+
 /* A node, or a log entry with the node that covers it. */
 typedef struct {
     const hats_record *record;
     const char *action; /* the node's; NULL where that does not tell what was done */
-    int64_t time;       /* the node's */
+    int64_t time;       /* the node's, or that of a trail's line */
     bool has_time;      /* false where that does not tell when it was done */
     bool is_span;
-    uint64_t log_line;                /* 0 for a node */
+    hats_rule_place place;
     const hats_pointer_value *values; /* an entry's, by slot */
 } hats_rule_item;
 
@@ -35,7 +42,7 @@ typedef struct {
 
     /* Of the last item examined. */
     hats_record last_record;
-    uint64_t last_log_line;
+    hats_phrase_text last_place; /* only for the kinds of rule that are about the last */
     int64_t last_time;
     bool is_last_action_wanted;
     hats_excerpt_text last_action;

@@ -1,5 +1,5 @@
 /* The extension `rules`: feeds each rule the nodes of a bundle, or the log entries that the stage
- * `payload` found to match them. */
+ * `payload` found to match them, or the lines of a trail. */
 #include "crypto/hash.h"
 #include "declarations.h"
 #include "judge.h"
@@ -16,6 +16,7 @@ typedef struct {
     hats_pointer_finder *finder; /* NULL if no rule names a member */
     hats_pointer_value not_json[HATS_MAX_RULE_MEMBERS];
     hats_node_times times;
+    bool is_trail; /* so every rule is over lines, and they come in records of their own */
     bool needs_entries;
     bool derives_actions; /* so a node's UNKNOWN stands for an action that was not found */
     bool has_nodes;
@@ -57,7 +58,9 @@ static hats_rc open_referee(hats_stage *stage, void **instance) {
     r->derives_actions =
         hats_is_present(hats_get(hats_header(stage, "attributes"), HATS_ATTRIBUTE_ACTION));
     HATS_TRY(hats_node_times_open(&r->times, stage));
+    r->is_trail = hats_is_trail(stage);
     for (size_t i = 0; i < r->set.count; i++) {
+        r->set.rules[i].is_over_entries |= r->is_trail;
         r->judges[i] = (hats_rule_judge){.stage = stage, .rule = &r->set.rules[i]};
         r->needs_entries |= r->set.rules[i].is_over_entries;
     }
@@ -89,6 +92,37 @@ static void note_missing_entries(referee *r) {
     }
 }
 
+static hats_rc judge_entry(hats_stage *stage, referee *r, hats_rule_item item,
+                           const hats_value *entry) {
+    const hats_value *bytes = hats_get(entry, "bytes");
+    hats_error error;
+    item.place.line = (uint64_t)hats_get(entry, "line")->as.integer;
+    item.values = r->not_json;
+    if (r->finder != NULL && hats_is_present(bytes)) {
+        item.values = hats_pointer_find(r->finder, hats_value_bytes(bytes), &error);
+    }
+    return item.values != NULL ? judge_by_all(r, &item, true)
+                               : hats_stage_fail(stage, NULL, &error);
+}
+
+static hats_rc judge_lines(hats_stage *stage, referee *r, const hats_record *record) {
+    const hats_value *entries = hats_field(stage, record, "payload.entries");
+    for (size_t i = 0; i < entries->size; i++) {
+        const hats_value *entry = &entries->as.items[i];
+        const int64_t time = hats_get(entry, "time")->as.integer;
+        const hats_rule_item item = {.record = record,
+                                     .time = time,
+                                     .has_time = true,
+                                     .place = {.source = hats_get(entry, "source"), .time = time}};
+        if (hats_is_true(hats_get(entry, "is_hidden"))) {
+            note_missing_entries(r);
+        } else {
+            HATS_TRY(judge_entry(stage, r, item, entry));
+        }
+    }
+    return HATS_OK;
+}
+
 /* Where a node lacks some of its entries, they are taken to lie around each one that it has. */
 static hats_rc judge_entries(hats_stage *stage, referee *r, hats_rule_item item, size_t sealed) {
     const hats_value *entries = hats_field(stage, item.record, "payload.entries");
@@ -100,15 +134,7 @@ static hats_rc judge_entries(hats_stage *stage, referee *r, hats_rule_item item,
         if (i == count) {
             return HATS_OK;
         }
-        const hats_value *bytes = hats_get(&entries->as.items[i], "bytes");
-        item.log_line = (uint64_t)hats_get(&entries->as.items[i], "line")->as.integer;
-        item.values = r->not_json;
-        hats_error error;
-        if (r->finder != NULL && hats_is_present(bytes)) {
-            item.values = hats_pointer_find(r->finder, hats_value_bytes(bytes), &error);
-        }
-        HATS_TRY(item.values != NULL ? judge_by_all(r, &item, true)
-                                     : hats_stage_fail(stage, NULL, &error));
+        HATS_TRY(judge_entry(stage, r, item, &entries->as.items[i]));
     }
 }
 
@@ -146,7 +172,8 @@ static hats_rc judge_batch(hats_stage *stage, void *instance, const hats_record 
     for (size_t i = 0; i < count; i++) {
         if (hats_is_kind(records[i], "node")) {
             r->has_nodes = true;
-            HATS_TRY(judge_node(stage, r, records[i]));
+            HATS_TRY(r->is_trail ? judge_lines(stage, r, records[i])
+                                 : judge_node(stage, r, records[i]));
         }
     }
     return HATS_OK;
@@ -161,13 +188,16 @@ static hats_rc report_blind_spots(hats_stage *stage, const referee *r, hats_rule
     if (!judge->rule->is_over_entries) {
         return HATS_OK;
     }
-    if (!hats_is_true(hats_fact(stage, "payload.compared"))) {
+    if (!r->is_trail && !hats_is_true(hats_fact(stage, "payload.compared"))) {
         return hats_judge_undecided(judge, "RULES_LOG_NEEDED", NULL,
                                     "it needs the whole log; give that with --payloads");
     }
-    return r->lacks_entries ? hats_judge_undecided(judge, "RULES_LOG_NEEDED", NULL,
-                                                   "the log lacks some sealed entries")
-                            : HATS_OK;
+    return r->lacks_entries
+               ? hats_judge_undecided(judge, "RULES_LOG_NEEDED", NULL,
+                                      r->is_trail
+                                          ? "the trail does not show all the lines in scope whole"
+                                          : "the log lacks some sealed entries")
+               : HATS_OK;
 }
 
 static hats_rc finish_rules(hats_stage *stage, void *instance) {
@@ -214,8 +244,9 @@ const hats_plugin hats_plugin_entry = {
     .version = "1.0.0",
     .description = "Holds nodes and log entries against rules written in YAML",
     .flags = HATS_ROLE_EXTENSION | HATS_ORDERED,
-    .fields = (const char *const[]){"attributes", "created_at", "action_type", "timestamp", "lines",
-                                    "payload.entries", "payload.compared", NULL},
+    .fields =
+        (const char *const[]){"attributes", "created_at", "origin", "action_type", "timestamp",
+                              "lines", "payload.entries", "payload.compared", NULL},
     .settings = settings,
     .options = hats_rules_options,
     .codes = hats_rules_codes,

@@ -62,8 +62,7 @@ static hats_rc settle_demands(hats_stage *stage, coverage *self) {
         return HATS_OK;
     }
     return hats_refuse_setting(stage, max_gap,
-                               hats_phrase("--max-gap takes a whole number and one of ms, s, m, h "
-                                           "and d, such as 90s; not \"%s\"",
+                               hats_phrase("--max-gap takes " HATS_DURATION_SPELLING "; not \"%s\"",
                                            hats_excerpt(hats_value_bytes(max_gap)).text)
                                    .text);
 }

@@ -5,6 +5,8 @@
 #include "trail/leaves.h"
 #include "trail/names.h"
 
+#include <inttypes.h>
+
 enum {
     MOST_FIELDS = 32,
 };
@@ -125,7 +127,7 @@ static hats_rc emit(trail_reader *self, fields *f, trail_segment *segment) {
     const hats_record record = {.size = sizeof record,
                                 .is_malformed = !segment->has_head,
                                 .kind = "node",
-                                .label = segment->has_head ? label.text : NULL,
+                                .label = label.text,
                                 .id = file->number};
     const hats_value map = hats_make_map(f->items, f->count);
     const hats_record *emitted = NULL;
@@ -148,8 +150,10 @@ static hats_rc emit(trail_reader *self, fields *f, trail_segment *segment) {
 }
 
 hats_phrase_text trail_label(const trail_file *file) {
-    return hats_phrase("%s to %s", hats_time_format(file->opened).text,
-                       hats_time_format(file->closed).text);
+    return file->is_readable ? hats_phrase("segment %" PRIu64 " (%s to %s)", file->number,
+                                           hats_time_format(file->opened).text,
+                                           hats_time_format(file->closed).text)
+                             : hats_phrase("segment %" PRIu64, file->number);
 }
 
 hats_rc trail_emit_node(trail_reader *self, trail_segment *segment) {

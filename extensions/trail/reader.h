@@ -144,7 +144,7 @@ HATS_MUST_USE hats_rc trail_scan(trail_reader *self);
 
 /* node.c: concludes a segment whose chunks have all been taken, and emits its record. */
 HATS_MUST_USE hats_rc trail_emit_node(trail_reader *self, trail_segment *segment);
-/* What people know a segment by: when it opened and closed. */
+/* What people know a segment by: its number, and when it opened and closed. */
 hats_phrase_text trail_label(const trail_file *file);
 
 /* tally.c: counts a chunk's entries, and passes them to the joiner. */

@@ -2,6 +2,8 @@
  * end; docs/reference/trail.md lists its members. */
 #include "reader.h"
 
+#include "result/members.h"
+
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -179,7 +181,7 @@ hats_rc trail_summarise(trail_reader *self) {
                                 : hats_make_absent();
     const hats_member facts[] = {
         {"evidence", hats_make_text("a trail")},
-        {"proof_profile", hats_make_text("hats-trail-1")},
+        {"proof_profile", hats_make_text(HATS_TRAIL_PROFILE)},
         {"bundle_id", hats_make_text(id.text)},
         {"session_id", hats_make_text(self->names.name)},
         {"tenant_id", hats_make_text(self->names.tenant)},

@@ -45,6 +45,10 @@
 #define HATS_RESULT_ATTRIBUTES "attributes"
 #define HATS_RESULT_SEAL_STATUS "seal_status"
 #define HATS_RESULT_TIMELINE "timeline"
+#define HATS_RESULT_TRAIL "trail"
+
+/* The proof profile of a trail. */
+#define HATS_TRAIL_PROFILE "hats-trail-1"
 
 /* In `timeline`. */
 #define HATS_RESULT_STEP "step"

@@ -114,7 +114,9 @@ hats_result_view hats_result_view_of(const json_t *result) {
         .attributes = map(result, HATS_RESULT_ATTRIBUTES),
         .omitted = map(result, HATS_RESULT_OMITTED),
         .timeline = map(result, HATS_RESULT_TIMELINE),
+        .trail = map(result, HATS_RESULT_TRAIL),
     };
+    view.is_trail = hats_bytes_is(view.proof_profile, HATS_TRAIL_PROFILE);
     view.is_hats_bundle = hats_bytes_is(view.proof_profile, "hats-open-1");
     view.verdict = verdict_of(&view);
     view.is_sound = view.verdict != HATS_VERDICT_NONE && view.failures != NULL &&

@@ -54,14 +54,14 @@ typedef struct {
     hats_bytes evidence, proof_profile, bundle_id, session_id, tenant_id, created_at;
     hats_bytes input_sha256, content_hash, head_hash, frame_hash, pipeline_digest, run_digest;
     int64_t nodes_verified, nodes_total, signatures_valid, signatures_total, journal_entry;
-    bool is_hats_bundle; /* by its proof profile */
+    bool is_hats_bundle, is_trail; /* by its proof profile */
     bool has_chain, is_chain_broken, is_sealed;
     hats_seal_status seal_status;
 
     json_t *failures, *warnings; /* for hats_finding_at */
     json_t *stages;              /* for hats_stage_at */
     json_t *signers, *not_checked;
-    json_t *attributes, *omitted, *timeline; /* objects */
+    json_t *attributes, *omitted, *timeline, *trail; /* objects */
 } hats_result_view;
 
 hats_result_view hats_result_view_of(const json_t *result);

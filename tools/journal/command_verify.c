@@ -4,14 +4,13 @@
 #include "cli/session.h"
 #include "command_common.h"
 
+#include "heads.h"
 #include "record.h"
 
 #include "base/escape.h"
 #include "base/hex.h"
 #include "base/pipe.h"
-#include "canon/uuid.h"
 #include "result/members.h"
-#include "json/reader.h"
 
 #include <hats/stage.h>
 #include <inttypes.h>
@@ -52,46 +51,6 @@ static head_text text_of_head(const hats_verified_head *head) {
                  hats_hex32(head->content_hash).text);
     }
     return out;
-}
-
-/* One of our own stages in the pipeline has an option that takes a head. */
-static bool can_check_head(const hats_pipeline *pipeline) {
-    const hats_stage_info *stage = NULL;
-    for (size_t i = 0; pipeline != NULL && (stage = hats_pipeline_stage(pipeline, i)) != NULL;
-         i++) {
-        for (const hats_parameter *option = stage->plugin->options;
-             option != NULL && option->name != NULL; option++) {
-            if (stage->is_shipped && (option->flags & HATS_PARAMETER_EARLIER_STATE) != 0) {
-                return true;
-            }
-        }
-    }
-    return false;
-}
-
-/* The id of the stage of ours that could hold this pipeline's input to a head, or NULL. */
-static const char *stage_for_heads(const hats_pipeline *pipeline) {
-    const hats_stage_info *reader = hats_pipeline_stage(pipeline, 0);
-    const hats_parameter *wanted = hats_find_option(NULL, NULL, HATS_PARAMETER_EARLIER_STATE);
-    hats_declaration stage;
-    for (size_t i = 0; reader->is_shipped && hats_declaration_at(NULL, i, &stage); i++) {
-        bool takes_heads = false;
-        for (const hats_parameter *option = stage.options; option != NULL && option->name != NULL;
-             option++) {
-            takes_heads |= option == wanted;
-        }
-        for (const char *const *id = stage.readers; takes_heads && *id != NULL; id++) {
-            if (strcmp(*id, reader->plugin->id) == 0) {
-                return stage.id;
-            }
-        }
-    }
-    return NULL;
-}
-
-/* The proof profile would not tell, since a third party's check replaces it. */
-static bool reads_chains(const hats_pipeline *pipeline) {
-    return pipeline != NULL && (can_check_head(pipeline) || stage_for_heads(pipeline) != NULL);
 }
 
 static bool takes_head(const attempt *work, const char *option) {
@@ -165,35 +124,10 @@ static bool run_against(attempt *work, const hats_verified_head *head, hats_erro
                       error);
 }
 
-/* Only a guess, which saves a second run. */
-static bool peek_bundle_id(const hats_input *input, hats_uuid_text *id) {
-    hats_json_reader *reader = hats_json_new(&(hats_json_options){0});
-    hats_file_position position = {hats_input_fd(input), hats_input_name(input), 0};
-    hats_json_token token;
-    hats_error unused;
-    uint8_t uuid[HATS_UUID_SIZE];
-    bool is_id = false, ok = reader != NULL;
-    if (ok) {
-        hats_json_start(reader, hats_source_of_file(&position));
-        ok = hats_json_next(reader, &token, &unused) && token.type == HATS_JSON_OBJECT;
-    }
-    while (ok && !is_id) {
-        ok = hats_json_next(reader, &token, &unused) && token.type == HATS_JSON_NAME;
-        is_id = ok && hats_bytes_is(token.text, "bundle_id");
-        ok = ok && hats_json_next(reader, &token, &unused) &&
-             (is_id ? hats_uuid_parse(token.text, uuid) : hats_json_skim(reader, &token, &unused));
-    }
-    if (ok) {
-        *id = hats_uuid_format(uuid);
-    }
-    hats_json_free(reader);
-    return ok;
-}
-
 static bool guess_head(const attempt *work, hats_verified_head *head, hats_error *error) {
     hats_uuid_text id;
-    if (!can_check_head(work->run.pipeline) || has_own_head(work) ||
-        !peek_bundle_id(work->input, &id)) {
+    if (!hats_can_check_head(work->run.pipeline) || has_own_head(work) ||
+        !hats_peek_bundle_id(work->input, &id)) {
         return true;
     }
     hats_journal *journal =
@@ -313,7 +247,8 @@ static bool run_again(attempt *work, const hats_verified_head *head, hats_error 
 static bool is_rewritten(const attempt *work) {
     const hats_finding *finding = NULL;
     const char *stage = NULL;
-    const char *judge = work->run.pipeline != NULL ? stage_for_heads(work->run.pipeline) : NULL;
+    const char *judge =
+        work->run.pipeline != NULL ? hats_stage_for_heads(work->run.pipeline) : NULL;
     for (size_t i = 0;
          judge != NULL && (finding = hats_result_finding(work->result, i, &stage)) != NULL; i++) {
         if (finding->severity == HATS_FAILURE && strcmp(stage, judge) == 0) {
@@ -380,12 +315,12 @@ static bool find_head(const attempt *work, hats_journal *journal, hats_verified_
 
 static bool refuse_pipeline(attempt *work, int64_t seq, hats_error *error) {
     hats_error cause;
-    if (reads_chains(work->run.pipeline)) {
+    if (hats_reads_chains(work->run.pipeline)) {
         hats_error_set(
             &cause, false, 0, 0,
             "entry %" PRId64 " of the journal verified this bundle before, and %s cannot "
             "check that it still continues that version; add `%s` to its extensions",
-            seq, hats_pipeline_path(work->run.pipeline), stage_for_heads(work->run.pipeline));
+            seq, hats_pipeline_path(work->run.pipeline), hats_stage_for_heads(work->run.pipeline));
     } else {
         hats_error_set(&cause, false, 0, 0,
                        "%s has the id of the HATS bundle that entry %" PRId64 " of the journal "
@@ -405,7 +340,7 @@ static bool hold_to_history(attempt *work, hats_journal *journal, hats_verified_
     if (!find_head(work, journal, head, error)) {
         return false;
     }
-    const bool can_check = can_check_head(work->run.pipeline);
+    const bool can_check = hats_can_check_head(work->run.pipeline);
     const bool failed_own_claim = !is_still_standing(work) && has_own_head(work);
     if (!is_head(head) || (can_check && !failed_own_claim)) {
         if (!run_again(work, head, error)) {
@@ -440,21 +375,17 @@ static void explain_rewrite(const attempt *work, int64_t seq) {
     }
 }
 
-/* Nothing signs the header of a bundle without a seal, so anybody could have written it. */
-static bool can_become_head(const attempt *work) {
-    return reads_chains(work->run.pipeline) &&
-           hats_is_true(hats_result_fact(work->result, HATS_RESULT_SEALED));
-}
-
 static bool append(attempt *work, hats_error *error) {
     hats_verified_head head = no_head;
     hats_appended_run appended;
     hats_journal *journal =
         hats_journal_open(work->directory, HATS_JOURNAL_APPEND, &work->options, error);
-    const bool ok = journal != NULL && hold_to_history(work, journal, &head, error) &&
-                    hats_record_history(&work->record, &head, can_become_head(work), error) &&
-                    hats_record_files(&work->record, &work->run, journal, error) &&
-                    hats_journal_append_run(journal, &work->record.details, &appended, error);
+    const bool ok =
+        journal != NULL && hold_to_history(work, journal, &head, error) &&
+        hats_record_history(&work->record, &head,
+                            hats_can_become_head(work->run.pipeline, work->result), error) &&
+        hats_record_files(&work->record, &work->run, journal, error) &&
+        hats_journal_append_run(journal, &work->record.details, &appended, error);
     hats_journal_close(journal);
     if (ok && is_head(&head)) {
         explain_rewrite(work, head.seq);

@@ -1,6 +1,6 @@
 hats_library(report
   SOURCES batch_text.c cause.c copies.c contradiction.c merge.c remarks.c saved.c shards.c store.c tally.c
-          text.c
+          text.c trail_rows.c
   LINK hats_crypto hats_host hats_result)
 
 hats_library(report_html

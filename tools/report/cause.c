@@ -1,5 +1,6 @@
 #include "cause.h"
 
+#include "base/number.h"
 #include "result/members.h"
 #include "json/access.h"
 
@@ -150,10 +151,22 @@ const char *hats_line_suffix(const hats_result_view *result) {
     return result->is_hats_bundle ? " of the bundle" : "";
 }
 
+/* A trail's nodes are labelled "segment 3 (...)", which says all. */
+static bool names_segment(hats_bytes label, int64_t id) {
+    hats_bytes word;
+    uint64_t number = 0;
+    return hats_take(&label, strlen("segment "), &word) && hats_bytes_is(word, "segment ") &&
+           hats_take_number(&label, INT64_MAX, &number) && (int64_t)number == id;
+}
+
 void hats_finding_place(hats_buffer *out, const hats_finding_view *finding) {
     const char *kind = hats_view_text(finding->record_kind);
     const char *label = hats_view_text(finding->record_label);
     const int64_t id = finding->node;
+    if (names_segment(hats_bytes_of(label), id)) {
+        hats_buffer_append_text(out, label);
+        return;
+    }
     if (id >= 0) {
         hats_buffer_printf(out, "%s %" PRId64, kind[0] != '\0' ? kind : "node", id);
     } else if (kind[0] != '\0') {

@@ -77,7 +77,7 @@ static bool may_be_open(const hats_result_view *result, hats_view_question quest
 }
 
 static bool answers_agree(const claim *c) {
-    const bool needs_yes = c->is_pass && c->result->is_hats_bundle;
+    const bool needs_yes = c->is_pass && (c->result->is_hats_bundle || c->result->is_trail);
     for (hats_view_question question = 0; question < HATS_VIEW_QUESTIONS; question++) {
         const hats_answer_view answer = c->result->answers[question];
         if (!answer.is_given || answer.tone == HATS_TONE_GOOD || c->has_third_party) {
@@ -100,7 +100,8 @@ static bool counts_agree(const claim *c) {
         return true;
     }
     /* Other evidence can be accepted as unsigned, and then none of its signatures is checked. */
-    const bool is_unsigned = !result->is_hats_bundle && result->signatures_valid == 0 &&
+    const bool is_unsigned = !result->is_hats_bundle && !result->is_trail &&
+                             result->signatures_valid == 0 &&
                              result->answers[HATS_VIEW_TRUSTED].tone != HATS_TONE_GOOD;
     return is_all(result->nodes_verified, result->nodes_total) &&
            (is_unsigned || is_all(result->signatures_valid, result->signatures_total));

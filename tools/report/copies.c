@@ -20,9 +20,10 @@ typedef struct {
     const char *input;
 } sighting;
 
-/* A bundle keeps its id as it grows, so an earlier state of it counts as a copy too. */
+/* A bundle or trail keeps its id as it grows, so an earlier state of it counts as a copy too. */
 void hats_copies_note(hats_copies *copies, const hats_result_view *result) {
-    const hats_bytes identity = result->is_hats_bundle ? result->bundle_id : result->content_hash;
+    const hats_bytes identity =
+        result->is_hats_bundle || result->is_trail ? result->bundle_id : result->content_hash;
     if (identity.size == 0) {
         return;
     }
@@ -75,9 +76,10 @@ json_t *hats_copies_warn(hats_copies *copies, const json_t *warnings) {
         if (memcmp(seen[i].identity, seen[first].identity, sizeof seen->identity) != 0) {
             first = i;
         } else if (!is_bundle_of(seen[i].input, seen[i - 1].input) && found++ < MOST_NAMED) {
-            all = with_warning(
-                all, hats_json_tree_printf("%s and %s are one bundle, so they are not two records",
-                                           seen[first].input, seen[i].input));
+            all = with_warning(all,
+                               hats_json_tree_printf(
+                                   "%s and %s are one bundle or trail, so they are not two records",
+                                   seen[first].input, seen[i].input));
         }
     }
     if (found > MOST_NAMED) {

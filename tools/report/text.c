@@ -4,13 +4,15 @@
 #include "cause.h"
 #include "remarks.h"
 #include "results.h"
+#include "trail_rows.h"
 #include "json/access.h"
 
 #include <inttypes.h>
 
 enum {
     MOST_LISTED = 5,
-    MOST_WARNINGS = 3
+    MOST_WARNINGS = 3,
+    MOST_TRAIL_ROWS = 20
 };
 
 static const char bold[] = "1", faint[] = "2";
@@ -165,10 +167,20 @@ static void put_answers(const page *p, const hats_result_view *result) {
     }
 }
 
+static void put_trail_heading(void *p, const char *heading) {
+    put_heading(p, heading);
+}
+
+static void put_trail_row(void *context, const char *label, hats_bytes value) {
+    const page *p = context;
+    hats_buffer_printf(p->out, "  %-13s ", label);
+    end_line_with(p, value);
+}
+
 static void put_particulars(const page *p, const hats_result_view *result) {
     end_line(p);
     put_row(p, "Evidence", result->evidence);
-    put_row(p, "Bundle", result->bundle_id);
+    put_row(p, result->is_trail ? "Trail id" : "Bundle", result->bundle_id);
     put_row(p, "Tenant", result->tenant_id);
     put_row(p, "Log", result->log);
     put_row(p, "Checked at", result->logical_timestamp);
@@ -230,6 +242,9 @@ void hats_report_text(hats_buffer *out, const json_t *json, const char *input, b
     put_warnings(&p, result.warnings);
     put_omitted(&p, result.omitted);
     put_answers(&p, &result);
+    hats_buffer_append_text(out, result.trail != NULL ? "\n" : "");
+    out->failed |= !hats_trail_rows(&result, MOST_TRAIL_ROWS,
+                                    &(hats_row_visitor){put_trail_heading, put_trail_row, &p});
     put_particulars(&p, &result);
     put_attributes(&p, &result);
     if (hats_added_checks(&result, NULL, NULL) > 0) {

@@ -129,7 +129,7 @@ static void date_the_mark(hats_html_chain *chain, const json_t *first_failure) {
 bool hats_html_chain_read(const hats_result_view *result, hats_html_chain *chain) {
     const int64_t nodes = result->nodes_total;
     const json_t *timeline = result->timeline;
-    if (nodes <= 0 || nodes >= most_nodes || !result->has_chain) {
+    if (nodes <= 0 || nodes >= most_nodes || !result->has_chain || result->is_trail) {
         return false;
     }
     *chain = (hats_html_chain){.nodes = (uint64_t)nodes, .is_broken = result->is_chain_broken};

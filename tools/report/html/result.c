@@ -1,9 +1,12 @@
 /* One result: as a page of its own, or in brief among a batch's problems. */
 #include "parts.h"
 
+#include "tools/report/trail_rows.h"
+
 enum {
     FINDINGS_IN_BRIEF = 3,
-    MOST_STAGES = 64
+    MOST_STAGES = 64,
+    MOST_TRAIL_ROWS = 200
 };
 
 static size_t finding_count(const hats_result_view *result) {
@@ -73,9 +76,9 @@ static void put_particulars(hats_buffer *out, const hats_result_view *result) {
     hats_html_section(out, "evidence", "The evidence");
     hats_buffer_append_text(out, "<dl class=\"facts\">\n");
     hats_html_fact(out, "Kind", result->evidence, false);
-    hats_html_fact(out, "Bundle", result->bundle_id, false);
+    hats_html_fact(out, result->is_trail ? "Trail id" : "Bundle", result->bundle_id, false);
     hats_html_fact(out, "Tenant", result->tenant_id, false);
-    hats_html_fact(out, "Session", result->session_id, false);
+    hats_html_fact(out, result->is_trail ? "Name" : "Session", result->session_id, false);
     hats_html_fact(out, "Created", result->created_at, false);
     hats_html_fact(out, "Log", result->log, false);
     hats_html_fact(out, "Input SHA-256", result->input_sha256, true);
@@ -149,6 +152,31 @@ static void put_reproduction(hats_buffer *out, const hats_summary_view *summary,
     hats_html_section_end(out);
 }
 
+static void put_chain(hats_buffer *out, const hats_result_view *result) {
+    hats_html_section(out, "chain", "The chain over time");
+    if (!hats_html_picture(out, result)) {
+        hats_buffer_append_text(out, "<p>This result has no chain of nodes to draw.</p>\n");
+    }
+    hats_html_section_end(out);
+}
+
+static void put_trail_heading(void *out, const char *heading) {
+    hats_buffer_printf(out, "</dl>\n<h3>%s</h3>\n<dl class=\"facts\">\n", heading);
+}
+
+static void put_trail_row(void *out, const char *label, hats_bytes value) {
+    hats_html_fact(out, label, value, false);
+}
+
+static void put_trail(hats_buffer *out, const hats_result_view *result) {
+    hats_html_section(out, "trail", "What the trail holds");
+    hats_buffer_append_text(out, "<dl class=\"facts\">\n");
+    out->failed |= !hats_trail_rows(result, MOST_TRAIL_ROWS,
+                                    &(hats_row_visitor){put_trail_heading, put_trail_row, out});
+    hats_buffer_append_text(out, "</dl>\n");
+    hats_html_section_end(out);
+}
+
 void hats_html_result_page(hats_buffer *out, const hats_summary_view *summary,
                            const hats_result_view *result) {
     const hats_verdict verdict = result->verdict;
@@ -161,11 +189,11 @@ void hats_html_result_page(hats_buffer *out, const hats_summary_view *summary,
     hats_html_cause(out, result);
     hats_html_run_warnings(out, summary, NULL);
     if (is_judged) {
-        hats_html_section(out, "chain", "The chain over time");
-        if (!hats_html_picture(out, result)) {
-            hats_buffer_append_text(out, "<p>This result has no chain of nodes to draw.</p>\n");
+        if (result->is_trail) {
+            put_trail(out, result);
+        } else {
+            put_chain(out, result);
         }
-        hats_html_section_end(out);
         put_findings(out, result);
         put_added_checks(out, result);
         put_signers(out, result);

@@ -1,0 +1,49 @@
+#include "line_format.h"
+
+#include "base/base64.h"
+#include "base/escape.h"
+#include "base/utf8.h"
+#include "canon/time.h"
+#include "json/build.h"
+#include "json/dump.h"
+
+static hats_bytes without_lf(hats_bytes line) {
+    line.size -= line.size > 0 && line.data[line.size - 1] == '\n';
+    return line;
+}
+
+void hats_line_for_terminal(hats_buffer *out, const hats_trail_line *line) {
+    hats_buffer_append_text(out, line->is_fragment ? "[fragment] " : "");
+    hats_escape_terminal(out, without_lf(line->bytes));
+    hats_buffer_append_byte(out, '\n');
+}
+
+static json_t *string_made(void (*spell)(hats_buffer *, hats_bytes), hats_bytes bytes) {
+    hats_buffer spelt = {0};
+    spell(&spelt, bytes);
+    json_t *string =
+        spelt.failed ? NULL : json_stringn_nocheck(hats_buffer_text(&spelt), spelt.size);
+    hats_buffer_free(&spelt);
+    return string;
+}
+
+void hats_line_as_json(hats_buffer *out, const hats_trail_line *line, hats_bytes source) {
+    const hats_bytes text = without_lf(line->bytes);
+    json_t *object =
+        hats_with_member(json_object(), "time", json_string(hats_time_format(line->time).text));
+    object = hats_with_member(object, "source", string_made(hats_escape_invalid_utf8, source));
+    object = hats_with_member(object, "entry", json_integer((json_int_t)line->entry));
+    object = hats_with_member(object, "text", string_made(hats_escape_invalid_utf8, text));
+    if (!hats_utf8_is_valid(text)) {
+        object = hats_with_member(object, "base64", string_made(hats_base64_append, text));
+    }
+    if (text.size == line->bytes.size) {
+        object = hats_with_member(object, "unfinished", json_true());
+    }
+    if (line->is_fragment) {
+        object = hats_with_member(object, "fragment", json_true());
+    }
+    hats_json_append(out, object, JSON_COMPACT | JSON_ENSURE_ASCII);
+    hats_buffer_append_byte(out, '\n');
+    json_decref(object);
+}

@@ -1,0 +1,29 @@
+/* Reads a file a second time, and gives out no byte but those that had a known SHA-256. */
+#ifndef HATS_SHOW_PINNED_FILE_H
+#define HATS_SHOW_PINNED_FILE_H
+
+#include "base/buffer.h"
+#include "base/source.h"
+#include "crypto/hash.h"
+
+/* Starts as {0}. */
+typedef struct {
+    bool is_open;
+    int fd;
+    hats_buffer path;
+    hats_buffer digests; /* of each block */
+    hats_buffer block;
+    size_t blocks_read;
+    hats_bytes unread; /* of the block */
+} hats_pinned_file;
+
+/* Fails unless the file has this hash. It closes the file that was open before. */
+HATS_MUST_USE bool hats_pinned_open(hats_pinned_file *file, const char *directory, const char *name,
+                                    const uint8_t sha256[HATS_HASH_SIZE], hats_error *error);
+
+/* Reading fails if the file has changed since it was opened. */
+hats_source hats_source_of_pinned(hats_pinned_file *file);
+
+void hats_pinned_close(hats_pinned_file *file);
+
+#endif
