@@ -15,7 +15,7 @@ import uuid
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta, timezone
 
-from hatstest import BUILD, SOURCE
+from hatstest import BUILD, SOURCE, Case
 
 CASES = SOURCE / "tests" / "data" / "trail"
 HOUR = 3600 * 1000
@@ -191,6 +191,10 @@ class Trail:
         size = len(self.leaves) if size is None else size
         return f"{self.origin}\n{size}\n{base64.b64encode(root(self.leaves[:size])).decode()}\n"
 
+    def checkpoint(self, size=None):
+        """A checkpoint whose signature is nobody's, as --checkpoint takes it."""
+        return f"{self.checkpoint_text(size)}\n\u2014 {self.origin} {base64.b64encode(bytes(68)).decode()}\n"
+
     def erase(self, name, key, time, ranges, reason="a request"):
         body = b"HATSERA1" + self.id.bytes + struct.pack("<q", time) + text(reason) + key.key + struct.pack("<I", len(ranges))
         body += b"".join(struct.pack("<QQ", *bounds) for bounds in ranges)
@@ -204,3 +208,17 @@ class Trail:
             "signers": [{"name": self.name, "key_id": self.signer.key_id.hex()}],
             "trails": [{"name": self.name, "signer": self.name, "origin": self.origin, **entry}],
         }
+
+
+class TrailCase(Case):
+    def check(self, trail, *more, **options):
+        """The result of verifying with the first key trusted."""
+        return self.verify("--signer", signer().key_id.hex(), *more, trail.path, **options)
+
+    @staticmethod
+    def period(first_hour, end_hour):
+        return "--since", iso(START + first_hour * HOUR), "--until", iso(START + end_hour * HOUR)
+
+    @staticmethod
+    def pipeline(*extensions):
+        return {"version": 1, "reader": "trail", "checks": ["chain", "signature", "temporal"], "frame": "frame", "extensions": extensions}

@@ -12,6 +12,7 @@
 
 #include <hats/stage.h>
 #include <inttypes.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -221,6 +222,7 @@ int32_t hats_show_main(const hats_arguments *arguments) {
     hats_result *result = NULL;
     hats_problem problem;
     hats_error error;
+    (void)signal(SIGPIPE, SIG_DFL); /* so that `hats show | head` ends quietly, and not with 0 */
     bool ok = hats_session_open(&session, arguments, &error) &&
               ((pipeline = hats_pipeline_load("trail", &problem)) != NULL ||
                hats_error_of_problem(&error, &problem));

@@ -1,0 +1,81 @@
+/* The input is read as a segment, as an erasure, and as the bare index of a chunk. */
+#include "fuzz.h"
+#include "trail/erasure.h"
+#include "trail/leaves.h"
+#include "trail/lines.h"
+#include "trail/segment.h"
+
+#include <stdlib.h>
+
+static bool count_bytes(void *total, const hats_trail_line *line, hats_error *error) {
+    (void)error;
+    *(size_t *)total += line->bytes.size;
+    return true;
+}
+
+static bool take_chunk(const hats_chunk *chunk, hats_line_joiner *joiner, hats_range *tree) {
+    hats_chunk_place hashed = {0}, joined = {0};
+    hats_trail_entry entry;
+    hats_error error;
+    hats_chunk_hash(chunk, hats_cpu_at_most(HATS_CPU_AVX512), &hashed, UINT64_MAX, tree);
+    bool ok = tree->end == chunk->first + chunk->count && hashed.text == chunk->text_size;
+    while (ok && hats_chunk_next(chunk, &joined, &entry)) {
+        ok = hats_lines_take(joiner, &entry, &error);
+    }
+    return ok;
+}
+
+/* Whatever the chunks' text holds must come out as lines, once. */
+static void read_as_segment(hats_bytes file) {
+    static hats_segment_reader reader;
+    static hats_chunk_room room;
+    const hats_scope everything = {.since = INT64_MIN, .until = INT64_MAX};
+    size_t stored = 0, shown = 0;
+    hats_trail_sources sources = {0};
+    hats_line_joiner joiner = {.scope = &everything,
+                               .sources = &sources,
+                               .visit = count_bytes,
+                               .context = &shown,
+                               .longest = SIZE_MAX};
+    hats_range tree;
+    hats_error error;
+    bool has_chunk = true;
+    bool ok = hats_segment_open(&reader, hats_source_of_bytes(&file), 1, &sources, &error) &&
+              (!reader.has_head ||
+               hats_range_load(&tree, 0, reader.head.statement.first, reader.head.frontier));
+    while (ok && (ok = hats_segment_next(&reader, &room, &has_chunk, &error)) && has_chunk &&
+           hats_chunk_unpack_text(&room) == NULL) {
+        stored += room.chunk.text_size;
+        ok = take_chunk(&room.chunk, &joiner, &tree);
+    }
+    if (!ok || !hats_lines_flush(&joiner, &error) || shown != stored) {
+        abort();
+    }
+    hats_lines_free(&joiner);
+    hats_sources_free(&sources);
+}
+
+static void read_as_index(hats_bytes index) {
+    hats_chunk chunk = {0};
+    hats_chunk_place place = {0};
+    hats_trail_entry entry;
+    if (hats_chunk_parse(index, &chunk) != NULL) {
+        return;
+    }
+    while (hats_chunk_next(&chunk, &place, &entry)) {
+    }
+    if (place.text != chunk.text_size || chunk.extras + place.extras != index.data + index.size) {
+        abort();
+    }
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    const hats_bytes input = {data, size};
+    hats_erasure erasure;
+    read_as_segment(input);
+    read_as_index(input);
+    if (hats_erasure_parse(input, &erasure) == NULL && hats_erasure_reach(&erasure, size) < size) {
+        abort();
+    }
+    return 0;
+}
