@@ -62,8 +62,8 @@ static void list_sources(const trail_reader *self, listing *list, uint64_t *line
 static void list_gaps(const trail_reader *self, listing *list) {
     for (size_t i = self->begin + 1; i < self->end; i++) {
         const trail_file *before = &self->files[i - 1], *after = &self->files[i];
-        if (before->is_readable && after->is_readable && before->closed < after->opened &&
-            list->total++ < MOST_LISTED) {
+        if (before->is_readable && after->is_readable && before->number + 1 == after->number &&
+            before->closed < after->opened && list->total++ < MOST_LISTED) {
             const hats_member members[] = {{"since", hats_make_time(before->closed)},
                                            {"until", hats_make_time(after->opened)}};
             add_row(list, members, HATS_COUNT(members));

@@ -36,7 +36,9 @@ static hats_rc report_link(hats_stage *stage, const hats_chain *before, const ha
     return mismatch(
         stage, node, "PREDECESSOR_MISMATCH", "predecessor_hash", hats_hex32(before->head).text,
         hats_hex32(stated).text,
-        before->node_count == 0
+        hats_is_trail(stage)
+            ? "The segment does not follow the one before it: one is missing, or was replaced."
+        : before->node_count == 0
             ? "The first node follows another: the start of the chain is missing."
             : "The node does not follow the one before it: one was removed, moved or altered.");
 }
@@ -60,9 +62,10 @@ static hats_rc check_node(hats_stage *stage, hats_chain *chain, const hats_recor
     const hats_chain before = *chain;
     const hats_chain_faults faults = hats_chain_add(chain, &body, stated->as.bytes);
     if (faults.is_misplaced) {
-        HATS_TRY(report_count(
-            stage, &before, node, "NODE_INDEX_MISMATCH", "node_index",
-            "The node is not in the place that its index says: one was removed, added or moved."));
+        HATS_TRY(report_count(stage, &before, node, "NODE_INDEX_MISMATCH", "node_index",
+                              hats_is_trail(stage) ? "A segment before this one is missing."
+                                                   : "The node is not in the place that its index "
+                                                     "says: one was removed, added or moved."));
     }
     if (faults.is_unlinked) {
         HATS_TRY(report_link(stage, &before, node, body.predecessor_hash));

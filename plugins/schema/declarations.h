@@ -7,7 +7,7 @@
 static const hats_code hats_schema_codes[] = {
     {"SCHEMA_INVALID",
      "A node is not an object, or one of its members is missing or is not spelt as its kind must "
-     "be. "
+     "be. In a trail, the head of a segment is malformed. "
      "Such a node has no hash, so the link of the next node fails too.",
      "Look at the member and line that the finding names, and get the bundle as it was produced."},
     {"UNSIGNED_FIELD",

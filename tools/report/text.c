@@ -177,8 +177,18 @@ static void put_trail_row(void *context, const char *label, hats_bytes value) {
     end_line_with(p, value);
 }
 
-static void put_particulars(const page *p, const hats_result_view *result) {
+static void put_trail(page *p, const hats_result_view *result) {
     end_line(p);
+    p->out->failed |= !hats_trail_rows(result, MOST_TRAIL_ROWS,
+                                       &(hats_row_visitor){put_trail_heading, put_trail_row, p});
+}
+
+static void put_particulars(const page *p, const hats_result_view *result) {
+    if (result->trail != NULL) {
+        put_heading(p, "Particulars");
+    } else {
+        end_line(p);
+    }
     put_row(p, "Evidence", result->evidence);
     put_row(p, result->is_trail ? "Trail id" : "Bundle", result->bundle_id);
     put_row(p, "Tenant", result->tenant_id);
@@ -242,9 +252,9 @@ void hats_report_text(hats_buffer *out, const json_t *json, const char *input, b
     put_warnings(&p, result.warnings);
     put_omitted(&p, result.omitted);
     put_answers(&p, &result);
-    hats_buffer_append_text(out, result.trail != NULL ? "\n" : "");
-    out->failed |= !hats_trail_rows(&result, MOST_TRAIL_ROWS,
-                                    &(hats_row_visitor){put_trail_heading, put_trail_row, &p});
+    if (result.trail != NULL) {
+        put_trail(&p, &result);
+    }
     put_particulars(&p, &result);
     put_attributes(&p, &result);
     if (hats_added_checks(&result, NULL, NULL) > 0) {

@@ -4,6 +4,7 @@
 #include "tools/batch/command_settings.h"
 #include "tools/batch/command_workers.h"
 #include "tools/report/command_show.h"
+#include "trail/names.h"
 
 static int32_t verify_into_journal(const hats_session *session) {
     hats_error error;
@@ -15,6 +16,16 @@ static int32_t verify_into_journal(const hats_session *session) {
     const int32_t exit_code = hats_show_result(session->arguments, result);
     json_decref(result);
     return exit_code;
+}
+
+/* Such a file unpacks to its lines, so the error is about those. */
+static void advise_on_segment(const char *path) {
+    const char *slash = strrchr(path, '/');
+    uint64_t number = 0;
+    if (hats_trail_file_number(slash != NULL ? slash + 1 : path, HATS_SEGMENT_SUFFIX, &number)) {
+        hats_note("this is one segment of a trail; name its directory, and choose a period with "
+                  "--since and --until");
+    }
 }
 
 /* The result is about that input alone, so what the plan found beside it goes to standard error. */
@@ -65,6 +76,9 @@ static int32_t verify(const hats_arguments *arguments) {
         exit_code = verify_many(&session, &plan);
     } else {
         exit_code = verify_one(&session, &plan);
+        if (exit_code == HATS_EXIT_ERROR) {
+            advise_on_segment(hats_session_operand(&session));
+        }
     }
     hats_plan_free(&plan);
     hats_session_close(&session);
@@ -74,13 +88,14 @@ static int32_t verify(const hats_arguments *arguments) {
 const hats_command hats_command_verify = {
     .name = "verify",
     .summary = "Say whether evidence is intact, complete and from a signer that you trust",
-    .operands = "[BUNDLE...]",
+    .operands = "[EVIDENCE...]",
     .max_operands = HATS_ANY_NUMBER,
     .description =
-        "BUNDLE is a HATS bundle, or evidence of H33 or Matrix; its kind is recognised, and gzip "
-        "and Zstandard are unpacked. A log stands for the bundle beside it, and is compared with "
-        "it. A directory stands for the bundles beneath it. With none, a "
-        "piped standard input is read. Without --at, the logical timestamp is the present.\n\n"
+        "EVIDENCE is a trail's directory, a HATS bundle, or evidence of H33 or Matrix; its kind is "
+        "recognised, and gzip and Zstandard are unpacked. A log stands for the bundle beside it, "
+        "and is compared with it. Any other directory stands for the evidence beneath it. With "
+        "none, a piped standard input is read. Without --at, the logical timestamp is the "
+        "present.\n\n"
         "Exit codes: 0 VERIFIED; 1 FAILED or CHAIN_BREAK; 2 ERROR; 3 PARTIAL, which is not a pass; "
         "4 when the verifier is at fault. Many bundles give the worst, in the order 4, 1, 2, 3, 0.",
     .flags =
@@ -90,12 +105,13 @@ const hats_command hats_command_verify = {
             {.name = "series", .help = "the bundles, in any order, must form one unbroken series"},
             {.name = "journal",
              .value_name = "DIR",
-             .help = "record the run in this journal, and hold the bundle to what it has seen"},
+             .help = "record the run in this journal, and hold the evidence to what it has seen"},
             {.more = hats_run_flags},
             {0},
         },
     .examples =
         (const char *const[]){
+            "hats verify --key web1.pub.json --since 2026-05-01 --until 2026-06-01 trail",
             "hats verify --key acme.pub.json bundle.json",
             "hats verify --trust trust.yaml --at 2026-05-15T14:30:00Z --format json bundle.json",
             "hats verify --key acme.pub.json agent.log",

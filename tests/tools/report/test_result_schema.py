@@ -33,6 +33,11 @@ class ResultSchema(schemas.Case):
         self.assertEqual(self.undescribed(kind, value), set())
         return value
 
+    def test_results_of_trails(self):
+        for name in ("erased", "erased-by-recorder", "loss", "long-gap", "head-cut"):
+            result = self.fits(self.verify("--trust", "trust/plain.yaml", "--source", "*", f"trails/{name}", cwd=SOURCE / "tests/data/trail"))
+            self.assertEqual(self.undescribed("trail", result["trail"]), set())
+
     def results_of_bundles(self):
         for case in CASES:
             yield json.loads(self.hats("verify", "--format", "json", *case["args"], cwd=CONFORMANCE).stdout)
