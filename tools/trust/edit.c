@@ -1,311 +1,224 @@
 #include "edit.h"
 
+#include "places.h"
+#include "writer.h"
+
 #include "base/hex.h"
 #include "canon/time.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 
-/* ---- Places in the text, which ends with a NUL and holds no other ---- */
+/* ---- What a text says, to show that an edit changed just what was meant ---- */
 
-static const char *line_after(const char *at) {
-    at += strcspn(at, "\r\n");
-    return at + (at[0] == '\r' && at[1] == '\n' ? 2 : at[0] != '\0');
-}
-
-static const char *line_start(const hats_trust_text *file, uint64_t line) {
-    const char *at = hats_buffer_text(&file->text);
-    while (line-- > 1) {
-        at = line_after(at);
+/* Scalars become text, and a blank an empty list. `*twin` is set to what `wanted` became. */
+static json_t *as_json(const hats_yaml *node, const hats_yaml *wanted, json_t **twin) {
+    const bool is_map = node->type == HATS_YAML_MAP;
+    json_t *value = is_map ? json_object() : NULL;
+    if (!is_map) {
+        value =
+            node->type == HATS_YAML_LIST || node->is_blank ? json_array() : json_string(node->text);
     }
-    return at;
-}
-
-static const char *place_of(const hats_trust_text *file, const hats_yaml *node) {
-    const char *at = line_start(file, node->line);
-    for (uint64_t column = 1; column < node->column && *at != '\0'; column++) {
-        do {
-            at++;
-        } while (((uint8_t)*at & 0xc0) == 0x80);
-    }
-    return at;
-}
-
-/* From a place before a list or map in brackets, to the last character of what is within it, or
- * else to its opening bracket. */
-static const char *last_in_brackets(const char *at) {
-    const char *last = at;
-    for (size_t depth = 0; *at != '\0'; at++) {
-        if (strchr(" \t\r\n", *at) != NULL) {
-            at += at[1] == '#' ? strcspn(at + 1, "\r\n") : 0;
-            continue;
-        }
-        if ((*at == ']' || *at == '}') && --depth == 0) {
-            break;
-        }
-        depth += *at == '[' || *at == '{';
-        if ((*at == '"' || *at == '\'') && depth > 0 && strchr("[{:,'", *last) != NULL) {
-            for (const char quote = *at++; *at != quote && at[0] != '\0' && at[1] != '\0';) {
-                at += quote == '"' && *at == '\\' && at[2] != '\0' ? 2 : 1;
-            }
-        }
-        last = at;
-    }
-    return last;
-}
-
-/* ---- Writing an entry ---- */
-
-static bool is_plain(const char *text) {
-    static const char *const words[] = {"true", "false", "yes", "no", "on", "off", "null"};
-    for (size_t i = 0; i < HATS_COUNT(words); i++) {
-        if (hats_bytes_is_any_case(hats_bytes_of(text), words[i])) {
-            return false;
+    for (size_t i = 0; value != NULL && i < node->count; i++) {
+        json_t *child = as_json(&node->children[i], wanted, twin);
+        if ((is_map ? json_object_set_new(value, node->children[i].key, child)
+                    : json_array_append_new(value, child)) != 0) {
+            json_decref(value);
+            value = NULL;
         }
     }
-    static const char safe[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_.";
-    return text[0] != '-' && text[strspn(text, safe)] == '\0';
+    *twin = node == wanted ? value : *twin;
+    return value;
 }
 
-/* In brackets everything is quoted, so that a file in JSON stays so. */
-typedef struct {
-    hats_buffer text;
-    bool is_flow;
-    const char *line_end;
-    int indent;
-    bool has_member;
-} entry_writer;
-
-static void write_text(entry_writer *out, const char *text) {
-    if (!out->is_flow && is_plain(text)) {
-        hats_buffer_append_text(&out->text, text);
-        return;
-    }
-    hats_buffer_append_byte(&out->text, '"');
-    for (; *text != '\0'; text++) {
-        hats_buffer_printf(&out->text, "%s%c", *text == '"' || *text == '\\' ? "\\" : "", *text);
-    }
-    hats_buffer_append_byte(&out->text, '"');
+static bool says_scalar(const hats_yaml *node, const json_t *value) {
+    char number[24];
+    snprintf(number, sizeof number, "%" JSON_INTEGER_FORMAT, json_integer_value(value));
+    const char *spelt = json_is_true(value) ? "true" : number;
+    return node->type == HATS_YAML_SCALAR &&
+           strcmp(node->text, json_is_string(value) ? json_string_value(value) : spelt) == 0;
 }
 
-static void write_key(entry_writer *out, const char *key) {
-    if (out->has_member) {
-        hats_buffer_printf(&out->text, "%s%*s", out->is_flow ? ", " : out->line_end,
-                           out->is_flow ? 0 : out->indent, "");
+static bool says(const hats_yaml *node, const json_t *value) {
+    const bool is_map = json_is_object(value);
+    if (!is_map && !json_is_array(value)) {
+        return value != NULL && says_scalar(node, value);
     }
-    out->has_member = true;
-    write_text(out, key);
-    hats_buffer_append_text(&out->text, ": ");
-}
-
-static void write_time(entry_writer *out, int64_t time) {
-    const char *quote = out->is_flow ? "\"" : "";
-    hats_buffer_printf(&out->text, "%s%s%s", quote, hats_time_format(time).text, quote);
-}
-
-static void write_entry(entry_writer *out, const hats_trust_entry *entry) {
-    write_key(out, "name");
-    write_text(out, entry->name);
-    write_key(out, "key_id");
-    write_text(out, hats_hex32(entry->key_id).text);
-    if (entry->not_before != INT64_MIN) {
-        write_key(out, "not_before");
-        write_time(out, entry->not_before);
-    }
-    if (entry->not_after != INT64_MAX) {
-        write_key(out, "not_after");
-        write_time(out, entry->not_after);
-    }
-    if (entry->limits_tenants) {
-        write_key(out, "tenants");
-        for (size_t i = 0; i < entry->tenant_count; i++) {
-            hats_buffer_append_text(&out->text, i == 0 ? "[" : ", ");
-            write_text(out, entry->tenants[i]);
-        }
-        hats_buffer_append_byte(&out->text, ']');
-    }
-    if (entry->allow_unsealed) {
-        write_key(out, "allow_unsealed");
-        hats_buffer_append_text(&out->text, "true");
-    }
-}
-
-/* ---- Making a change ---- */
-
-static bool same_entry(const hats_trust_entry *a, const hats_trust_entry *b) {
-    bool same = b != NULL && strcmp(a->name, b->name) == 0 && a->not_before == b->not_before &&
-                a->not_after == b->not_after && a->revoked_at == b->revoked_at &&
-                a->limits_tenants == b->limits_tenants && a->tenant_count == b->tenant_count &&
-                a->allow_unsealed == b->allow_unsealed;
-    for (size_t i = 0; same && i < a->tenant_count; i++) {
-        same = strcmp(a->tenants[i], b->tenants[i]) == 0;
+    bool same =
+        is_map ? node->type == HATS_YAML_MAP : node->type == HATS_YAML_LIST || node->is_blank;
+    same = same && node->count == (is_map ? json_object_size(value) : json_array_size(value));
+    for (size_t i = 0; same && i < node->count; i++) {
+        const hats_yaml *child = &node->children[i];
+        same = says(child, is_map ? json_object_get(value, child->key) : json_array_get(value, i));
     }
     return same;
 }
 
-static bool lists_exactly(const hats_trust *after, const hats_trust *expected,
-                          const hats_trust_entry *added) {
-    bool ok = after->count == expected->count + (added != NULL) &&
-              (added == NULL || same_entry(added, hats_trust_find(after, added->key_id)));
-    for (size_t i = 0; ok && i < expected->count; i++) {
-        const hats_trust_entry *entry = &expected->entries[i];
-        ok = same_entry(entry, hats_trust_find(after, entry->key_id));
+/* ---- An edit ---- */
+
+/* It goes through the old text from start to end. */
+typedef struct {
+    hats_trust_text *file;
+    const char *old;
+    const char *rest; /* of the old text, which has not been copied yet */
+    hats_yaml_writer out;
+    json_t *expected; /* what the new text must say */
+    json_t *twin;     /* the part of that which is to change */
+} edit;
+
+static edit begin(hats_trust_text *file, const hats_yaml *changed) {
+    const char *old = hats_buffer_text(&file->text);
+    edit e = {.file = file, .old = old, .rest = old, .out.line_end = file->line_end};
+    if (file->trust.root == NULL) {
+        e.expected = e.twin = json_object();
+    } else {
+        e.expected = as_json(file->trust.root, changed, &e.twin);
     }
+    e.twin = e.expected != NULL ? e.twin : NULL;
+    return e;
+}
+
+static void copy_up_to(edit *e, const char *place) {
+    hats_buffer_append(&e->out.text, e->rest, place > e->rest ? (size_t)(place - e->rest) : 0);
+    e->rest = place;
+}
+
+static bool check_and_load(hats_trust_text *file, const json_t *expected, hats_error *error) {
+    const hats_bytes text = hats_buffer_bytes(&file->text);
+    const hats_yaml *root = hats_yaml_parse(text, &file->arena, error);
+    if (root == NULL && error->is_fault) {
+        return false;
+    }
+    if (root == NULL || !says(root, expected)) {
+        return hats_fail(error, "its size or layout does not allow this change to be made safely, "
+                                "so it was left alone; edit it by hand");
+    }
+    const bool ok = hats_trust_parse(text, &file->arena, &file->trust, error);
+    error->line = error->column = 0; /* which would be those of a text that is never saved */
     return ok;
 }
 
-/* Takes over `text`, which must list the entries of `expected`, and `added` unless that is NULL. */
-static bool replace_text(hats_trust_text *file, hats_buffer text, hats_trust expected,
-                         const hats_trust_entry *added, hats_error *error) {
-    hats_buffer_free(&file->text);
-    file->text = text;
-    if (text.failed) {
-        return hats_out_of_memory(error);
+static bool finish(edit *e, bool has_memory, hats_error *error) {
+    hats_buffer_append_text(&e->out.text, e->rest);
+    hats_buffer_free(&e->file->text);
+    e->file->text = e->out.text;
+    const bool ok = has_memory && !e->out.text.failed ? check_and_load(e->file, e->expected, error)
+                                                      : hats_out_of_memory(error);
+    json_decref(e->expected);
+    return ok;
+}
+
+static void go_to_end_in_brackets(edit *e, const hats_yaml *node) {
+    const char *last = hats_last_in_brackets(e->old, node);
+    copy_up_to(e, last + 1);
+    if (node->count > 0) {
+        hats_buffer_append_text(&e->out.text, *last == ',' ? " " : ", ");
     }
-    if (hats_trust_parse(hats_buffer_bytes(&text), &file->arena, &file->trust, error)) {
-        if (lists_exactly(&file->trust, &expected, added)) {
-            return true;
-        }
-    } else if (error->is_fault) {
-        return false;
+}
+
+static void write_new_item(edit *e, const hats_yaml *list, json_t *item) {
+    e->out.is_flow = list->is_flow;
+    if (list->is_flow) {
+        go_to_end_in_brackets(e, list);
+        hats_write_item(&e->out, item, 0);
+        return;
     }
-    return hats_fail(error, "its size or layout does not allow this change to be made safely, so "
-                            "it was left alone; edit it by hand");
-}
-
-/* Appends the old text from `from` up to `to`, then what `out` holds, which it frees. */
-static void splice(hats_buffer *text, const char *from, const char *to, entry_writer *out) {
-    hats_buffer_append(text, from, to > from ? (size_t)(to - from) : 0);
-    hats_buffer_append(text, out->text.data, out->text.size);
-    text->failed = text->failed || out->text.failed;
-    hats_buffer_free(&out->text);
-}
-
-static bool insert(hats_trust_text *file, const char *at, entry_writer *out,
-                   const hats_trust_entry *added, hats_error *error) {
-    hats_buffer text = {0};
-    splice(&text, hats_buffer_text(&file->text), at, out);
-    hats_buffer_append_text(&text, at);
-    return replace_text(file, text, file->trust, added, error);
-}
-
-static bool add_in_brackets(hats_trust_text *file, const hats_trust_entry *entry,
-                            hats_error *error) {
-    entry_writer out = {.is_flow = true};
-    const char *last = last_in_brackets(place_of(file, file->trust.signers));
-    hats_buffer_append_text(&out.text, *last == '[' ? "{" : *last == ',' ? " {" : ", {");
-    write_entry(&out, entry);
-    hats_buffer_append_byte(&out.text, '}');
-    return insert(file, last + 1, &out, entry, error);
-}
-
-/* The end of the line `line`, or of the comments below it that are indented beyond `indent`. */
-static const char *end_with_comments(const hats_trust_text *file, uint64_t line, size_t indent) {
-    const char *at = line_start(file, line);
-    for (const char *next = line_after(at);
-         strspn(next, " ") > indent && next[strspn(next, " ")] == '#'; next = line_after(next)) {
-        at = next;
-    }
-    return at + strcspn(at, "\r\n");
-}
-
-static size_t dash_indent(const hats_trust_text *file, const hats_yaml *item) {
-    uint64_t line = item->line;
-    const char *at = line_start(file, line);
-    while (at[strspn(at, " ")] != '-' && line > 1) {
-        at = line_start(file, --line);
-    }
-    return strspn(at, " ");
-}
-
-bool hats_trust_text_add(hats_trust_text *file, const hats_trust_entry *entry, hats_error *error) {
-    const hats_yaml *list = file->trust.signers;
-    if (list != NULL && list->is_flow) {
-        return add_in_brackets(file, entry, error);
-    }
-    entry_writer out = {.line_end = file->line_end};
-    const char *start = hats_buffer_text(&file->text);
-    const char *at = start + file->text.size;
-    size_t dash = list != NULL ? (size_t)list->column + 1 : 2;
+    size_t dash = (size_t)list->column + 1;
     size_t indent = dash + 2;
-    if (list == NULL) {
-        const bool is_mid_line = at > start && at[-1] != '\n' && at[-1] != '\r';
-        hats_buffer_printf(&out.text, "%ssigners:", is_mid_line ? file->line_end : "");
-    } else if (list->count == 0) {
-        at = end_with_comments(file, list->line, 0);
+    if (list->count == 0) {
+        copy_up_to(e, hats_end_with_comments(e->old, list->line, (size_t)list->column - 1));
     } else {
         const hats_yaml *last = &list->children[list->count - 1];
-        dash = dash_indent(file, last);
+        dash = hats_dash_indent(e->old, last);
         indent = last->column > dash + 2 ? (size_t)last->column - 1 : dash + 2;
-        at = end_with_comments(file, last->end_line, dash);
+        copy_up_to(e, hats_end_with_comments(e->old, last->end_line, dash));
     }
-    out.indent = (int)indent;
-    hats_buffer_printf(&out.text, "%s%*s%-*s", file->line_end, (int)dash, "", (int)(indent - dash),
-                       "-");
-    write_entry(&out, entry);
-    hats_buffer_append_text(&out.text, list == NULL ? file->line_end : "");
-    return insert(file, at, &out, entry, error);
+    hats_write_new_line(&e->out, dash);
+    hats_buffer_printf(&e->out.text, "%-*s", (int)(indent - dash), "-");
+    hats_write_item(&e->out, item, indent);
 }
 
-/* Appends the old text from `rest` to the entry's revoked_at, and that. Returns what is left. */
-static const char *write_revocation(const hats_trust_text *file, const hats_trust_entry *entry,
-                                    const char *rest, hats_buffer *text) {
-    const hats_yaml *map = entry->source;
-    const hats_yaml *id = hats_yaml_get(map, "key_id");
-    const hats_yaml *old = hats_yaml_get(map, "revoked_at");
-    entry_writer out = {.is_flow = map->is_flow,
-                        .line_end = file->line_end,
-                        .indent = (int)id->column - 1,
-                        .has_member = true};
-    const char *from = NULL;
-    const char *to = NULL;
+/* For a file that has only comments. */
+static void write_first_member(edit *e, const char *key, json_t *value) {
+    const char *end = e->old + e->file->text.size;
+    copy_up_to(e, end);
+    if (end > e->old && end[-1] != '\n' && end[-1] != '\r') {
+        hats_write_new_line(&e->out, 0);
+    }
+    hats_write_member(&e->out, key, value, 0);
+    hats_write_new_line(&e->out, 0);
+}
+
+static void write_member(edit *e, const hats_yaml *map, const char *key, json_t *value) {
+    const hats_yaml *old = hats_yaml_get(map, key);
+    e->out.is_flow = map->is_flow;
     if (old != NULL) {
-        from = place_of(file, old);
-        from += strcspn(from, ":");
-        from += strspn(from, ": \t\r\n");
-        for (to = from + strcspn(from, map->is_flow ? "#,}\r\n" : "#\r\n");
-             to[-1] == ' ' || to[-1] == '\t';) {
-            to--;
-        }
+        const hats_text_span span = hats_span_of_value(e->old, map, old);
+        copy_up_to(e, span.from);
+        e->rest = span.to;
+        hats_write_scalar(&e->out, value);
     } else if (map->is_flow) {
-        const char *last = last_in_brackets(place_of(file, map));
-        from = to = last + 1;
-        out.has_member = *last != ',';
-        write_key(&out, "revoked_at");
+        go_to_end_in_brackets(e, map);
+        hats_write_member(&e->out, key, value, 0);
     } else {
-        from = to = end_with_comments(file, map->end_line, dash_indent(file, map));
-        write_key(&out, "revoked_at");
+        const size_t indent = (size_t)map->children[0].column - 1;
+        copy_up_to(e, hats_end_with_comments(e->old, map->end_line, indent > 0 ? indent - 1 : 0));
+        hats_write_new_line(&e->out, indent);
+        hats_write_member(&e->out, key, value, indent);
     }
-    write_time(&out, entry->revoked_at);
-    splice(text, rest, from, &out);
-    return to;
 }
 
-static int by_place(const void *left, const void *right) {
-    const hats_yaml *a = ((const hats_trust_entry *)left)->source;
-    const hats_yaml *b = ((const hats_trust_entry *)right)->source;
-    return (a > b) - (a < b); /* they are items of one array */
+bool hats_trust_text_set(hats_trust_text *file, const hats_yaml *map, const char *key,
+                         json_t *value, hats_error *error) {
+    edit e = begin(file, map);
+    const bool has_memory = json_object_set_new(e.twin, key, value) == 0;
+    if (has_memory && map == NULL) {
+        write_first_member(&e, key, value);
+    } else if (has_memory) {
+        write_member(&e, map, key, value);
+    }
+    return finish(&e, has_memory, error);
+}
+
+bool hats_trust_text_append(hats_trust_text *file, const hats_yaml *map, const char *key,
+                            json_t *item, hats_error *error) {
+    const hats_yaml *list = map != NULL ? hats_yaml_get(map, key) : NULL;
+    if (list == NULL) {
+        return hats_trust_text_set(file, map, key, json_pack("[o]", item), error);
+    }
+    edit e = begin(file, list);
+    const bool has_memory = json_array_append_new(e.twin, item) == 0;
+    if (has_memory) {
+        write_new_item(&e, list, item);
+    }
+    return finish(&e, has_memory, error);
 }
 
 bool hats_trust_text_revoke(hats_trust_text *file, hats_trust_choice *is_chosen,
                             const void *context, int64_t time, hats_error *error) {
-    hats_trust expected = file->trust;
-    hats_trust_entry *entries = hats_arena_array(&file->arena, expected.count, sizeof *entries);
-    if (entries == NULL) {
-        return hats_out_of_memory(error);
-    }
-    for (size_t i = 0; i < expected.count; i++) {
-        entries[i] = expected.entries[i];
-    }
-    qsort(entries, expected.count, sizeof *entries, by_place);
-    expected.entries = entries;
-    hats_buffer text = {0};
-    const char *rest = hats_buffer_text(&file->text);
-    for (size_t i = 0; i < expected.count; i++) {
-        if (is_chosen(context, &entries[i]) && time < entries[i].revoked_at) {
-            entries[i].revoked_at = time;
-            rest = write_revocation(file, &entries[i], rest, &text);
+    const hats_trust *trust = &file->trust;
+    edit e = begin(file, trust->signers);
+    json_t *value = json_string(hats_time_format(time).text);
+    bool has_memory = true;
+    for (size_t i = 0; has_memory && i < trust->count; i++) {
+        const hats_trust_entry *entry = hats_trust_entry_at(trust, i);
+        if (!is_chosen(context, entry) || time >= entry->revoked_at) {
+            continue;
+        }
+        has_memory = json_object_set(json_array_get(e.twin, i), "revoked_at", value) == 0;
+        if (has_memory) {
+            write_member(&e, entry->source, "revoked_at", value);
         }
     }
-    hats_buffer_append_text(&text, rest);
-    return replace_text(file, text, expected, NULL, error);
+    json_decref(value);
+    return finish(&e, has_memory, error);
+}
+
+const hats_trust_entry *hats_trust_entry_at(const hats_trust *trust, size_t place) {
+    const hats_yaml *spelt = hats_yaml_get(&trust->signers->children[place], "key_id");
+    uint8_t id[HATS_HASH_SIZE];
+    if (!hats_hex_decode(hats_bytes_of(spelt->text), id, sizeof id)) {
+        abort(); /* the parser has read it */
+    }
+    return hats_trust_find(trust, id);
 }
