@@ -13,6 +13,11 @@ class Tooling(Case):
         output = self.run_program(sys.executable, SOURCE / "bench" / "fleet" / "run.py", "--quick", exit=0).stdout
         self.assertRegex(output, r"(?s)speed per node.*peak memory, html")
 
+    def test_the_benchmark_of_trails_runs(self):
+        self.need_feature("RECORD")
+        output = self.run_program(sys.executable, SOURCE / "bench" / "trail" / "run.py", "--quick", exit=0).stdout
+        self.assertRegex(output, r"(?s)zstd -3.*two cores.*peak memory.*gzip.*one hour")
+
     def test_a_wrong_include_is_caught(self):
         check = [sys.executable, SOURCE / "scripts" / "check-includes", self.dir]
         self.write("host/run/run.h", "")

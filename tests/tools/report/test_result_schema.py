@@ -33,10 +33,11 @@ class ResultSchema(schemas.Case):
         self.assertEqual(self.undescribed(kind, value), set())
         return value
 
-    def test_results_of_trails(self):
+    def results_of_trails(self):
         for name in ("erased", "erased-by-recorder", "loss", "long-gap", "head-cut"):
             result = self.fits(self.verify("--trust", "trust/plain.yaml", "--source", "*", f"trails/{name}", cwd=SOURCE / "tests/data/trail"))
             self.assertEqual(self.undescribed("trail", result["trail"]), set())
+            yield result
 
     def results_of_bundles(self):
         for case in CASES:
@@ -91,7 +92,7 @@ class ResultSchema(schemas.Case):
     def test_every_kind_of_result_fits(self):
         self.need_feature("H33", "ISOLATION", "JOURNAL", "MATRIX", "RULES")
         results = [*self.results_of_bundles(), *self.results_of_other_stages(), *self.results_of_h33(),
-                   *self.results_of_matrix(), *self.errors()]
+                   *self.results_of_matrix(), *self.results_of_trails(), *self.errors()]
         for result in results:
             self.fits(result)
             alone = {name: value for name, value in result.items() if name != "input"}
