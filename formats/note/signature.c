@@ -85,3 +85,14 @@ bool hats_note_sign(hats_buffer *out, hats_bytes text, const hats_note_key *key,
     hats_buffer_append_byte(out, '\n');
     return !out->failed || hats_out_of_memory(error);
 }
+
+bool hats_note_checkpoint_sign(hats_buffer *out, const hats_note_checkpoint *checkpoint,
+                               const hats_note_key *key, const hats_ed25519_key *secret,
+                               hats_error *error) {
+    const size_t start = out->size;
+    hats_note_checkpoint_append(out, checkpoint);
+    hats_buffer_append_byte(out, '\n');
+    return (!out->failed || hats_out_of_memory(error)) &&
+           hats_note_sign(out, (hats_bytes){out->data + start, out->size - start - 1}, key, secret,
+                          0, error);
+}

@@ -3,6 +3,7 @@
 #ifndef HATS_NOTE_SIGNATURE_H
 #define HATS_NOTE_SIGNATURE_H
 
+#include "note/checkpoint.h"
 #include "note/key.h"
 
 typedef enum {
@@ -26,5 +27,11 @@ HATS_MUST_USE bool hats_note_verify(const hats_signed_note *note, const hats_not
  * `key`. Only a witness's key uses `time`. */
 HATS_MUST_USE bool hats_note_sign(hats_buffer *out, hats_bytes text, const hats_note_key *key,
                                   const hats_ed25519_key *secret, uint64_t time, hats_error *error);
+
+/* Appends the checkpoint as a whole note, signed by its log. */
+HATS_MUST_USE bool hats_note_checkpoint_sign(hats_buffer *out,
+                                             const hats_note_checkpoint *checkpoint,
+                                             const hats_note_key *key,
+                                             const hats_ed25519_key *secret, hats_error *error);
 
 #endif

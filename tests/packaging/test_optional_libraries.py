@@ -8,7 +8,7 @@ from installed import Installed
 
 USERS = {"libxml2": ["JUNIT", "VENDOR"], "libarchive": ["MATRIX", "VENDOR"], "libsqlite3": ["JOURNAL"],
          "librocksdb": ["MATRIX"], "libseccomp": ["ISOLATION"], "libmicrohttpd": ["WITNESS"],
-         "libcurl": ["WITNESS"]}
+         "libcurl": ["ANCHOR", "WITNESS"]}
 
 
 class OptionalLibraries(Installed):

@@ -3,6 +3,7 @@
 import re
 
 SIGNS = {
+    "ANCHOR": r"hats (stamp|trail anchor)\b",
     "H33": r"(?i)h33",
     "ISOLATION": r"hats plugin new|stage-(cpp|rust)",
     "JOURNAL": r"hats (journal|receipt)\b|--journal",

@@ -18,7 +18,7 @@ SANITIZED = bool(os.environ.get("HATS_SANITIZE"))
 OPENSSL_HAS_PQ = os.environ.get("HATS_OPENSSL_HAS_PQ", "ON") == "ON"
 
 # The names after HATS_WITH_. They are listed so that a misspelt one cannot leave a test out for ever.
-ALL_FEATURES = frozenset({"H33", "ISOLATION", "JOURNAL", "JUNIT", "MATRIX", "RECORD", "RULES", "SEAL", "VENDOR", "WITNESS"})
+ALL_FEATURES = frozenset({"ANCHOR", "H33", "ISOLATION", "JOURNAL", "JUNIT", "MATRIX", "RECORD", "RULES", "SEAL", "VENDOR", "WITNESS"})
 FEATURES = frozenset(os.environ.get("HATS_FEATURES", ",".join(ALL_FEATURES)).split(",")) - {""}
 CAN_SIGN = "SEAL" in FEATURES
 LEFT_OUT = "this build is without "

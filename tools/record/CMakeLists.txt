@@ -9,10 +9,11 @@ list(TRANSFORM writer_sources PREPEND writer/)
 hats_library(writer
   SOURCES ${writer_sources}
   LINK hats_trail_chunks hats_trail_identity hats_keys hats_note ZLIB::ZLIB)
+hats_library(anchoring SOURCES anchoring.c LINK hats_writer Threads::Threads)
 hats_library(trail_passphrase SOURCES command_trail_passphrase.c LINK hats_signing_key hats_writer)
 
 # The work is done in modules, so that verifying loads no code that signs.
 hats_commands(trail SOURCES command_trail.c)
 hats_command_module(trail
-  SOURCES command_trail_info.c command_trail_keys.c
+  SOURCES command_trail_checkpoint.c command_trail_info.c command_trail_keys.c
   LINK hats_signing_key hats_writer)

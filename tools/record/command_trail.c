@@ -88,10 +88,44 @@ static const hats_command key_command = {
     .symbol = "hats_trail_key_main",
 };
 
+static const hats_command checkpoint_command = {
+    .name = "checkpoint",
+    .summary = "Print a checkpoint of the trail, to keep somewhere else",
+    .operands = "DIR",
+    .min_operands = 1,
+    .max_operands = 1,
+    .description = "A checkpoint is the size and the root of the trail's tree. It does a witness's "
+                   "job for a machine with no network: if anything that it covers is later "
+                   "rewritten, `hats verify --checkpoint` fails.\n\n"
+                   "It covers all that is durable. While a recorder is running, that includes the "
+                   "open segment, so it can be checked only once that is sealed.",
+    .flags =
+        (const hats_flag[]){
+            {.name = "sealed", .help = "cover only the sealed segments"},
+            {0},
+        },
+    .examples = (const char *const[]){"hats trail checkpoint trail", NULL},
+    .module = "trail",
+    .symbol = "hats_trail_checkpoint_main",
+};
+
+extern const hats_command hats_trail_anchor_command; /* of tools/anchor */
+
+static const hats_command *const subcommands[] = {
+    &init_command,
+    &info_command,
+    &key_command,
+#ifdef HATS_HAS_ANCHOR
+    &hats_trail_anchor_command,
+#endif
+    &checkpoint_command,
+    NULL,
+};
+
 const hats_command hats_command_trail = {
     .name = "trail",
     .summary = "Make a trail, and look after it",
     .description = "A trail is a directory of signed, compressed segments, which `hats record` "
                    "fills with the lines of a machine's logs.",
-    .subcommands = (const hats_command *const[]){&init_command, &info_command, &key_command, NULL},
+    .subcommands = subcommands,
 };

@@ -14,6 +14,8 @@
 #define HATS_HOME_LOG_KEY "log.key"
 #define HATS_HOME_RECORDER_STATUS "recorder.status"
 #define HATS_HOME_ANCHOR_STATUS "anchor.status"
+#define HATS_HOME_ANCHOR_LOCK "anchor.lock"
+#define HATS_HOME_ANCHORS "anchors.json"
 
 /* For use within one expression: hats_home_file(directory, HATS_HOME_STATE).text. What is too long
  * for a path stays too long, so that using it fails. */

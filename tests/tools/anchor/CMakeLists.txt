@@ -1,0 +1,2 @@
+hats_needs(ANCHOR)
+hats_script_tests(anchor)
