@@ -17,3 +17,7 @@ hats_commands(trail SOURCES command_trail.c)
 hats_command_module(trail
   SOURCES command_trail_checkpoint.c command_trail_info.c command_trail_keys.c
   LINK hats_signing_key hats_writer)
+
+add_subdirectory(follow)
+hats_commands(record SOURCES command_record.c)
+hats_command_module(record SOURCES command_record_main.c LINK hats_follow hats_trail_passphrase)

@@ -1,0 +1,3 @@
+hats_needs(RECORD)
+
+hats_script_tests(record)

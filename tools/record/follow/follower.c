@@ -1,0 +1,123 @@
+#include "follower.h"
+
+#include "steps.h"
+#include "json/build.h"
+#include "json/dump.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/inotify.h>
+#include <sys/resource.h>
+#include <sys/signalfd.h>
+#include <unistd.h>
+#include <zlib.h>
+
+enum {
+    /* For the writer, for walking a tree, and for examining files. */
+    SPARE_DESCRIPTORS = 192,
+    /* Of patterns in the event `watching`. A shell may have expanded one to thousands. */
+    MAX_LISTED_BYTES = 64 * 1024,
+};
+
+static bool take_patterns(hats_follower *follower, hats_error *error) {
+    json_t *listed = json_array();
+    size_t listed_bytes = 0;
+    json_int_t unlisted = 0;
+    hats_buffer absolute = {0};
+    bool ok = true;
+    for (size_t i = 0; ok && i < follower->options.pattern_count; i++) {
+        const char *pattern = follower->options.patterns[i];
+        hats_buffer_truncate(&absolute, 0);
+        if (strcmp(pattern, "-") == 0) {
+            follower->input.is_open = true;
+            hats_buffer_append_text(&absolute, pattern);
+        } else {
+            ok = hats_patterns_add(&follower->patterns, pattern, &absolute, error);
+            follower->patterns_sum += (uint32_t)crc32_z(0, absolute.data, absolute.size);
+        }
+        listed_bytes += absolute.size;
+        if (listed_bytes <= MAX_LISTED_BYTES) {
+            listed = hats_with_item(listed, hats_json_of_path(hats_buffer_text(&absolute)));
+        } else {
+            unlisted++;
+        }
+    }
+    json_t *event = json_pack("{ss so}", "event", "watching", "patterns", listed);
+    if (unlisted > 0) {
+        event = hats_with_member(event, "more_patterns", json_integer(unlisted));
+    }
+    hats_json_append(&follower->watching, event, JSON_COMPACT | JSON_ENSURE_ASCII);
+    json_decref(event);
+    const bool has_memory = !absolute.failed && !follower->watching.failed;
+    hats_buffer_free(&absolute);
+    return ok && (has_memory || hats_out_of_memory(error));
+}
+
+/* A file that is held open can be read to its end wherever it is moved, so hold all we may. */
+static size_t descriptor_budget(void) {
+    struct rlimit limit = {0};
+    (void)getrlimit(RLIMIT_NOFILE, &limit);
+    if (setrlimit(RLIMIT_NOFILE, &(const struct rlimit){limit.rlim_max, limit.rlim_max}) == 0) {
+        limit.rlim_cur = limit.rlim_max;
+    }
+    const rlim_t most = limit.rlim_cur;
+    return (size_t)(most > 2 * SPARE_DESCRIPTORS ? most - SPARE_DESCRIPTORS : most / 4);
+}
+
+static bool take_signals(hats_follower *follower, hats_error *error) {
+    /* SIGIO can come of asking who has a file open, and SIGPIPE of a note that nobody reads. */
+    static const int numbers[] = {SIGTERM, SIGINT, SIGHUP, SIGUSR1, SIGIO, SIGPIPE};
+    sigset_t set;
+    (void)sigemptyset(&set);
+    for (size_t i = 0; i < HATS_COUNT(numbers); i++) {
+        (void)sigaddset(&set, numbers[i]);
+    }
+    (void)sigprocmask(SIG_BLOCK, &set, NULL);
+    follower->signals = signalfd(-1, &set, SFD_NONBLOCK | SFD_CLOEXEC);
+    return follower->signals >= 0 ||
+           hats_fail(error, "cannot wait for signals: %s", strerror(errno));
+}
+
+hats_follower *hats_follower_new(const hats_follow_options *options, hats_error *error) {
+    hats_follower *follower = calloc(1, sizeof *follower);
+    if (follower == NULL) {
+        (void)hats_out_of_memory(error);
+        return NULL;
+    }
+    follower->options = *options;
+    follower->signals = -1;
+    follower->watches.fd = -1;
+    follower->open_budget = descriptor_budget();
+    if (!take_patterns(follower, error) || !take_signals(follower, error)) {
+        hats_follower_free(follower);
+        return NULL;
+    }
+    if (!options->is_once) {
+        follower->watches.fd = inotify_init1(IN_NONBLOCK | IN_CLOEXEC);
+    }
+    return follower;
+}
+
+hats_bytes hats_follower_watching(void *follower) {
+    return hats_buffer_bytes(&((hats_follower *)follower)->watching);
+}
+
+void hats_follower_free(hats_follower *follower) {
+    if (follower == NULL) {
+        return;
+    }
+    hats_streams_free(follower);
+    hats_watches_free(&follower->watches);
+    hats_problems_free(&follower->problems);
+    hats_patterns_free(&follower->patterns);
+    hats_contents_free(&follower->plain);
+    hats_buffer_free(&follower->input.held);
+    hats_buffer_free(&follower->watching);
+    hats_buffer_free(&follower->mark);
+    if (follower->signals >= 0) {
+        (void)close(follower->signals);
+    }
+    free(follower);
+}

@@ -1,0 +1,181 @@
+#include "marks.h"
+
+#include "base/take.h"
+#include "follower.h"
+#include "steps.h"
+
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+/* Keys. A stream's is followed by its id. Other users of the writer have keys of their own. */
+#define STREAM_KEY "follow/1/file/"
+#define INPUT_KEY "follow/1/input"
+#define SINCE_KEY "follow/1/since"
+
+/* A stream's value is these numbers, its rungs, a byte for each flag, and its two names. */
+#define AT(member) offsetof(hats_stream_record, member)
+static const size_t numbers[] = {
+    AT(print.size),    AT(home.device), AT(home.inode), AT(home.born),      AT(home.size),
+    AT(home.modified), AT(seen_size),   AT(written_at), AT(checked_change), AT(absent_since),
+};
+static const size_t flags[] = {
+    AT(is_current), AT(is_idle),   AT(is_packed),   AT(is_finished), AT(is_skipped),
+    AT(is_copy),    AT(is_copied), AT(is_mid_line), AT(is_gone),
+};
+
+static void write_value(const hats_stream_mark *mark, hats_buffer *out) {
+    const uint8_t *record = (const uint8_t *)&mark->kept;
+    for (size_t i = 0; i < HATS_COUNT(numbers); i++) {
+        uint64_t number = 0;
+        memcpy(&number, record + numbers[i], sizeof number);
+        hats_buffer_append_le(out, number, 8);
+    }
+    hats_buffer_append_le(out, mark->kept.print.head, 4);
+    hats_buffer_append_le(out, mark->kept.print.tail, 4);
+    for (size_t i = 0; i < HATS_PRINT_RUNGS; i++) {
+        hats_buffer_append_le(out, mark->kept.print.rungs[i], 4);
+    }
+    for (size_t i = 0; i < HATS_COUNT(flags); i++) {
+        hats_buffer_append_byte(out, record[flags[i]]);
+    }
+    hats_buffer_append(out, mark->source.data, mark->source.size);
+    hats_buffer_append_byte(out, 0);
+    hats_buffer_append(out, mark->path.data, mark->path.size);
+    hats_buffer_append_byte(out, 0);
+}
+
+hats_writer_mark hats_stream_mark_write(const hats_stream_mark *mark, hats_buffer *out) {
+    hats_buffer_truncate(out, 0);
+    hats_buffer_append_text(out, STREAM_KEY);
+    hats_buffer_append_le(out, mark->id, 8);
+    const size_t key_size = out->size;
+    if (mark->source.size > 0) {
+        write_value(mark, out);
+    }
+    hats_writer_mark written = {.value = hats_buffer_bytes(out)};
+    out->failed |= !hats_take(&written.value, key_size, &written.key);
+    return written;
+}
+
+static bool take_sum(hats_bytes *cursor, uint32_t *sum) {
+    uint64_t number = 0;
+    const bool ok = hats_take_le(cursor, 4, &number);
+    *sum = (uint32_t)number;
+    return ok;
+}
+
+static bool take_path(hats_bytes *cursor, hats_bytes *path) {
+    return hats_take_until(cursor, '\0', path) && hats_bytes_start_with(*path, "/") &&
+           path->size < PATH_MAX;
+}
+
+bool hats_stream_mark_read(hats_writer_mark stored, hats_stream_mark *mark) {
+    *mark = (hats_stream_mark){0};
+    uint8_t *record = (uint8_t *)&mark->kept;
+    bool ok = hats_take_prefix(&stored.key, STREAM_KEY) && hats_take_le(&stored.key, 8, &mark->id);
+    hats_bytes *cursor = &stored.value;
+    for (size_t i = 0; ok && i < HATS_COUNT(numbers); i++) {
+        uint64_t number = 0;
+        ok = hats_take_le(cursor, 8, &number);
+        memcpy(record + numbers[i], &number, sizeof number);
+    }
+    ok = ok && take_sum(cursor, &mark->kept.print.head) && take_sum(cursor, &mark->kept.print.tail);
+    for (size_t i = 0; ok && i < HATS_PRINT_RUNGS; i++) {
+        ok = take_sum(cursor, &mark->kept.print.rungs[i]);
+    }
+    for (size_t i = 0; ok && i < HATS_COUNT(flags); i++) {
+        uint64_t flag = 0;
+        ok = hats_take_le(cursor, 1, &flag) && flag <= 1;
+        record[flags[i]] = flag == 1;
+    }
+    return ok && take_path(cursor, &mark->source) && take_path(cursor, &mark->path) &&
+           cursor->size == 0 && stored.key.size == 0;
+}
+
+hats_writer_mark hats_input_mark(bool is_mid_line) {
+    return (hats_writer_mark){hats_bytes_of(INPUT_KEY), hats_bytes_of(is_mid_line ? "1" : "")};
+}
+
+static bool load_stream(hats_follower *follower, hats_writer_mark stored, hats_error *error) {
+    hats_stream_mark mark;
+    if (!hats_stream_mark_read(stored, &mark)) {
+        return hats_fail(error, "%s: the recorder's read positions are damaged; start a new trail",
+                         follower->options.trail);
+    }
+    /* Each name is followed by a NUL. */
+    hats_stream *stream =
+        hats_stream_new(follower, (const char *)mark.source.data, (const char *)mark.path.data);
+    if (stream == NULL) {
+        return hats_out_of_memory(error);
+    }
+    stream->id = mark.id;
+    stream->kept = mark.kept;
+    stream->is_unattended = true;
+    stream->was_overwritten = mark.kept.home.inode == 0;
+    stream->left_at = stream->was_overwritten ? 0 : INT64_MAX;
+
+    hats_pattern_place place = {0};
+    hats_place_of_path(&place, &follower->patterns, stream->log->name);
+    if (mark.kept.is_gone) {
+        stream->state = HATS_STREAM_GONE;
+    } else if (!hats_place_concerns(&place, strrchr(stream->log->name, '/') + 1)) {
+        stream->state = HATS_STREAM_DORMANT;
+    }
+    hats_place_free(&place);
+    return !place.failed || hats_out_of_memory(error);
+}
+
+static bool load(void *context, hats_writer_mark stored, hats_error *error) {
+    hats_follower *follower = context;
+    uint64_t sum = 0;
+    uint64_t since = 0;
+    if (hats_bytes_start_with(stored.key, STREAM_KEY)) {
+        return load_stream(follower, stored, error);
+    }
+    if (hats_bytes_is(stored.key, INPUT_KEY)) {
+        follower->input.is_mid_line = true;
+    }
+    if (hats_bytes_is(stored.key, SINCE_KEY) && hats_take_le(&stored.value, 4, &sum) &&
+        hats_take_le(&stored.value, 8, &since) && sum == follower->patterns_sum) {
+        follower->since = (int64_t)since;
+    }
+    return true;
+}
+
+static int compare_ids(const void *a, const void *b) {
+    const uint64_t first = (*(hats_stream *const *)a)->id;
+    const uint64_t second = (*(hats_stream *const *)b)->id;
+    return (first > second) - (first < second);
+}
+
+/* The writer gives marks in any order. */
+static void put_in_order(hats_follower *follower) {
+    if (follower->stream_count == 0) {
+        return;
+    }
+    qsort(follower->streams, follower->stream_count, sizeof *follower->streams, compare_ids);
+    follower->next_id = follower->streams[follower->stream_count - 1]->id + 1;
+    for (size_t i = 0; i < follower->stream_count; i++) {
+        follower->streams[i]->log->first = NULL;
+    }
+    for (size_t i = follower->stream_count; i-- > 0;) {
+        hats_stream *stream = follower->streams[i];
+        stream->next_in_log = stream->log->first;
+        stream->log->first = stream;
+    }
+}
+
+void hats_marks_load(hats_follower *follower) {
+    follower->has_failed =
+        !hats_writer_each_mark(follower->writer, load, follower, &follower->error);
+    put_in_order(follower);
+    if (follower->since == 0 && follower->patterns_sum != 0) {
+        follower->since = hats_clock_ns(CLOCK_REALTIME);
+        uint8_t value[12];
+        hats_store_le(value, follower->patterns_sum, 4);
+        hats_store_le(value + 4, (uint64_t)follower->since, 8);
+        const hats_writer_mark mark = {hats_bytes_of(SINCE_KEY), {value, sizeof value}};
+        hats_step_add(follower, &(hats_writer_step){.marks = &mark, .mark_count = 1});
+    }
+}

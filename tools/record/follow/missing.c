@@ -1,0 +1,125 @@
+#include "missing.h"
+
+#include "follower.h"
+#include "steps.h"
+
+#include <fcntl.h>
+
+enum {
+    /* A listing can overlook a file that is being renamed. */
+    MISSES_TO_BE_GONE = 3,
+    REMEMBERED_DAYS = 7,
+    MAX_REMEMBERED = 10000,
+};
+
+/* NULL if there is no sign that the stream had more than was recorded. */
+static const char *sign_of_loss(const hats_stream *stream) {
+    const hats_stream_record *kept = &stream->kept;
+    if (kept->is_copy || kept->is_finished) {
+        return NULL;
+    }
+    /* With nothing to know it by, it has been taken for a generation of its own. */
+    if (kept->print.size == 0 && stream->has_newer_generation) {
+        return NULL;
+    }
+    if (kept->seen_size > kept->print.size || kept->is_packed) {
+        return "the file went before its end had been read";
+    }
+    if (!stream->is_unattended || !kept->is_current || kept->is_copied || kept->print.size == 0) {
+        return NULL;
+    }
+    if (stream->has_newer_generation) {
+        return "the file was rotated while it was not followed, and that generation is gone";
+    }
+    if (!stream->was_overwritten && !kept->is_idle) {
+        return "the file was in use, and went while it was not followed";
+    }
+    return NULL;
+}
+
+/* Nothing can copy it any more, so its copies are whole, and stand for it. */
+static bool hand_over_to_copies(hats_follower *follower, const hats_stream *stream) {
+    bool has_copy = false;
+    for (hats_stream *other = stream->log->first; other != NULL; other = other->next_in_log) {
+        if (other->kept.is_copy && other->state == HATS_STREAM_PLACED &&
+            hats_print_starts_with(&stream->kept.print, &other->kept.print)) {
+            other->kept.is_copy = false;
+            hats_step_save(follower, other);
+            has_copy = true;
+        }
+    }
+    return has_copy;
+}
+
+static void give_up(hats_follower *follower, hats_stream *stream) {
+    hats_stream_record *kept = &stream->kept;
+    const char *loss = sign_of_loss(stream);
+    const uint64_t unread =
+        kept->seen_size > kept->print.size ? kept->seen_size - kept->print.size : 0;
+    const bool was_current = kept->is_current;
+    const bool has_heir = kept->is_copied && hand_over_to_copies(follower, stream);
+    stream->state = HATS_STREAM_GONE;
+    kept->is_gone = true;
+    kept->is_current = false;
+    kept->seen_size = kept->print.size;
+    kept->absent_since = hats_clock_ns(CLOCK_REALTIME);
+    if (loss != NULL) {
+        hats_step_loss(follower, stream, loss, unread);
+    }
+    if (was_current && !stream->was_overwritten) {
+        hats_step_event(follower, stream, "deleted");
+    }
+    if (kept->print.size == 0 || (has_heir && !kept->is_mid_line)) {
+        hats_stream_forget(follower, stream);
+    } else {
+        hats_step_save(follower, stream);
+    }
+}
+
+/* A later run may follow it again, so it is remembered for as long as its path exists. */
+static void look_after_dormant(hats_follower *follower, hats_stream *stream) {
+    hats_file_stamp stamp;
+    const bool is_absent = hats_problem_is_absence(
+        hats_safe_find(&follower->trail, AT_FDCWD, stream->path, &stamp, NULL));
+    if (is_absent != (stream->kept.absent_since != 0)) {
+        stream->kept.absent_since = is_absent ? hats_clock_ns(CLOCK_REALTIME) : 0;
+        hats_step_save(follower, stream);
+    }
+}
+
+static bool is_remembered(const hats_stream *stream) {
+    return !stream->is_forgotten && stream->kept.absent_since != 0 &&
+           (stream->state == HATS_STREAM_GONE || stream->state == HATS_STREAM_DORMANT);
+}
+
+static void forget_the_oldest(hats_follower *follower) {
+    const int64_t expired = hats_clock_ns(CLOCK_REALTIME) - REMEMBERED_DAYS * HATS_NS_PER_DAY;
+    size_t count = 0;
+    for (size_t i = follower->stream_count; i-- > 0;) {
+        hats_stream *stream = follower->streams[i];
+        if (is_remembered(stream) &&
+            (stream->kept.absent_since < expired || ++count > MAX_REMEMBERED)) {
+            hats_stream_forget(follower, stream);
+        }
+    }
+}
+
+void hats_missing_conclude(hats_follower *follower) {
+    for (size_t i = 0; i < follower->stream_count; i++) {
+        hats_stream *stream = follower->streams[i];
+        if (stream->state == HATS_STREAM_DORMANT && follower->survey_number % 1000 == 1) {
+            look_after_dormant(follower, stream);
+        }
+        if (stream->state != HATS_STREAM_MISSING) {
+            continue;
+        }
+        if (stream->awaited_in == follower->survey_number) {
+            hats_follow_want_survey(follower, HATS_SURVEY_LATER_MS);
+        } else if (stream->misses < MISSES_TO_BE_GONE) {
+            hats_follow_want_survey(follower, HATS_SURVEY_SOON_MS);
+        } else {
+            give_up(follower, stream);
+        }
+    }
+    forget_the_oldest(follower);
+}

@@ -1,0 +1,50 @@
+/* What a file's name says about rotation. These take a path or a bare name, and look only at what
+ * follows the last slash. A size is that of the start of `path` which remains. */
+#ifndef HATS_FOLLOW_NAMES_H
+#define HATS_FOLLOW_NAMES_H
+
+#include "base/bytes.h"
+
+#include <limits.h>
+
+const char *hats_name_of(const char *path);
+
+/* Without the ending of a compressed file, such as ".gz". */
+size_t hats_name_unpacked_size(const char *path);
+
+/* Without an ending that only rotation gives: a compressor's, after any dot and number or any date.
+ * "db.1.2.gz" can come from "db", "db.1" or "db.1.2", so this gives the shortest that is over
+ * `after`, or 0 when there are no more. */
+size_t hats_name_next_base(const char *path, size_t after);
+
+/* The shortest of those, or else the whole path. */
+size_t hats_name_root_size(const char *path);
+
+/* Names that this one may be a rotated form of, though it may as well be another log: "app.log" for
+ * "app-2.log" and for "app.log.old". Start with `*cursor` at 0. False when there are no more. */
+bool hats_name_next_guess(const char *path, size_t *cursor, char guess[PATH_MAX]);
+
+/* Whether two names differ only in their digits and in a compressor's ending. */
+bool hats_names_have_one_shape(const char *path, const char *other);
+
+/* Where a name stands among the generations of a log, from the oldest sort to the newest. */
+typedef enum {
+    HATS_NAME_OTHER,
+    HATS_NAME_DATED,
+    HATS_NAME_NUMBERED,
+    HATS_NAME_CURRENT,
+} hats_name_sort;
+
+typedef struct {
+    hats_name_sort sort;
+    hats_bytes ending; /* the date or number */
+} hats_name_age;
+
+/* `base_size` is the whole path, or else from hats_name_next_base. The result points into `path`.
+ */
+hats_name_age hats_name_age_of(const char *path, size_t base_size);
+
+/* Negative if `a` is the older, and 0 if the names do not tell. */
+int hats_name_age_compare(hats_name_age a, hats_name_age b);
+
+#endif
