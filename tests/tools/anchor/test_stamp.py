@@ -3,10 +3,11 @@
 import shutil
 
 from anchortest import MockCase
-from hatstest import ACME_KEY, VALID, main
+from hatstest import VALID, main
 from witnessing import bad_replies
 
 STAMPED = "2026-05-15T14:30:00Z"
+ACME_KEY_ID = "ecfe55faf7d889187e712f43315d6af5af4fa65beb87940d014db245c55125d9"
 
 
 class Stamp(MockCase):
@@ -22,7 +23,7 @@ class Stamp(MockCase):
 
     def test_the_stamp_spares_a_bundle_from_a_later_revocation(self):
         self.assertIn("dated 2026-05-15T14:30:00", self.stamp(*self.tsa.flags))
-        signer = {"name": "acme", "key": str(ACME_KEY), "revoked_at": "2026-06-01"}
+        signer = {"name": "acme", "key_id": ACME_KEY_ID, "revoked_at": "2026-06-01"}
         self.write("trust.yaml", {"signers": [signer], "anchors": {"authorities": [{"name": "tsa", "certificates": "tsa/root.pem"}]}})
         verify = ("verify", "--trust", "trust.yaml", "--at", "2026-07-01", "b.json")
         self.hats(*verify, "--stamp", self.reply, exit=0)
