@@ -20,4 +20,6 @@ hats_command_module(trail
 
 add_subdirectory(follow)
 hats_commands(record SOURCES command_record.c)
-hats_command_module(record SOURCES command_record_main.c LINK hats_follow hats_trail_passphrase)
+hats_command_module(record
+  SOURCES command_record_main.c
+  LINK hats_anchoring hats_follow hats_trail_passphrase)

@@ -1,3 +1,4 @@
+#include "anchoring.h"
 #include "base/escape.h"
 #include "canon/duration.h"
 #include "cli/output.h"
@@ -47,9 +48,14 @@ static bool record(const hats_arguments *arguments, hats_writer_options options,
     options.context = follower;
     hats_trail_writer *writer =
         follower != NULL ? hats_writer_open(what.trail, &options, error) : NULL;
-    const bool ok = writer != NULL && hats_follower_run(follower, writer, error) &&
+    hats_anchoring *anchoring =
+        writer != NULL
+            ? hats_anchoring_start(what.trail, hats_directory(HATS_PRIVATE_DIRECTORY), note, error)
+            : NULL;
+    const bool ok = anchoring != NULL && hats_follower_run(follower, writer, error) &&
                     hats_writer_finish(writer, error);
-    hats_writer_free(writer);
+    hats_writer_free(writer); /* first, so that a slow witness keeps no new recorder waiting */
+    hats_anchoring_finish(anchoring);
     hats_follower_free(follower);
     return ok;
 }
