@@ -23,7 +23,7 @@ class RepeatLimit {
             return HATS_OK; /* the reader has rejected this node already */
         }
         const std::string name(action->as.text, action->size);
-        if (name == "LOG_SPAN" || name == "UNKNOWN") {
+        if (name == "LOG_SPAN" || name == "TRAIL_SEGMENT" || name == "UNKNOWN") {
             return report(stage, node, HATS_UNDECIDED, "ACTION_HIDDEN",
                           "this node does not tell what was done");
         }

@@ -105,7 +105,8 @@ unsafe fn check_record(stage: *mut Stage, hours: &Hours, record: *const Record) 
         line: 0,
         flags: 0,
     };
-    if text_of(&*((*stage).host.field)(stage, record, text!("action_type"))) == b"LOG_SPAN" {
+    let action = text_of(&*((*stage).host.field)(stage, record, text!("action_type")));
+    if action == b"LOG_SPAN" || action == b"TRAIL_SEGMENT" {
         return ((*stage).host.report)(stage, &hidden);
     }
     let minute: i64 = time.contents.integer.div_euclid(60_000).rem_euclid(DAY);

@@ -243,6 +243,14 @@ static hats_rc judge_action(trial *t) {
         holds = judge->has_seen_earlier || judge->has_blind_spot || !is_later;
         judge->has_seen_later |= is_later;
         judge->has_seen_earlier |= is_listed;
+        if (!holds && judge->has_unseen_past) {
+            note_examined(t);
+            return hats_judge_undecided(
+                judge, "RULES_LOG_NEEDED", t->item->record,
+                hats_phrase("what must come before %s, may lie before the period",
+                            show_place(t->item).text)
+                    .text);
+        }
     } else if (rule->kind == HATS_RULE_LAST) {
         judge->is_last_action_wanted = is_listed;
         judge->last_action = hats_excerpt(hats_bytes_of(t->action));

@@ -35,6 +35,7 @@ typedef struct {
     /* What could not be seen may be just what the rule asks for, so it rules out some failures. */
     bool has_blind_spot;
     bool is_after_blind_spot; /* one lies after the last item examined */
+    bool has_unseen_past;     /* the items are a trail's, and not from its start */
     bool has_said_hidden;
     bool has_said_case;
     bool has_seen_earlier; /* for `before` */

@@ -166,10 +166,20 @@ static hats_rc judge_node(hats_stage *stage, referee *r, const hats_record *reco
                : HATS_OK;
 }
 
+static void note_start(hats_stage *stage, referee *r, const hats_record *first) {
+    for (size_t i = 0; i < r->set.count; i++) {
+        r->judges[i].has_unseen_past =
+            first->id > 0 || hats_header(stage, "since")->as.integer != INT64_MIN;
+    }
+}
+
 static hats_rc judge_batch(hats_stage *stage, void *instance, const hats_record *const *records,
                            size_t count) {
     referee *r = instance;
     for (size_t i = 0; i < count; i++) {
+        if (r->is_trail && !r->has_nodes) {
+            note_start(stage, r, records[i]);
+        }
         if (hats_is_kind(records[i], "node")) {
             r->has_nodes = true;
             HATS_TRY(r->is_trail ? judge_lines(stage, r, records[i])
@@ -245,8 +255,8 @@ const hats_plugin hats_plugin_entry = {
     .description = "Holds nodes and log entries against rules written in YAML",
     .flags = HATS_ROLE_EXTENSION | HATS_ORDERED,
     .fields =
-        (const char *const[]){"attributes", "created_at", "origin", "action_type", "timestamp",
-                              "lines", "payload.entries", "payload.compared", NULL},
+        (const char *const[]){"attributes", "created_at", "origin", "since", "action_type",
+                              "timestamp", "lines", "payload.entries", "payload.compared", NULL},
     .settings = settings,
     .options = hats_rules_options,
     .codes = hats_rules_codes,

@@ -25,7 +25,8 @@ static hats_rc open_stage(hats_stage *stage, void **instance) {
 static hats_rc check_node(hats_stage *stage, const stage_state *state, const hats_record *node) {
     const hats_value *action = hats_field(stage, node, "action_type");
     /* Such a node stands for lines of a log. What the stage cannot see, it must not pass. */
-    if (hats_is_text(action, "LOG_SPAN") || hats_is_text(action, "UNKNOWN")) {
+    if (hats_is_text(action, "LOG_SPAN") || hats_is_text(action, "TRAIL_SEGMENT") ||
+        hats_is_text(action, "UNKNOWN")) {
         return hats_report(stage,
                            (hats_finding){.severity = HATS_UNDECIDED,
                                           .code = "ACTION_HIDDEN",

@@ -57,6 +57,13 @@ class Rules(TrailCase):
         self.assertEqual(codes(self.judged(entries, rules={"rules": [rule]}, exit=3)), ["RULES_ACTIONS_HIDDEN"])
         self.assertEqual(codes(self.judged(entries, rules={"rules": [{**rule, "action_at": "do"}]}, exit=1)), ["RULE_NO_RM"])
 
+    def test_what_had_to_come_first_may_lie_before_the_period(self):
+        rules = {"rules": [{"code": "ASKED", "message": "Not approved.", "action_at": "do", "before": ["approve", "pay"]}]}
+        approve, pay = ([source("/a"), line(b'{"do":"%s"}\n' % action)] for action in (b"approve", b"pay"))
+        self.judged(approve, pay, rules=rules, exit=0)
+        self.judged(pay, approve, rules=rules, exit=1)
+        self.assertEqual(codes(self.judged(approve, pay, rules=rules, more=self.period(1, 2), exit=3)), ["RULES_LOG_NEEDED"])
+
 
 class Stages(TrailCase):
     def setUp(self):
