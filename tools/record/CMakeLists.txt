@@ -23,3 +23,13 @@ hats_commands(record SOURCES command_record.c)
 hats_command_module(record
   SOURCES command_record_main.c
   LINK hats_anchoring hats_follow hats_trail_passphrase)
+
+hats_command_module(record SOURCES command_record_main.c LINK hats_follow hats_trail_passphrase)
+
+# The trail's part of libhats-producer.
+set(library_sources library/forks.c library/thread.c library/trail.c)
+list(TRANSFORM library_sources PREPEND "${CMAKE_CURRENT_SOURCE_DIR}/")
+target_sources(hats_producer_shared PRIVATE ${library_sources})
+target_include_directories(hats_producer_shared PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}/library/include")
+target_link_libraries(hats_producer_shared PRIVATE hats_writer)
+hats_ship_files(include/hats library/include/hats/trail.h)

@@ -29,6 +29,8 @@ class Example(SealingCase):
 
     def test_exports_its_header_and_nothing_else(self):
         header = (SOURCE / "tools/seal/producer/include/hats/producer.h").read_text()
+        if self.has_feature("RECORD"):
+            header += (SOURCE / "tools/record/library/include/hats/trail.h").read_text()
         declared = set(re.findall(r"\b(hats_producer_\w+)\(", header))
         symbols = self.run_program("nm", "-D", "--defined-only", BUILD / "lib" / "libhats-producer.so", exit=0).stdout
         self.assertEqual({name for name in re.findall(r"(\S+)$", symbols, re.M) if not name.startswith("_")}, declared)

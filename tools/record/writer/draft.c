@@ -14,6 +14,8 @@ enum {
     MAX_SOURCES = 100000,
 };
 
+_Static_assert((int)HATS_WRITER_MAX_LINE <= (int)MAX_TEXT, "any step must fit an empty segment");
+
 bool hats_draft_is_begun(const hats_draft *draft) {
     return draft->chunk.count > 0 || draft->added.end > draft->sealed.tree.end;
 }
@@ -85,14 +87,23 @@ static bool declare(hats_draft *draft, hats_bytes name, uint32_t *number, hats_e
                      name, error);
 }
 
+/* The size of the entry that `rest` starts with. */
+static size_t measure_entry(const hats_writer_step *step, hats_bytes rest, hats_entry_kind *kind) {
+    if (step->is_one_line) {
+        *kind = rest.size > HATS_ENTRY_MAX_SIZE ? HATS_ENTRY_PIECE : HATS_ENTRY_LINE;
+        return rest.size > HATS_ENTRY_MAX_SIZE ? HATS_ENTRY_MAX_SIZE : rest.size;
+    }
+    const uint8_t *end = memchr(rest.data, '\n', rest.size);
+    *kind = end != NULL || step->ends_line ? HATS_ENTRY_LINE : HATS_ENTRY_PIECE;
+    return end != NULL ? (size_t)(end - rest.data) + 1 : rest.size;
+}
+
 static bool add_text(hats_draft *draft, const hats_writer_step *step, uint32_t source,
                      hats_error *error) {
     hats_entry_kind kind = HATS_ENTRY_LINE;
-    for (hats_bytes rest = step->text, part; rest.size > 0;) {
-        const uint8_t *end = memchr(rest.data, '\n', rest.size);
-        kind = end != NULL || step->ends_line ? HATS_ENTRY_LINE : HATS_ENTRY_PIECE;
-        if (!hats_take(&rest, end != NULL ? (size_t)(end - rest.data) + 1 : rest.size, &part) ||
-            !add_entry(draft, kind, source, part, error)) {
+    for (hats_bytes rest = step->text, part;
+         rest.size > 0 && hats_take(&rest, measure_entry(step, rest, &kind), &part);) {
+        if (!add_entry(draft, kind, source, part, error)) {
             return false;
         }
     }

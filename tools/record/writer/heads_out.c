@@ -21,20 +21,21 @@ static bool write_range(hats_heads_out *heads, const hats_range *range) {
     return ok;
 }
 
-static bool start_file(hats_heads_out *heads, const hats_range *tree) {
+void hats_heads_out_start(hats_heads_out *heads, const hats_range *tree) {
+    if (heads->fd >= 0) {
+        return;
+    }
     const hats_home_path temporary = hats_home_file(heads->directory, HATS_HOME_HEADS ".new");
     heads->size = 0;
     heads->fd = open(temporary.text, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
-    if (heads->fd >= 0 && write_range(heads, tree) &&
-        rename(temporary.text, hats_home_file(heads->directory, HATS_HOME_HEADS).text) == 0) {
-        return true;
+    if (heads->fd < 0 || !write_range(heads, tree) ||
+        rename(temporary.text, hats_home_file(heads->directory, HATS_HOME_HEADS).text) != 0) {
+        hats_heads_out_close(heads);
     }
-    hats_heads_out_close(heads);
-    return false;
 }
 
-void hats_heads_out_add(hats_heads_out *heads, const hats_range *before, const hats_range *added) {
-    if (heads->fd < 0 && !start_file(heads, before)) {
+void hats_heads_out_add(hats_heads_out *heads, const hats_range *added) {
+    if (heads->fd < 0) {
         return;
     }
     hats_range_join(&heads->unwritten, added);

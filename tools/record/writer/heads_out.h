@@ -15,10 +15,12 @@ typedef struct {
     hats_range unwritten;
 } hats_heads_out;
 
-/* `added` continues `before`, which is the tree as the last call left it. */
-void hats_heads_out_add(hats_heads_out *heads, const hats_range *before, const hats_range *added);
+/* Replaces the file by one that has `tree`, unless that was done since the last close. */
+void hats_heads_out_start(hats_heads_out *heads, const hats_range *tree);
 
-/* What is added next starts a new file. */
+/* `added` continues the tree. Nothing happens if the file is not started. */
+void hats_heads_out_add(hats_heads_out *heads, const hats_range *added);
+
 void hats_heads_out_close(hats_heads_out *heads);
 
 #endif

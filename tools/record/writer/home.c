@@ -1,12 +1,15 @@
 #include "home.h"
 
+#include "base/directory.h"
 #include "base/file.h"
 #include "trail/names.h"
 
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -90,6 +93,13 @@ bool hats_home_lock(const char *directory, int *fd, hats_error *error) {
     return false;
 }
 
+void hats_home_unlock(int *fd) {
+    if (*fd >= 0) {
+        (void)fcntl(*fd, F_OFD_SETLK, &(struct flock){.l_type = F_UNLCK, .l_whence = SEEK_SET});
+    }
+    hats_close_fd(fd);
+}
+
 bool hats_home_is_locked(const char *directory, bool *is_locked, hats_error *error) {
     const hats_home_path path = hats_home_file(directory, HATS_HOME_LOCK);
     struct flock whole = {.l_type = F_RDLCK, .l_whence = SEEK_SET};
@@ -122,6 +132,31 @@ bool hats_find_segments(const char *directory, hats_segment_span *span, hats_err
     const bool ok = errno == 0 || hats_cannot(error, directory, "list");
     closedir(listing);
     return ok;
+}
+
+static bool is_start_of_segment(const char *path, uint64_t number) {
+    uint8_t start[HATS_STATEMENT_REACH];
+    hats_segment_statement statement;
+    int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    const ssize_t got = fd >= 0 ? read(fd, start, sizeof start) : 0;
+    hats_close_fd(&fd);
+    return got > 0 && hats_segment_statement_parse((hats_bytes){start, (size_t)got}, number,
+                                                   &statement) == NULL;
+}
+
+void hats_remove_partial_segments(const char *directory, uint64_t number) {
+    struct dirent **entries = NULL;
+    const int count = hats_list_directory(directory, &entries);
+    for (int i = 0; i < count; i++) {
+        if (fnmatch(".hats-*.tmp", entries[i]->d_name, 0) == 0) {
+            const hats_home_path path = path_of("%s/%s", directory, entries[i]->d_name);
+            if (is_start_of_segment(path.text, number)) {
+                (void)unlink(path.text);
+            }
+        }
+        free(entries[i]);
+    }
+    free((void *)entries);
 }
 
 bool hats_read_head(const char *directory, uint64_t number, hats_stored_head *stored,

@@ -38,8 +38,11 @@ HATS_MUST_USE bool hats_check_is_ours(const char *path, hats_error *error);
 HATS_MUST_USE bool hats_home_identify(const char *directory, hats_trail_identity *identity,
                                       hats_error *error);
 
-/* Fails at once if another writer has the trail. Closing `*fd` gives it up. On false it is -1. */
+/* Fails at once if another writer has the trail. On false `*fd` is -1. */
 HATS_MUST_USE bool hats_home_lock(const char *directory, int *fd, hats_error *error);
+
+/* Unlike closing `*fd`, this works while a child process has a copy of it. Accepts -1. */
+void hats_home_unlock(int *fd);
 
 /* Only asks, so that it never keeps a writer from starting. */
 HATS_MUST_USE bool hats_home_is_locked(const char *directory, bool *is_locked, hats_error *error);
@@ -53,6 +56,10 @@ typedef struct {
 
 HATS_MUST_USE bool hats_find_segments(const char *directory, hats_segment_span *span,
                                       hats_error *error);
+
+/* Where a file system has no unnamed files, a crash can leave part of segment `number` under a
+ * temporary name. This removes it, so that no line has a second copy. */
+void hats_remove_partial_segments(const char *directory, uint64_t number);
 
 typedef struct {
     hats_segment_head head; /* points into `bytes` */

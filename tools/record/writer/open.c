@@ -198,7 +198,7 @@ void hats_writer_free(hats_trail_writer *writer) {
     hats_draft_free(&writer->draft);
     hats_status_free(&writer->status);
     hats_secret_key_free(writer->loaded_key);
-    hats_close_fd(&writer->lock_fd);
+    hats_home_unlock(&writer->lock_fd);
     free(writer->directory);
     free(writer);
 }

@@ -144,7 +144,11 @@ bool hats_store_commit(hats_store *store, hats_draft *draft, hats_error *error) 
     if (!ok) {
         return false;
     }
-    hats_heads_out_add(&store->heads, &draft->tree, &draft->added);
+    /* A crash may have left a later head than a signed draft's own: the one with its seal entry. */
+    if (draft->head.size == 0) {
+        hats_heads_out_start(&store->heads, &draft->tree);
+    }
+    hats_heads_out_add(&store->heads, &draft->added);
     hats_draft_settle(draft);
     return true;
 }
@@ -188,7 +192,6 @@ static bool adopt_segment(const hats_store *store, const hats_draft *draft, cons
 
 bool hats_store_publish(hats_store *store, hats_draft *draft, hats_error *error) {
     const hats_home_path path = hats_segment_path(store->directory, draft->sealed.number);
-    const hats_range before = draft->tree;
     hats_range seal;
     const bool is_in_place = access(path.text, F_OK) == 0
                                  ? adopt_segment(store, draft, path.text, error)
@@ -196,13 +199,13 @@ bool hats_store_publish(hats_store *store, hats_draft *draft, hats_error *error)
     if (!is_in_place) {
         return false;
     }
-    if (ftruncate(store->chunks_fd, 0) != 0) {
+    if (ftruncate(store->chunks_fd, 0) != 0 || fdatasync(store->chunks_fd) != 0) {
         return cannot(store, HATS_HOME_CHUNKS, "empty", error);
     }
     if (!hats_draft_turn(draft, &seal, error)) {
         return false;
     }
-    hats_heads_out_add(&store->heads, &before, &seal);
+    hats_heads_out_add(&store->heads, &seal);
     hats_heads_out_close(&store->heads);
     store->state_limit = 0;
     return true;

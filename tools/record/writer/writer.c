@@ -6,6 +6,8 @@
  */
 #include "internal.h"
 
+#include "home.h"
+
 #include <stdio.h>
 
 enum {
@@ -211,6 +213,9 @@ bool hats_writer_recover(hats_trail_writer *writer, hats_error *error) {
     if (hats_draft_is_begun(&writer->draft) && !is_signed(writer)) {
         return close_segment(writer, writer->draft.alive + 1, error);
     }
+    if (is_signed(writer)) {
+        hats_remove_partial_segments(writer->directory, writer->draft.sealed.number);
+    }
     /* What was read may have been written and never synced. */
     make_dirty(writer);
     return save(writer, error);
@@ -231,8 +236,9 @@ static bool is_allowed(const hats_writer_step *step) {
     if (step->source.size == 0 && (step->loss.size > 0 || step->text.size > 0)) {
         return false;
     }
+    const size_t most_text = step->is_one_line ? HATS_WRITER_MAX_LINE : HATS_WRITER_MAX_TEXT;
     return step->source.size <= HATS_ENTRY_MAX_SIZE && step->event.size <= HATS_ENTRY_MAX_SIZE &&
-           step->loss.size <= HATS_ENTRY_MAX_SIZE && step->text.size <= HATS_WRITER_MAX_TEXT;
+           step->loss.size <= HATS_ENTRY_MAX_SIZE && step->text.size <= most_text;
 }
 
 bool hats_writer_add(hats_trail_writer *writer, const hats_writer_step *step, hats_error *error) {

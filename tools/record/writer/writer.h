@@ -13,6 +13,7 @@
 enum {
     HATS_WRITER_MAX_TEXT = 1024 * 1024, /* in one step */
     HATS_WRITER_MAX_MARK = 16 * 1024,   /* of a key, and of a value */
+    HATS_WRITER_MAX_LINE = 256 * 1024 * 1024,
 };
 
 typedef struct hats_trail_writer hats_trail_writer;
@@ -56,6 +57,8 @@ typedef struct {
     bool ends_line;
     const hats_writer_mark *marks;
     size_t mark_count;
+    /* `text` is one line whatever it holds, and may have HATS_WRITER_MAX_LINE bytes. */
+    bool is_one_line;
 } hats_writer_step;
 
 /* Dates the step with the trail's time, and copies it. */

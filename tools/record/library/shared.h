@@ -1,0 +1,49 @@
+/* What a program's threads share with the trail's own. Only that thread touches the writer, so the
+ * child of a fork, which does not have it, cannot write. */
+#ifndef HATS_RECORD_LIBRARY_SHARED_H
+#define HATS_RECORD_LIBRARY_SHARED_H
+
+#include "base/buffer.h"
+#include "tools/record/writer/writer.h"
+
+#include <hats/trail.h>
+#include <pthread.h>
+
+struct hats_producer_trail {
+    /* Set before the thread starts. */
+    hats_producer_trail_options options;
+    const char *directory; /* only until the trail is open */
+    hats_buffer passphrase;
+    pthread_t thread;
+
+    /* For forks.c. */
+    hats_trail_writer *writer;
+    struct hats_producer_trail *next;
+    bool is_in_child;
+
+    pthread_mutex_t mutex; /* guards the rest */
+    pthread_cond_t has_work;
+    pthread_cond_t has_progress;
+    hats_buffer queue; /* for each message a field with its source, and one with its line */
+    uint64_t added;    /* counts of messages */
+    uint64_t wanted;
+    uint64_t durable;
+    bool is_open;
+    bool is_full; /* the writer has no room */
+    bool is_closing;
+    bool has_failed;
+    hats_error failure;
+};
+
+/* The trail's thread. `context` is the trail. */
+void *hats_trail_serve(void *context);
+
+/* Between these two, the child of a fork gives up the trail's lock, and marks the trail. */
+HATS_MUST_USE bool hats_forks_watch(hats_producer_trail *trail, hats_error *error);
+void hats_forks_forget(hats_producer_trail *trail);
+
+/* For condition variables whose deadlines no step of the clock moves. */
+void hats_condition_start(pthread_cond_t *condition);
+struct timespec hats_deadline_in(int32_t milliseconds);
+
+#endif
