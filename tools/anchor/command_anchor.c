@@ -40,13 +40,13 @@ static json_t *shown_url(const char *url, hats_error *error) {
     return shown;
 }
 
-/* Removes the anchors at `url`, and the witness with `key`, which may be "". */
-static bool drop(json_t *anchors, const char *url, const char *key, hats_error *error) {
+/* Removes the anchors at `url`, and the witness with `key`, which may be NULL. */
+static bool drop(json_t *anchors, const char *url, const json_t *key, hats_error *error) {
     json_t *wanted = shown_url(url, error);
     for (size_t i = json_array_size(anchors); wanted != NULL && i-- > 0;) {
         const json_t *setting = json_array_get(anchors, i);
         json_t *shown = shown_url(hats_member_text(setting, "url"), error);
-        if (json_equal(shown, wanted) || hats_member_is(setting, "witness_key", key)) {
+        if (json_equal(shown, wanted) || json_equal(json_object_get(setting, "witness_key"), key)) {
             (void)json_array_remove(anchors, i);
         }
         json_decref(shown);
@@ -64,8 +64,7 @@ static bool change_settings(const char *directory, const char *url, json_t *sett
                           ? hats_anchor_settings_read(directory, error)
                           : NULL;
     const size_t before = json_array_size(anchors);
-    bool ok =
-        anchors != NULL && drop(anchors, url, hats_member_text(setting, "witness_key"), error);
+    bool ok = anchors != NULL && drop(anchors, url, json_object_get(setting, "witness_key"), error);
     if (ok && setting != NULL) {
         ok = json_array_append(anchors, setting) == 0 || hats_out_of_memory(error);
     } else if (ok && json_array_size(anchors) == before) {
