@@ -87,10 +87,22 @@ hats_rc trail_read_erasures(trail_reader *self) {
     return rc;
 }
 
-bool trail_count_erased(trail_reader *self, const hats_trail_entry *entry) {
-    for (size_t i = 0; i < self->erasure_count; i++) {
+trail_erasure *trail_erasures_in(trail_reader *self, const hats_chunk *chunk) {
+    trail_erasure *list = NULL;
+    for (size_t i = chunk->seed == NULL ? self->erasure_count : 0; i-- > 0;) {
         trail_erasure *item = &self->erasures[i];
-        if (item->ignored == NULL && entry->time < item->erasure.time &&
+        if (item->ignored == NULL &&
+            hats_erasure_touches(&item->erasure, chunk->first, chunk->first + chunk->count)) {
+            item->next_in_chunk = list;
+            list = item;
+        }
+    }
+    return list;
+}
+
+bool trail_count_erased(trail_erasure *erasures, const hats_trail_entry *entry) {
+    for (trail_erasure *item = erasures; item != NULL; item = item->next_in_chunk) {
+        if (entry->time < item->erasure.time &&
             hats_erasure_reach(&item->erasure, entry->number) > entry->number) {
             item->covered++;
             return true;

@@ -104,7 +104,7 @@ static hats_rc list_names(trail_reader *self, hats_value *names) {
 }
 
 hats_rc trail_list(trail_reader *self) {
-    hats_value names;
+    hats_value names = hats_make_absent();
     HATS_TRY(list_names(self, &names));
     size_t erasures = 0;
     for (size_t i = 0; i < names.size; i++) {

@@ -22,12 +22,13 @@ typedef struct {
     bool has_stamp;
 } trail_file;
 
-typedef struct {
+typedef struct trail_erasure {
     const char *name;
     const char *ignored; /* why, or NULL if it counts */
     const char *eraser;
     hats_erasure erasure;
     uint64_t covered; /* entries in scope that it was the first to cover */
+    struct trail_erasure *next_in_chunk;
 } trail_erasure;
 
 /* Losses of a segment, or its withheld lines: how many, and the first. */
@@ -136,8 +137,11 @@ HATS_MUST_USE hats_rc trail_select(trail_reader *self);
 /* erasures.c: decides which erasures count, and whether they cover a missing start. */
 HATS_MUST_USE hats_rc trail_read_erasures(trail_reader *self);
 
-/* Counts a withheld entry for the first erasure that covers it. False if none does. */
-bool trail_count_erased(trail_reader *self, const hats_trail_entry *entry);
+/* The erasures that count and touch a chunk, as a list; NULL if there are none. */
+trail_erasure *trail_erasures_in(trail_reader *self, const hats_chunk *chunk);
+
+/* Counts a withheld entry for the first of such a list that covers it. False if none does. */
+bool trail_count_erased(trail_erasure *erasures, const hats_trail_entry *entry);
 
 /* scan.c: reads the run's segments, and emits their records. */
 HATS_MUST_USE hats_rc trail_scan(trail_reader *self);

@@ -30,6 +30,7 @@ typedef struct {
     hats_work_ring *ring;
     size_t slot_count;
     hats_segment_reader file;
+    bool has_seen_head;
     trail_segment *unfinished; /* being read, so no piece ends it yet */
     piece pieces[MOST_JOBS + SPARE_SLOTS];
 } scan;
@@ -90,7 +91,11 @@ static hats_rc free_piece(scan *s, piece **p) {
     return HATS_OK;
 }
 
-/* The run and the header were settled by what a first look showed. */
+static bool has_names(const hats_trail_names *a, const hats_trail_names *b) {
+    return memcmp(a->id, b->id, sizeof a->id) == 0 && strcmp(a->name, b->name) == 0 &&
+           strcmp(a->tenant, b->tenant) == 0 && strcmp(a->origin, b->origin) == 0;
+}
+
 static bool is_as_first_seen(const trail_file *file, const hats_segment_reader *now) {
     const hats_segment_statement *stated = &now->head.statement;
     return file->is_readable == now->has_head &&
@@ -119,12 +124,16 @@ static hats_rc read_anchors(trail_reader *self, trail_segment *segment) {
     return HATS_OK;
 }
 
+/* The run and the header were settled by what a first look showed, so that must still hold. */
 static hats_rc start_segment(scan *s, const trail_file *file, hats_source source) {
     trail_reader *self = s->reader;
     if (!hats_segment_open(&s->file, source, file->number, &self->sources, &self->error)) {
         return trail_fail(self);
     }
-    if (!is_as_first_seen(file, &s->file)) {
+    const bool gave_header = s->file.has_head && !s->has_seen_head;
+    s->has_seen_head |= s->file.has_head;
+    if (!is_as_first_seen(file, &s->file) ||
+        (gave_header && !has_names(&self->names, &s->file.head.statement.trail))) {
         (void)hats_fail(&self->error, "%s changed while it was being read; try again on a copy",
                         hats_trail_file(file->number, HATS_SEGMENT_SUFFIX).text);
         return trail_fail(self);

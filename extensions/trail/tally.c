@@ -130,7 +130,8 @@ static void note_absence(trail_absence *absence, uint32_t source, int64_t time) 
     }
 }
 
-static bool count_entry(trail_reader *self, trail_segment *segment, const hats_trail_entry *entry) {
+static bool count_entry(trail_reader *self, trail_segment *segment, trail_erasure *erasures,
+                        const hats_trail_entry *entry) {
     const bool is_in_period = hats_scope_has_time(&self->scope, entry->time);
     if (hats_is_source_kind(entry->kind)) {
         return add_tallies(self);
@@ -159,7 +160,7 @@ static bool count_entry(trail_reader *self, trail_segment *segment, const hats_t
     tally->last = entry->time;
     tally->bytes += entry->bytes.size;
     tally->withheld += entry->is_withheld;
-    if (entry->is_withheld && !trail_count_erased(self, entry)) {
+    if (entry->is_withheld && !trail_count_erased(erasures, entry)) {
         note_absence(&segment->withheld, source, entry->time);
     }
     return true;
@@ -167,10 +168,11 @@ static bool count_entry(trail_reader *self, trail_segment *segment, const hats_t
 
 hats_rc trail_tally(trail_reader *self, trail_segment *segment, const hats_chunk *chunk) {
     const uint64_t fragments_before = self->joiner.fragments;
+    trail_erasure *erasures = trail_erasures_in(self, chunk);
     hats_chunk_place place = {0};
     for (hats_trail_entry entry; hats_chunk_next(chunk, &place, &entry);) {
         if (!hats_lines_take(&self->joiner, &entry, &self->error) ||
-            !count_entry(self, segment, &entry)) {
+            !count_entry(self, segment, erasures, &entry)) {
             return trail_fail(self);
         }
     }

@@ -45,9 +45,10 @@ const char *hats_erasure_parse(hats_bytes file, hats_erasure *erasure) {
     return count > 0 && are_rising(erasure->ranges) ? NULL : "its ranges are empty, or do not rise";
 }
 
-uint64_t hats_erasure_reach(const hats_erasure *erasure, uint64_t number) {
+/* The first range that ends after the entry. False if there is none. */
+static bool find_range(const hats_erasure *erasure, uint64_t number, uint64_t *from, uint64_t *to) {
     const size_t count = erasure->ranges.size / HATS_ERASURE_RANGE_SIZE;
-    size_t low = 0, high = count; /* the first range that ends after the entry lies in between */
+    size_t low = 0, high = count;
     while (low < high) {
         const size_t middle = low + (high - low) / 2;
         if (bound_at(erasure->ranges, 2 * middle + 1) > number) {
@@ -56,6 +57,20 @@ uint64_t hats_erasure_reach(const hats_erasure *erasure, uint64_t number) {
             low = middle + 1;
         }
     }
-    const bool has_it = low < count && bound_at(erasure->ranges, 2 * low) <= number;
-    return has_it ? bound_at(erasure->ranges, 2 * low + 1) : number;
+    if (low == count) {
+        return false;
+    }
+    *from = bound_at(erasure->ranges, 2 * low);
+    *to = bound_at(erasure->ranges, 2 * low + 1);
+    return true;
+}
+
+uint64_t hats_erasure_reach(const hats_erasure *erasure, uint64_t number) {
+    uint64_t from = 0, to = 0;
+    return find_range(erasure, number, &from, &to) && from <= number ? to : number;
+}
+
+bool hats_erasure_touches(const hats_erasure *erasure, uint64_t begin, uint64_t end) {
+    uint64_t from = 0, to = 0;
+    return find_range(erasure, begin, &from, &to) && from < end;
 }

@@ -28,4 +28,7 @@ HATS_MUST_USE const char *hats_erasure_parse(hats_bytes file, hats_erasure *eras
 /* The end of the range that has entry `number`; or `number` itself if none has it. */
 uint64_t hats_erasure_reach(const hats_erasure *erasure, uint64_t number);
 
+/* Whether it has any of the entries from `begin` up to `end`. */
+bool hats_erasure_touches(const hats_erasure *erasure, uint64_t begin, uint64_t end);
+
 #endif

@@ -85,6 +85,10 @@ static bool take_shown(hats_line_joiner *joiner, hats_line_source *state,
     }
     state->time = entry->time;
     state->entry = entry->number;
+    if (entry->kind == HATS_ENTRY_PIECE && !state->is_listed) {
+        state->is_listed = true;
+        hats_buffer_append_le(&joiner->in_pieces, (uint64_t)(state - joiner->states), 4);
+    }
     hats_bytes bytes = entry->bytes;
     if (joiner->visit != NULL && (entry->kind == HATS_ENTRY_PIECE || state->pending.size > 0)) {
         state->is_too_long |= bytes.size > joiner->longest - state->pending.size;
@@ -115,10 +119,13 @@ bool hats_lines_take(hats_line_joiner *joiner, const hats_trail_entry *entry, ha
 }
 
 bool hats_lines_flush(hats_line_joiner *joiner, hats_error *error) {
-    bool ok = true;
-    for (size_t i = 0; ok && i < joiner->state_count; i++) {
-        ok = end_early(joiner, &joiner->states[i], false, error);
+    bool ok = !joiner->in_pieces.failed || hats_out_of_memory(error);
+    for (size_t i = 0; ok && i < joiner->in_pieces.size / 4; i++) {
+        hats_line_source *state = &joiner->states[hats_column_at(joiner->in_pieces.data, i)];
+        state->is_listed = false;
+        ok = end_early(joiner, state, false, error);
     }
+    hats_buffer_truncate(&joiner->in_pieces, 0);
     joiner->epoch++;
     return ok;
 }
@@ -127,6 +134,7 @@ void hats_lines_free(hats_line_joiner *joiner) {
     for (size_t i = 0; i < joiner->state_count; i++) {
         hats_buffer_free(&joiner->states[i].pending);
     }
+    hats_buffer_free(&joiner->in_pieces);
     free(joiner->states);
     free(joiner->numbers);
 }

@@ -31,6 +31,7 @@ typedef struct {
     bool lacks_start;
     bool is_shown; /* a part of it is in scope */
     bool is_too_long;
+    bool is_listed; /* in the joiner's `in_pieces` */
     int64_t time;
     uint64_t entry;
     hats_buffer pending;
@@ -50,6 +51,7 @@ typedef struct {
     size_t state_capacity;
     uint32_t *numbers; /* among `sources`, of the current segment's source 1, 2, ... */
     size_t number_capacity;
+    hats_buffer in_pieces; /* uint32_t: the sources that have had a piece since the last flush */
     uint64_t epoch;
 } hats_line_joiner;
 

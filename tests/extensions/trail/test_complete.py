@@ -2,7 +2,19 @@
 
 import hatstest
 from hatstest import codes
-from trails import HOUR, RESUMED, START, Trail, TrailCase, iso, line, loss, piece, signer, source
+from trails import (
+    HOUR,
+    RESUMED,
+    START,
+    Trail,
+    TrailCase,
+    iso,
+    line,
+    loss,
+    piece,
+    signer,
+    source,
+)
 
 MINUTE = 60 * 1000
 

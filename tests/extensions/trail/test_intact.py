@@ -8,7 +8,23 @@ import uuid
 
 import hatstest
 from hatstest import codes, exhaustive
-from trails import CASES, HOUR, RESUMED, SEAL, START, Entry, Trail, TrailCase, event, framed, line, piece, signer, source, stored
+from trails import (
+    CASES,
+    HOUR,
+    RESUMED,
+    SEAL,
+    START,
+    Entry,
+    Trail,
+    TrailCase,
+    event,
+    framed,
+    line,
+    piece,
+    signer,
+    source,
+    stored,
+)
 
 ONE_LINE = [source("/a"), line(b"one\n")]
 

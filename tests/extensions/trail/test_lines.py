@@ -2,7 +2,18 @@
 
 import hatstest
 from hatstest import TEST_PLUGINS, codes
-from trails import HOUR, RESUMED, START, Trail, TrailCase, iso, line, loss, piece, source
+from trails import (
+    HOUR,
+    RESUMED,
+    START,
+    Trail,
+    TrailCase,
+    iso,
+    line,
+    loss,
+    piece,
+    source,
+)
 
 SMALL = {"rules": [{"code": "SMALL", "message": "Too large.", "require": "n < 10"}]}
 

@@ -9,7 +9,20 @@ import subprocess
 
 import hatstest
 from hatstest import AT, HATS
-from trails import CASES, HOUR, RESUMED, START, Trail, TrailCase, iso, line, loss, piece, signer, source
+from trails import (
+    CASES,
+    HOUR,
+    RESUMED,
+    START,
+    Trail,
+    TrailCase,
+    iso,
+    line,
+    loss,
+    piece,
+    signer,
+    source,
+)
 
 
 def hour(text):
