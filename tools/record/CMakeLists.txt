@@ -24,7 +24,6 @@ hats_command_module(record
   SOURCES command_record_main.c
   LINK hats_anchoring hats_follow hats_trail_passphrase)
 
-hats_command_module(record SOURCES command_record_main.c LINK hats_follow hats_trail_passphrase)
 
 # The trail's part of libhats-producer.
 set(library_sources library/forks.c library/thread.c library/trail.c)
