@@ -71,7 +71,7 @@ static void note_anchors(hats_stage *stage, trust_revocations *self, const hats_
                          const hats_trust_entry *signer) {
     for (size_t i = 0; i < self->key_count; i++) {
         trust_revoked_key *key = &self->keys[i];
-        const bool is_covered = hats_is_trail(stage) || key->entry == signer;
+        const bool is_covered = hats_is_trail(stage) || (signer != NULL && key->entry == signer);
         for (hats_anchor_sort sort = 0; is_covered && sort < HATS_ANCHOR_SORTS; sort++) {
             if (is_anchored_before(stage, record, sort, key->entry->revoked_at)) {
                 key->dated_before[sort] = record->index + 1;

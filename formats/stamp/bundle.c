@@ -10,7 +10,7 @@
 
 typedef struct {
     const hats_bundle_header *header;
-    uint8_t *digest;
+    uint8_t digest[HATS_HASH_SIZE];
 } reading;
 
 static bool on_header(void *context, const hats_bundle_header *header, hats_error *error) {
@@ -21,7 +21,7 @@ static bool on_header(void *context, const hats_bundle_header *header, hats_erro
 
 static bool on_seal(void *context, const hats_bundle_entry *seal,
                     const hats_bundle_summary *summary, hats_error *error) {
-    const reading *self = context;
+    reading *self = context;
     const bool names_key = seal->has[HATS_MEMBER_KEY_ID];
     bool is_readable = seal->misspelling_count == 0 && (names_key || self->header->key_count > 0);
     for (size_t family = 0; family < HATS_FAMILY_COUNT; family++) {
@@ -48,17 +48,18 @@ bool hats_bundle_file_seal_digest(const char *path, uint8_t digest[HATS_HASH_SIZ
     }
     hats_unpacked_bundle copy;
     hats_bundle_summary summary;
+    reading self = {0};
     bool ok = hats_unpacked_bundle_open(&copy, (hats_source){read_file, &fd}, "unpacking", error);
     if (ok) {
         const hats_bundle_input input =
             hats_unpacked_bundle_input(&copy, hats_cpu_at_most(HATS_CPU_AVX512));
-        reading self = {.digest = digest};
         const hats_bundle_visitor visitor = {
             .header = on_header, .seal = on_seal, .context = &self};
         ok = hats_bundle_read(&input, &visitor, &summary, error) &&
              (summary.has_seal ||
               hats_fail(error, "it has no seal, and the seal is what a time stamp dates"));
     }
+    memcpy(digest, self.digest, sizeof self.digest);
     hats_unpacked_bundle_close(&copy);
     close(fd);
     if (!ok) {

@@ -5,7 +5,7 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from hatstest import ACME_KEY, BUILD, CONFORMANCE, TEST_PLUGINS, VALID, Case, codes, main
+from hatstest import BUILD, CONFORMANCE, TEST_PLUGINS, VALID, Case, codes, main
 from time_stamps import Authority
 
 STAMPED = "2026-05-15T15:00:00Z"
@@ -111,7 +111,7 @@ class StampedBundles(Case):
 
     def test_a_stamp_that_could_not_be_checked_is_refused(self):
         stamp = self.stamp()
-        self.assertIn("lists the authority", self.hats("verify", "--key", ACME_KEY, *stamp, VALID, exit=2).stderr)
+        self.assertIn("lists the authority", self.hats("verify", "--signer", self.acme, *stamp, VALID, exit=2).stderr)
         self.assertIn("absent.pem", self.hats("verify", *self.trust(certificates="absent.pem"), *stamp, VALID, exit=2).stderr)
         complaint = self.hats("verify", *self.trust(certificates="trust.yaml"), *stamp, VALID, exit=2).stderr
         self.assertRegex(complaint, r"trust.yaml:\d+: trust.yaml: it holds no certificate")
