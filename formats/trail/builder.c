@@ -5,6 +5,7 @@
 
 enum {
     LEVEL = 3,
+    HARD_LEVEL = 9,
     INDEX_PREFIX = 4 + 1 + HATS_CHUNK_SEED_SIZE,
     ROW_SIZE = 13,
 
@@ -93,15 +94,16 @@ static void spell_index(hats_chunk_builder *builder) {
     hats_buffer_append(index, builder->extras.data, builder->extras.size);
 }
 
-static bool append_frame(ZSTD_CCtx *packer, const hats_buffer *plain, hats_buffer *out,
-                         size_t *size) {
+static bool append_frame(const hats_chunk_builder *builder, const hats_buffer *plain,
+                         hats_buffer *out, size_t *size) {
     const size_t before = out->size;
     const size_t room = ZSTD_compressBound(plain->size);
     uint8_t *frame = hats_buffer_extend(out, room);
     if (frame == NULL || plain->failed) {
         return false;
     }
-    *size = ZSTD_compressCCtx(packer, frame, room, plain->data, plain->size, LEVEL);
+    *size = ZSTD_compressCCtx(builder->packer, frame, room, plain->data, plain->size,
+                              builder->packs_hard ? HARD_LEVEL : LEVEL);
     hats_buffer_truncate(out, before + (ZSTD_isError(*size) ? 0 : *size));
     return !ZSTD_isError(*size);
 }
@@ -111,8 +113,8 @@ bool hats_builder_pack(hats_chunk_builder *builder, hats_buffer *out, hats_error
     size_t index_size = 0, text_size = 0;
     spell_index(builder);
     if (hats_buffer_extend(out, 12) == NULL ||
-        !append_frame(builder->packer, &builder->index, out, &index_size) ||
-        !append_frame(builder->packer, &builder->text, out, &text_size)) {
+        !append_frame(builder, &builder->index, out, &index_size) ||
+        !append_frame(builder, &builder->text, out, &text_size)) {
         return hats_out_of_memory(error);
     }
     hats_store_le(out->data + start, HATS_CHUNK_FRAME, 4);

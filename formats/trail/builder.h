@@ -13,6 +13,7 @@ typedef struct {
     int64_t last_time;
     bool has_seed;
     uint8_t seed[HATS_CHUNK_SEED_SIZE];
+    bool packs_hard; /* about a fifth smaller for logs, in several times the time */
     size_t count;
     uint8_t *columns; /* with room for a full chunk, so that adding is a few stores */
     hats_buffer extras;

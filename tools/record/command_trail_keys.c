@@ -8,7 +8,6 @@
 #include "writer/home.h"
 
 #include <openssl/crypto.h>
-#include <signal.h>
 #include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -105,7 +104,6 @@ static bool find_replaced(const char *given, hats_trail_names *old, const char *
 }
 
 int32_t hats_trail_init_main(const hats_arguments *arguments) {
-    (void)signal(SIGXFSZ, SIG_IGN);
     const char *directory = arguments->operands[0];
     const char *log_key_path = hats_flag_value(arguments, "log-key");
     hats_ed25519_key log_key = {0};
@@ -134,7 +132,6 @@ int32_t hats_trail_init_main(const hats_arguments *arguments) {
 }
 
 int32_t hats_trail_key_main(const hats_arguments *arguments) {
-    (void)signal(SIGXFSZ, SIG_IGN);
     const char *directory = arguments->operands[0];
     hats_trail_identity identity;
     chosen_key chosen = {0};

@@ -12,6 +12,9 @@ enum {
     /* These keep any one segment well within what a verifier reads. */
     MAX_OTHER = 64 * 1024 * 1024,
     MAX_SOURCES = 100000,
+
+    SLOW_CHUNK_MS = 60 * 1000,
+    SMALL_CHUNK = 1024 * 1024,
 };
 
 _Static_assert((int)HATS_WRITER_MAX_LINE <= (int)MAX_TEXT, "any step must fit an empty segment");
@@ -36,10 +39,15 @@ static void hash_new_entries(hats_draft *draft) {
     }
 }
 
+/* A quiet log has time to spare, and needs the room, because each segment's signatures take 24 KB.
+ */
 static bool end_chunk(hats_draft *draft, hats_error *error) {
+    hats_chunk_builder *chunk = &draft->chunk;
+    chunk->packs_hard = chunk->last_time - chunk->time_before >= SLOW_CHUNK_MS ||
+                        draft->text_size + draft->other_size <= SMALL_CHUNK;
     hash_new_entries(draft);
-    return hats_builder_pack(&draft->chunk, &draft->full_chunks, error) &&
-           start_chunk(draft, draft->chunk.last_time, error);
+    return hats_builder_pack(chunk, &draft->full_chunks, error) &&
+           start_chunk(draft, chunk->last_time, error);
 }
 
 static bool add_entry(hats_draft *draft, hats_entry_kind kind, uint32_t source, hats_bytes bytes,

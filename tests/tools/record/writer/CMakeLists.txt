@@ -5,4 +5,5 @@ foreach(call clock_gettime fdatasync fsync ftruncate64 linkat pwrite64 rename wr
   target_link_options(writer_driver PRIVATE LINKER:--wrap=${call})
 endforeach()
 
+hats_fuzz_target(recorder_state SEEDS seeds SOURCES fuzz_state.c LINK hats_writer)
 hats_script_tests(writer)
