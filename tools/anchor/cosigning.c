@@ -94,16 +94,17 @@ static hats_anchor_step take_answer(hats_anchor_peer *peer, target offered,
 
 /* HATS_STEP_IDLE without `has_place` means that the witness holds another size after all. */
 static hats_anchor_step offer(hats_anchor_peer *peer, target offered, hats_error *error) {
-    hats_range old, added;
-    if (!hats_heads_range(peer->heads, 0, peer->size, &old, error)) {
+    if (!peer->is_confirmed && !hats_heads_range(peer->heads, 0, peer->size, &peer->tree, error)) {
         return explain_missing_tree(peer, error);
     }
+    hats_range added;
     hats_submission submission = {0};
     const bool is_answered =
         hats_heads_range(peer->heads, peer->size, offered.size, &added, error) &&
-        hats_submit(peer, &old, &added, &submission, error);
+        hats_submit(peer, &peer->tree, &added, &submission, error);
     const hats_anchor_step step =
         is_answered ? take_answer(peer, offered, &submission, error) : HATS_STEP_FAILED;
+    peer->tree = submission.tree; /* which counts only if the witness has confirmed it */
     hats_buffer_free(&submission.request);
     return step;
 }

@@ -33,11 +33,12 @@ typedef struct {
     hats_note_key key;                  /* of a witness */
     uint64_t from_segment;
 
-    bool has_place;        /* the next three are set */
+    bool has_place;        /* the rest of this group is set */
     uint64_t next_segment; /* all before it have what they can get from this peer */
     uint64_t end_segment;  /* an authority: no segment from here on has been seen yet */
     uint64_t size;         /* a witness: of the tree that it holds */
     bool is_confirmed;     /* a witness: it has cosigned that tree since it was last in doubt */
+    hats_range tree; /* if so, that tree, which would take ever longer to build from its start */
 
     int64_t clock_lead_s; /* how far its last time was ahead of our clock */
 } hats_anchor_peer;

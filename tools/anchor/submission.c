@@ -12,11 +12,11 @@ static bool make_request(const hats_anchored_trail *trail, const hats_range *old
     hats_consistency_prove(old, added, &proof);
     hats_note_request_append_start(out, old->end, &proof);
 
-    hats_range tree = *old;
-    hats_range_join(&tree, added);
+    submission->tree = *old;
+    hats_range_join(&submission->tree, added);
     hats_note_checkpoint checkpoint = {.origin = hats_bytes_of(trail->log_key.name),
-                                       .size = tree.end};
-    hats_range_root(&tree, checkpoint.root);
+                                       .size = added->end};
+    hats_range_root(&submission->tree, checkpoint.root);
     const size_t start = out->size;
     if (!hats_note_checkpoint_sign(out, &checkpoint, &trail->log_key, &trail->log_secret, error)) {
         return false;

@@ -12,6 +12,7 @@ typedef enum {
 
 /* Starts as {0}. The caller frees `request`. */
 typedef struct {
+    hats_range tree; /* that was offered */
     hats_buffer request;
     hats_signed_note note; /* within `request` */
     hats_witness_verdict verdict;
