@@ -10,3 +10,5 @@ hats_program(hats-witness-latest ${HATS_PRIVATE_DIR}
   SOURCES command_latest.c
   LINK hats_witness_command hats_http PkgConfig::libcurl)
 install(TARGETS hats-witness hats-witness-latest RUNTIME DESTINATION ${HATS_PRIVATE_DIR})
+install(FILES hats-witness.service DESTINATION lib/systemd/system)
+install(FILES hats-witness.conf DESTINATION lib/sysusers.d)

@@ -1,2 +1,2 @@
 hats_needs(ANCHOR)
-hats_script_tests(anchor)
+hats_script_tests(anchoring)
