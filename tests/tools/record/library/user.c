@@ -1,5 +1,5 @@
-/* Uses the shared library as another program would: trail_user TRAIL SCENE. It checks what the calls
- * return, and test_messages.py checks the trail. */
+/* Uses the shared library as another program would: trail_user TRAIL SCENE. It checks what the
+ * calls return, and test_messages.py checks the trail. */
 #include <hats/trail.h>
 
 #include <pthread.h>

@@ -1,5 +1,6 @@
 /* Drives a writer on the trail argv[1], on the machine of machine.h. Each line of standard input is
- * a JSON array that names a command, and gets one line of JSON in reply: see writing.py in support. */
+ * a JSON array that names a command, and gets one line of JSON in reply: see writing.py in support.
+ */
 #include "machine.h"
 
 #include "base/file.h"
