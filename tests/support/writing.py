@@ -11,7 +11,21 @@ import tempfile
 from dataclasses import dataclass
 
 from hatstest import BUILD, HATS, Case
-from trails import EVENT, LINE, NAMED, PIECE, RESUMED, SEAL, START, iso, leaf, root, sha, sha3, text
+from trails import (
+    EVENT,
+    LINE,
+    NAMED,
+    PIECE,
+    RESUMED,
+    SEAL,
+    START,
+    iso,
+    leaf,
+    root,
+    sha,
+    sha3,
+    text,
+)
 
 NONE, KILL, POWER_CUT, FULL, ONE_ERROR = range(5)
 SECOND, MINUTE, HOUR, DAY = 1000, 60_000, 3_600_000, 86_400_000

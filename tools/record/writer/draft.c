@@ -212,6 +212,10 @@ void hats_head_digests(const hats_segment_head *head, uint8_t node_hash[HATS_HAS
     hats_seal_digest(node_hash, head->statement.key_id, head->signatures, seal_digest);
 }
 
+uint32_t hats_draft_file_crc(const hats_draft *draft) {
+    return hats_crc32(draft->chunks_crc, hats_buffer_bytes(&draft->head));
+}
+
 bool hats_draft_turn(hats_draft *draft, hats_range *seal, hats_error *error) {
     hats_sealed_end *sealed = &draft->sealed;
     hats_segment_head head;
@@ -224,6 +228,7 @@ bool hats_draft_turn(hats_draft *draft, hats_range *seal, hats_error *error) {
     hats_range_join(&draft->tree, seal);
     empty_added(draft);
     sealed->tree = draft->tree;
+    sealed->file_crc = hats_draft_file_crc(draft);
     sealed->number++;
     sealed->closed = draft->opened = draft->alive = head.statement.closed;
     draft->chunks_size = 0;

@@ -14,6 +14,7 @@ typedef struct {
     int64_t closed;
     uint8_t node_hash[HATS_HASH_SIZE];
     uint8_t seal_digest[HATS_HASH_SIZE];
+    uint32_t file_crc; /* of the last one's chunks, and then its head */
     hats_range tree;
 } hats_sealed_end;
 
@@ -73,6 +74,9 @@ HATS_MUST_USE bool hats_draft_sign(hats_draft *draft, const hats_trail_names *na
 /* Goes on to the next segment, once the signed one is settled and in its place. `seal` becomes the
  * range of its seal entry. */
 HATS_MUST_USE bool hats_draft_turn(hats_draft *draft, hats_range *seal, hats_error *error);
+
+/* What `sealed.file_crc` will be for the signed and settled segment. */
+uint32_t hats_draft_file_crc(const hats_draft *draft);
 
 /* The node hash and the seal digest of a segment. */
 void hats_head_digests(const hats_segment_head *head, uint8_t node_hash[HATS_HASH_SIZE],

@@ -3,7 +3,6 @@
 #include "home.h"
 #include "records.h"
 
-#include <fcntl.h>
 #include <stdio.h>
 
 static bool write_range(hats_heads_out *heads, const hats_range *range) {
@@ -26,8 +25,7 @@ void hats_heads_out_start(hats_heads_out *heads, const hats_range *tree) {
         return;
     }
     const hats_home_path temporary = hats_home_file(heads->directory, HATS_HOME_HEADS ".new");
-    heads->size = 0;
-    heads->fd = open(temporary.text, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
+    heads->fd = hats_create_afresh(temporary.text);
     if (heads->fd < 0 || !write_range(heads, tree) ||
         rename(temporary.text, hats_home_file(heads->directory, HATS_HOME_HEADS).text) != 0) {
         hats_heads_out_close(heads);
@@ -46,4 +44,5 @@ void hats_heads_out_add(hats_heads_out *heads, const hats_range *added) {
 
 void hats_heads_out_close(hats_heads_out *heads) {
     hats_close_fd(&heads->fd);
+    heads->size = 0;
 }

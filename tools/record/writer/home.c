@@ -74,7 +74,7 @@ bool hats_home_identify(const char *directory, hats_trail_identity *identity, ha
 bool hats_home_lock(const char *directory, int *fd, hats_error *error) {
     const hats_home_path path = hats_home_file(directory, HATS_HOME_LOCK);
     struct flock whole = {.l_type = F_WRLCK, .l_whence = SEEK_SET};
-    *fd = open(path.text, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+    *fd = open(path.text, O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0600);
     if (*fd < 0) {
         return hats_cannot(error, path.text, "open");
     }
@@ -176,6 +176,11 @@ bool hats_read_head(const char *directory, uint64_t number, hats_stored_head *st
     const char *wrong =
         hats_segment_head_parse((hats_bytes){stored->bytes, got}, number, &stored->head);
     return wrong == NULL || hats_fail(error, "%s: the segment is damaged: %s", path.text, wrong);
+}
+
+int hats_create_afresh(const char *path) {
+    (void)unlink(path);
+    return open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
 }
 
 bool hats_write_at(int fd, uint64_t offset, hats_bytes bytes) {

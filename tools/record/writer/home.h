@@ -69,6 +69,10 @@ typedef struct {
 HATS_MUST_USE bool hats_read_head(const char *directory, uint64_t number, hats_stored_head *stored,
                                   hats_error *error);
 
+/* Makes an empty private file in the place of whatever has that name, and never writes through a
+ * link. Returns its descriptor, or -1 with errno set. */
+HATS_MUST_USE int hats_create_afresh(const char *path);
+
 /* Writes all of `bytes` at `offset`. On false, errno says why. */
 HATS_MUST_USE bool hats_write_at(int fd, uint64_t offset, hats_bytes bytes);
 

@@ -4,6 +4,7 @@
 #include "heads.h"
 #include "home.h"
 #include "keys/file.h"
+#include "sealed_range.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -58,8 +59,8 @@ static bool take_key(hats_trail_writer *writer, hats_error *error) {
 
 static bool mismatch(const hats_trail_writer *writer, const char *why, hats_error *error) {
     return hats_fail(error,
-                     "%s: the recorder's state does not match the last segment: %s. Going on would "
-                     "fork the trail. Put back what was moved or replaced, or " START_ANEW,
+                     "%s: the recorder's state does not match the last segment: %s. Put back what "
+                     "was moved or changed, or " START_ANEW,
                      writer->directory, why);
 }
 
@@ -69,7 +70,8 @@ static bool has_names(const hats_trail_names *a, const hats_trail_names *b) {
 }
 
 /* The last segment is the one that the state follows, or the one that it holds, signed. */
-static bool check_last_head(const hats_trail_writer *writer, uint64_t number, hats_error *error) {
+static bool check_last_segment(const hats_trail_writer *writer, uint64_t number,
+                               hats_error *error) {
     const hats_draft *draft = &writer->draft;
     hats_stored_head last;
     hats_error cause;
@@ -84,6 +86,11 @@ static bool check_last_head(const hats_trail_writer *writer, uint64_t number, ha
                               : memcmp(digest, draft->sealed.seal_digest, sizeof digest) == 0;
     if (!is_known) {
         return mismatch(writer, "that segment is not the one that the recorder sealed", error);
+    }
+    const uint32_t crc =
+        number == draft->sealed.number ? hats_draft_file_crc(draft) : draft->sealed.file_crc;
+    if (!hats_check_segment(writer->directory, &last, crc, &cause)) {
+        return mismatch(writer, cause.message, error);
     }
     return has_names(&last.head.statement.trail, &writer->identity.names) ||
            mismatch(writer, HATS_IDENTITY_FILE " has other names", error);
@@ -108,7 +115,7 @@ static bool check_segments(const hats_trail_writer *writer, hats_error *error) {
         (void)hats_fail(&why, "the state is older than segment %" PRIu64, span.end - 1);
         return mismatch(writer, why.message, error);
     }
-    if (span.end > 0 && !check_last_head(writer, span.end - 1, error)) {
+    if (span.end > 0 && !check_last_segment(writer, span.end - 1, error)) {
         return false;
     }
     return span.end > next || hats_store_check_chunks(&writer->store, draft, error);
@@ -129,6 +136,16 @@ static bool check_heads(const hats_trail_writer *writer, hats_error *error) {
                          hats_home_file(writer->directory, HATS_HOME_STATE).text);
     }
     return ok;
+}
+
+/* Nothing else would write that file again on a trail without anchors. */
+static void mend_anchor_status(const hats_trail_writer *writer) {
+    hats_status status = {0};
+    hats_error ignored;
+    if (!hats_status_load(&status, writer->directory, HATS_STATUS_OF_ANCHORS, &ignored)) {
+        (void)hats_status_save(&status, writer->directory, HATS_STATUS_OF_ANCHORS, &ignored);
+    }
+    hats_status_free(&status);
 }
 
 static bool start_clock(hats_trail_writer *writer, hats_error *error) {
@@ -155,6 +172,7 @@ static bool take_trail(hats_trail_writer *writer, const char *directory, hats_er
         return false;
     }
     hats_writer_save_status(writer);
+    mend_anchor_status(writer);
     return hats_cpu_from_environment(&writer->draft.cpu, error) &&
            hats_store_open(&writer->store, writer->directory, &writer->draft, error) &&
            check_segments(writer, error) && check_heads(writer, error) && take_key(writer, error) &&

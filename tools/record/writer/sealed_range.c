@@ -1,12 +1,13 @@
 #include "sealed_range.h"
 
 #include "draft.h"
-#include "home.h"
+#include "records.h"
 #include "trail/leaves.h"
 #include "trail/segment.h"
 
 #include <fcntl.h>
 #include <inttypes.h>
+#include <unistd.h>
 
 /* The last segment that starts at or before `entry`, or else the first. */
 static bool find_segment(const char *directory, uint64_t entry, hats_stored_head *found,
@@ -77,7 +78,7 @@ static bool add_stored(const char *path, const hats_segment_head *head, uint64_t
                          reader.head.statement.count == stated->count;
     ok = ok && (!is_same || hash_chunks(&reader, &split, error));
     if (ok && (!is_same || reader.damage != NULL || !gives_root(&split, stated))) {
-        ok = hats_fail(error, "%s: the segment is altered; restore it from a copy", path);
+        ok = hats_fail(error, "%s: the segment is altered", path);
     }
     if (ok) {
         hats_range_join(range, &split.parts[1]);
@@ -114,4 +115,26 @@ bool hats_extend_from_segment(const char *directory, uint64_t end, hats_range *r
         hats_range_add_seal(range, stated->closed, seal_digest);
     }
     return true;
+}
+
+static bool has_crc(const char *path, const hats_stored_head *stored, uint32_t expected) {
+    uint8_t block[64 * 1024];
+    uint32_t crc = 0;
+    ssize_t got = 0;
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    for (off_t at = (off_t)stored->head.frame_size;
+         fd >= 0 && (got = pread(fd, block, sizeof block, at)) > 0; at += got) {
+        crc = hats_crc32(crc, (hats_bytes){block, (size_t)got});
+    }
+    hats_close_fd(&fd);
+    return hats_crc32(crc, (hats_bytes){stored->bytes, stored->head.frame_size}) == expected;
+}
+
+bool hats_check_segment(const char *directory, const hats_stored_head *stored, uint32_t file_crc,
+                        hats_error *error) {
+    const hats_segment_statement *stated = &stored->head.statement;
+    const hats_home_path path = hats_segment_path(directory, stated->number);
+    hats_range entries = {.begin = stated->first, .end = stated->first};
+    return has_crc(path.text, stored, file_crc) ||
+           add_stored(path.text, &stored->head, stated->first + stated->count, &entries, error);
 }

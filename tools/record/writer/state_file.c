@@ -16,6 +16,7 @@ static void append_sealed_end(hats_buffer *out, const hats_sealed_end *sealed) {
     hats_buffer_append_le(out, (uint64_t)sealed->closed, 8);
     hats_buffer_append(out, sealed->node_hash, HATS_HASH_SIZE);
     hats_buffer_append(out, sealed->seal_digest, HATS_HASH_SIZE);
+    hats_buffer_append_le(out, sealed->file_crc, 4);
     hats_range_append(out, &sealed->tree);
     hats_record_end(out, begun, 0);
 }
@@ -29,13 +30,21 @@ static bool take_time(hats_bytes *cursor, int64_t *time) {
     return true;
 }
 
+static bool take_crc(hats_bytes *cursor, uint32_t *crc) {
+    uint64_t value = 0;
+    const bool ok = hats_take_le(cursor, 4, &value);
+    *crc = (uint32_t)value;
+    return ok;
+}
+
 static bool take_sealed_end(hats_bytes body, hats_sealed_end *sealed) {
     return hats_take_prefix(&body, MAGIC) &&
            hats_take_copy(&body, HATS_UUID_SIZE, sealed->trail_id) &&
            hats_take_le(&body, 8, &sealed->number) && take_time(&body, &sealed->closed) &&
            hats_take_copy(&body, HATS_HASH_SIZE, sealed->node_hash) &&
            hats_take_copy(&body, HATS_HASH_SIZE, sealed->seal_digest) &&
-           hats_range_take(&body, &sealed->tree) && sealed->tree.begin == 0 && body.size == 0;
+           take_crc(&body, &sealed->file_crc) && hats_range_take(&body, &sealed->tree) &&
+           sealed->tree.begin == 0 && body.size == 0;
 }
 
 static hats_bytes tail_of(const hats_buffer *buffer, size_t from) {
@@ -138,14 +147,12 @@ static bool take_entries(hats_bytes *cursor, hats_draft *draft, hats_error *erro
 }
 
 static bool take_commit(hats_bytes body, hats_draft *draft, hats_error *error) {
-    uint64_t crc = 0;
     hats_bytes head;
     if (!take_time(&body, &draft->opened) || !take_time(&body, &draft->alive) ||
-        !hats_take_le(&body, 8, &draft->chunks_size) || !hats_take_le(&body, 4, &crc) ||
+        !hats_take_le(&body, 8, &draft->chunks_size) || !take_crc(&body, &draft->chunks_crc) ||
         !hats_range_take(&body, &draft->tree) || !hats_field_take(&body, &head)) {
         return malformed(error);
     }
-    draft->chunks_crc = (uint32_t)crc;
     hats_buffer_truncate(&draft->head, 0);
     hats_buffer_append(&draft->head, head.data, head.size);
     if (draft->head.failed) {

@@ -139,7 +139,7 @@ bool hats_status_save(const hats_status *status, const char *directory, hats_sta
     const hats_home_path path = path_of(directory, owner);
     hats_buffer record = {0};
     spell(&record, status);
-    int fd = open(path.text, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
+    int fd = open(path.text, O_WRONLY | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0600);
     const bool ok = record.failed ? hats_out_of_memory(error)
                                   : (fd >= 0 && hats_write_at(fd, 0, hats_buffer_bytes(&record))) ||
                                         hats_cannot(error, path.text, "write");

@@ -22,9 +22,8 @@ static bool cannot(const hats_store *store, const char *name, const char *action
     return hats_cannot(error, hats_home_file(store->directory, name).text, action);
 }
 
-static bool open_file(const hats_store *store, const char *name, int flags, int *fd,
-                      hats_error *error) {
-    *fd = open(hats_home_file(store->directory, name).text, O_RDWR | O_CLOEXEC | flags, 0600);
+static bool open_file(const hats_store *store, const char *name, int *fd, hats_error *error) {
+    *fd = open(hats_home_file(store->directory, name).text, O_RDWR | O_NOFOLLOW | O_CLOEXEC);
     return *fd >= 0 || cannot(store, name, "open", error);
 }
 
@@ -41,8 +40,8 @@ bool hats_store_open(hats_store *store, const char *directory, hats_draft *draft
     store->directory = store->heads.directory = directory;
     hats_buffer file = {0};
     hats_error cause;
-    bool ok = open_file(store, HATS_HOME_STATE, 0, &store->state_fd, error) &&
-              open_file(store, HATS_HOME_CHUNKS, 0, &store->chunks_fd, error) &&
+    bool ok = open_file(store, HATS_HOME_STATE, &store->state_fd, error) &&
+              open_file(store, HATS_HOME_CHUNKS, &store->chunks_fd, error) &&
               hats_fd_read_all(store->state_fd, path.text, INT32_MAX, &file, error);
     if (ok && !hats_state_parse(hats_buffer_bytes(&file), draft, &store->state_size, &cause)) {
         *error = cause;
@@ -110,11 +109,8 @@ static bool replace_state(hats_store *store, hats_draft *draft, hats_error *erro
     if (store->record.failed) {
         return hats_out_of_memory(error);
     }
-    int fd = -1;
-    if (!open_file(store, NEW_STATE, O_CREAT | O_TRUNC, &fd, error)) {
-        return false;
-    }
-    if (!write_durably(fd, 0, &store->record) || rename(temporary.text, path.text) != 0) {
+    int fd = hats_create_afresh(temporary.text);
+    if (fd < 0 || !write_durably(fd, 0, &store->record) || rename(temporary.text, path.text) != 0) {
         (void)hats_cannot(error, path.text, "write");
         hats_close_fd(&fd);
         (void)unlink(temporary.text);

@@ -17,6 +17,7 @@ enum {
     LONGEST_WAIT_MS = 1000,
     CLOSE_GRACE_MS = 1000,
     MOST_WAITING = 4 * 1024 * 1024,
+    MOST_HEADS = 16 * 1024 * 1024, /* a program that waits for each message makes many */
 };
 
 static int64_t least(int64_t a, int64_t b) {
@@ -118,7 +119,8 @@ static bool make_room(hats_trail_writer *writer, int64_t time, const hats_writer
     while (ok && !is_signed(writer)) {
         if (!hats_draft_is_begun(draft)) {
             ok = open_segment(writer, error);
-        } else if (time >= writer->closes || !hats_draft_has_room(draft, step)) {
+        } else if (time >= writer->closes || !hats_draft_has_room(draft, step) ||
+                   writer->store.heads.size >= MOST_HEADS) {
             ok = close_segment(writer, least(time, writer->closes), error);
         } else {
             draft->alive = greatest(draft->alive, time);

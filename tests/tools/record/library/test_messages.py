@@ -80,10 +80,10 @@ class Messages(WriterCase):
 
     def test_the_program_in_the_manual(self):
         page = (SOURCE / "docs" / "reference" / "producer.md").read_text().split("## Recording messages in a trail")[1]
-        self.write("new/shop.c", re.search(r"```c\n(.*?)```", page, re.S)[1])
+        self.write("new/shop.c", re.search(r"```c\n(.*?)```", page, re.DOTALL)[1])
         sanitizers = os.environ.get("HATS_SANITIZE")
         env = {"PATH": f"{HATS.parent}:{os.environ['PATH']}", "CFLAGS": f"-fsanitize={sanitizers}" if sanitizers else ""}
-        commands = re.search(r"```sh\n(.*?)```", page, re.S)[1]
+        commands = re.search(r"```sh\n(.*?)```", page, re.DOTALL)[1]
         self.assertIn("order 17 paid\n", self.run_program("bash", "-e", "-c", commands, env=env, cwd=self.dir / "new", exit=0).stdout)
 
 

@@ -47,11 +47,14 @@ static hats_bytes member(const json_t *object, const char *name) {
     return hats_string_bytes(json_object_get(object, name));
 }
 
-/* The text may come from a file, and the step may be repeated. */
+/* The text may come from a file, and the step may be repeated, with a flush each time. */
 static json_t *run_add(void) {
     const json_t *given = json_array_get(words, 1);
     json_t *listed = json_object_get(given, "marks");
     hats_writer_mark *marks = calloc(json_object_size(listed) + 1, sizeof *marks);
+    if (marks == NULL) {
+        abort();
+    }
     hats_writer_step step = {.source = member(given, "source"),
                              .event = member(given, "event"),
                              .loss = member(given, "loss"),
@@ -61,16 +64,18 @@ static json_t *run_add(void) {
     const char *key = NULL;
     json_t *value = NULL;
     hats_buffer file = {0};
-    bool ok = marks != NULL;
-    json_object_foreach(ok ? listed : NULL, key, value) {
+    bool ok = true, is_durable = false;
+    json_object_foreach(listed, key, value) {
         marks[step.mark_count++] = (hats_writer_mark){hats_bytes_of(key), hats_string_bytes(value)};
     }
-    if (ok && member(given, "file").size > 0) {
+    if (member(given, "file").size > 0) {
         ok = hats_file_read(hats_member_text(given, "file"), INT32_MAX, &file, &error);
         step.text = hats_buffer_bytes(&file);
     }
     for (int64_t i = 0; ok && i < number_at(2); i++) {
-        ok = hats_writer_add(writer, &step, &error);
+        ok = hats_writer_add(writer, &step, &error) &&
+             (json_object_get(given, "flush") == NULL ||
+              hats_writer_flush(writer, &is_durable, &error));
     }
     hats_buffer_free(&file);
     free(marks);

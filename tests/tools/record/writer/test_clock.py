@@ -2,9 +2,9 @@
 
 import random
 
-from writing import DAY, HOUR, MINUTE, SECOND, Refused, WriterCase
 from hatstest import main
 from trails import LINE, START, iso
+from writing import DAY, HOUR, MINUTE, SECOND, Refused, WriterCase
 
 
 class Clock(WriterCase):

@@ -7,9 +7,9 @@ import stat
 import time
 import uuid
 
-from writing import SECOND, Refused, WriterCase
 from hatstest import HATS, main
 from trails import START
+from writing import SECOND, Refused, WriterCase
 
 
 def mode(path):
@@ -150,6 +150,8 @@ class Info(WriterCase):
         self.assertEqual((self.home / "recorder.status").stat().st_size, 32768)
 
     def test_a_recorder_that_has_gone_silent_and_a_status_that_is_damaged(self):
+        (self.home / "anchor.status").unlink()
+        self.assertEqual(list(self.alarms()), ["status"])
         self.writer()
         status = self.home / "recorder.status"
         os.utime(status, (time.time() - 300,) * 2)

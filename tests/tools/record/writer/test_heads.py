@@ -2,8 +2,8 @@
 
 import itertools
 
-from writing import Refused, WriterCase
 from hatstest import main
+from writing import Refused, WriterCase
 
 
 class Heads(WriterCase):

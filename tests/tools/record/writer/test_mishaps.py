@@ -3,9 +3,22 @@
 import random
 from collections import Counter
 
-from writing import DAY, FULL, HOUR, KILL, MIB, NONE, ONE_ERROR, POWER_CUT, SECOND, Killed, Refused, WriterCase
 from hatstest import exhaustive, main
 from trails import START
+from writing import (
+    DAY,
+    FULL,
+    HOUR,
+    KILL,
+    MIB,
+    NONE,
+    ONE_ERROR,
+    POWER_CUT,
+    SECOND,
+    Killed,
+    Refused,
+    WriterCase,
+)
 
 
 class Follower(WriterCase):

@@ -80,11 +80,11 @@ class Recorder(WriterCase):
         def set_clock(seconds):
             self.write("offset.new", f"{seconds:+}\n").replace(self.dir / "offset")
 
+        if SANITIZED:
+            self.skipTest("a sanitizer must be the first library loaded, and libfaketime would be")
         set_clock(0)
         library = self.run_program("faketime", "-m", "-f", "+0", "printenv", "LD_PRELOAD", exit=0).stdout.strip()
         faked = {"FAKETIME_TIMESTAMP_FILE": str(self.dir / "offset"), "FAKETIME_NO_CACHE": "1", "FAKETIME_DONT_FAKE_MONOTONIC": "1"}
-        if SANITIZED:
-            self.skipTest("libfaketime does not work under a sanitizer")
         recorder = self.start(env={"LD_PRELOAD": library, "NO_FAKE_STAT": "1", **faked})
         self.grow_and_wait()
         for offset, alarms in ((-3600, ["clock"]), (7200, []), (5 * 86400, ["clock"]), (7200, [])):

@@ -4,8 +4,9 @@ import json
 import os
 import shutil
 
-from writing import HOUR, Refused, WriterCase
 from hatstest import main
+from trails import framed
+from writing import HOUR, Refused, WriterCase, unpack
 
 
 def snapshot(directory):
@@ -60,6 +61,14 @@ class Place(RefusalCase):
         driver = self.driver()
         self.assertRaisesRegex(Refused, "another user .* owns", driver.open, HOUR, "")
 
+    def test_it_writes_through_no_link(self):
+        victim = self.write("victim", "untouched")
+        (self.home / "recorder.status").unlink()
+        for name in ("state.new", "heads.new", "recorder.status"):
+            (self.home / name).symlink_to(victim)
+        self.record("line\n")
+        self.assertEqual((victim.read_text(), self.text()), ("untouched", "line\n"))
+
     def test_a_key_that_is_gone_or_is_another(self):
         (key,) = self.home.glob("signing-*.key")
         key.unlink()
@@ -102,6 +111,17 @@ class LastSegment(RefusalCase):
         self.assert_refused("not the one that the recorder sealed")
         self.last.write_bytes(b"")
         self.assert_refused("does not match the last segment.*damaged")
+
+    def test_its_entries_are_altered_and_not_just_packed_anew(self):
+        whole = self.last.read_bytes()
+        for altered in (whole[:-1], whole + b"\0", whole[:-2] + b"O\n"):
+            self.last.write_bytes(altered)
+            self.assert_refused("does not match the last segment.*altered")
+        chunk = 8 + int.from_bytes(whole[4:8], "little")
+        text = chunk + 8 + int.from_bytes(whole[chunk + 4 : chunk + 8], "little")
+        self.last.write_bytes(whole[:chunk] + framed(unpack(whole[chunk + 12 : text]), unpack(whole[text:])))
+        self.record("three\n")
+        self.assert_verifies()
 
     def test_the_names_were_edited(self):
         settings = json.loads((self.home / "trail.json").read_text())

@@ -3,9 +3,9 @@
 import os
 import random
 
-from writing import DAY, HOUR, MIB, MINUTE, SECOND, Refused, WriterCase
 from hatstest import exhaustive, main
 from trails import EVENT, LINE, LOSS, NAMED, PIECE, RESUMED, START
+from writing import DAY, HOUR, MIB, MINUTE, SECOND, Refused, WriterCase
 
 
 def shape(segment):
@@ -171,6 +171,14 @@ class Costs(WriterCase):
         writer.kill()
         self.assertEqual(self.writer().marks(), {"at": "40"})
         self.assertEqual(self.text(), block.read_text() * 41)
+
+    @exhaustive
+    def test_the_heads_do_not_grow_without_bound(self):
+        writer = self.writer()
+        writer.put("a\n", flush=True, times=260_000)
+        self.assertLess(os.path.getsize(self.home / "heads"), 2 * MIB)
+        self.assertEqual(self.info()["segments"], 1)
+        self.assert_verifies()
 
 
 if __name__ == "__main__":
