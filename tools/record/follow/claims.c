@@ -70,6 +70,20 @@ hats_finding hats_claim_as_home(hats_examination *exam) {
     return HATS_FINDING_NONE;
 }
 
+/* Whoever truncates a log copies it first, so the oldest new sibling is expected to be the copy. */
+static bool awaits_its_copy(const hats_stream *stream) {
+    if (stream->state != HATS_STREAM_MISSING || !stream->was_overwritten ||
+        stream->has_newer_generation) {
+        return false;
+    }
+    for (const hats_stream *other = stream->log->first; other != NULL; other = other->next_in_log) {
+        if (hats_stream_is_copy_of(other, stream)) {
+            return false;
+        }
+    }
+    return true;
+}
+
 static bool is_start_of(hats_examination *exam, const hats_stream *stream) {
     hats_probe *probe = &exam->probe;
     if (has_source_name(exam, stream)) {
@@ -78,14 +92,16 @@ static bool is_start_of(hats_examination *exam, const hats_stream *stream) {
     if (stream->state == HATS_STREAM_DETACHED) {
         return !stream->kept.is_packed && hats_probe_is_in(probe, stream->fd);
     }
-    /* A whole copy that lacks bytes which we have read is older than they are. */
-    const bool is_old_enough = existed_at(probe) - WRITE_LAG_NS <= stream->kept.written_at;
+    /* A later generation can start alike. But a copy that lacks bytes which we have read is older
+     * than they are, unless it was never finished. */
+    const bool is_likely =
+        awaits_its_copy(stream) || existed_at(probe) - WRITE_LAG_NS <= stream->kept.written_at;
     if (stream->copied_in == exam->follower->survey_number ||
-        (!is_old_enough && !probe->contents.is_packed)) {
+        (!is_likely && !probe->contents.is_packed)) {
         return false;
     }
     return hats_probe_is_start_of(probe, &stream->kept.print) &&
-           (is_old_enough || probe->contents.is_cut);
+           (is_likely || probe->contents.is_cut);
 }
 
 hats_finding hats_claim_as_start(hats_examination *exam) {

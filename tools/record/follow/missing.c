@@ -41,8 +41,7 @@ static const char *sign_of_loss(const hats_stream *stream) {
 static bool hand_over_to_copies(hats_follower *follower, const hats_stream *stream) {
     bool has_copy = false;
     for (hats_stream *other = stream->log->first; other != NULL; other = other->next_in_log) {
-        if (other->kept.is_copy && other->state == HATS_STREAM_PLACED &&
-            hats_print_starts_with(&stream->kept.print, &other->kept.print)) {
+        if (hats_stream_is_copy_of(other, stream)) {
             other->kept.is_copy = false;
             hats_step_save(follower, other);
             has_copy = true;

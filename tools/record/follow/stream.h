@@ -114,4 +114,9 @@ static inline bool hats_stream_is_readable(const hats_stream *stream) {
            !stream->kept.is_finished;
 }
 
+static inline bool hats_stream_is_copy_of(const hats_stream *stream, const hats_stream *original) {
+    return stream->kept.is_copy && stream->state == HATS_STREAM_PLACED &&
+           hats_print_starts_with(&original->kept.print, &stream->kept.print);
+}
+
 #endif

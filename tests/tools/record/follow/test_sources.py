@@ -1,0 +1,255 @@
+"""What `hats record` takes in: bytes, patterns, standard input, flags and signals."""
+
+import gzip
+import json
+import os
+import random
+import signal
+import subprocess
+
+from hatstest import BUILD, HATS, exhaustive, main
+from recording import LINE, PATIENCE, PIECE, RecordingCase, numbered
+
+A, B = numbered(0, 10), numbered(10, 20)
+
+
+def odd_machine(**settings):
+    asan = "verify_asan_link_order=0:" + os.environ["ASAN_OPTIONS"]
+    return {**os.environ, "LD_PRELOAD": str(BUILD / "test" / "odd_machine.so"), "ASAN_OPTIONS": asan, **settings}
+
+
+class Bytes(RecordingCase):
+    def check(self, *parts):
+        """Each part is added to the file and recorded by a run of its own."""
+        for part in parts:
+            self.append("app.log", part)
+            self.hats("record", "--once", "trail", "logs/app.log", exit=0)
+        for argv in (["zstd", "-dc", *sorted(self.trail.glob("*.zst"))], [HATS, "show", "--key", "web1.pub.json", "trail"]):
+            printed = subprocess.run(argv, cwd=self.dir, capture_output=True, check=True).stdout
+            self.assertTrue(printed == b"".join(parts), argv)
+
+    def test_binary_data_crlf_and_no_final_lf(self):
+        noise = random.Random(1).randbytes(1500000)
+        self.check(gzip.compress(A), b"\xef\xbb\xbfone\r\ntwo\r", b"\n\n\n\0\0", noise, b"x" * (2**20 + 1) + b"\n", b"no end")
+
+    @exhaustive
+    def test_a_line_of_100_mb(self):
+        self.check(b"first\n" + random.Random(2).randbytes(50000).hex().encode() * 1000 + b"\nlast")
+
+
+class Patterns(RecordingCase):
+    def test_what_matches(self):
+        wanted = ["a.log", "deep/x.jsonl", "deep/1/2/y.jsonl", "all/1/z", "[odd].txt", "home/ann/.tool/t.txt"]
+        for name in [*wanted, ".hidden.log", "a.txt", "deep/.git/x.jsonl", "deep/1/y.json", "other/b.log"]:
+            self.append(name, name.encode())
+        (self.logs / "deep" / "loop").symlink_to(self.logs / "deep")
+        (self.logs / "folder.log").mkdir()
+        recorded = self.once("./?.lo[fg]", "*.log", "../logs/deep/**/*.jsonl", f"{self.logs}//all/**", "[odd].txt", "home/*/.tool/*")
+        self.assert_holds(recorded, {name: name.encode() for name in wanted})
+        self.assertEqual(recorded.events("watching")[0]["patterns"][2], f"{self.logs}/deep/**/*.jsonl")
+
+    def test_nothing_in_the_current_directory_is_a_wildcard(self):
+        self.append("[a]/x.log", A)
+        self.append("a/x.log", B)
+        self.assert_holds(self.once("*.log", cwd=self.logs / "[a]"), {"[a]/x.log": A})
+
+    def test_files_that_are_identical_empty_or_linked(self):
+        for name in ("a.log", "b.log", "worker", "worker-1", "10.0.0.1", "10.0.0.2"):
+            os.utime(self.append(name, A), (1e9, 1e9))
+        self.append("empty.log", b"")
+        os.link(self.logs / "a.log", self.logs / "hard.log")
+        (self.logs / "soft.log").symlink_to("b.log")
+        self.once("*")
+        self.append("hard.log", B)
+        self.append("empty.log", B)
+        others = dict.fromkeys(("b.log", "worker", "worker-1", "10.0.0.1", "10.0.0.2"), A)
+        self.assert_holds(self.once("*"), {"a.log": A + B, "empty.log": B, **others})
+
+    def test_a_name_that_is_not_utf8(self):
+        name = os.fsdecode(b"caf\xe9\n.log")
+        self.append(name, A)
+        recorded = self.once(os.fsdecode(b"caf\xe9*"))
+        self.assert_holds(recorded, {name: A})
+        self.assertEqual(recorded.events("following")[0]["path"], f"{self.logs}/caf\\xe9\n.log")
+
+    def appear_later(self, **options):
+        recorder = self.start("new/**/*.log", "--segment", "1s", **options)
+        for name, text in (("new/1/2/a.log", A), ("new/b.log", A), ("new/b.log", b"unfinished")):
+            self.append(name, text)
+            expected = (self.logs / name).read_bytes()
+            self.wait_until(lambda name=name, expected=expected: self.recorded().text.get(name) == expected, 0.3)
+        self.assertEqual([e.kind for e in self.stop(recorder).entries if e.data == b"unfinished"], [PIECE])
+
+    def test_files_and_directories_that_appear_later(self):
+        self.appear_later()
+
+    def test_the_same_when_watches_have_run_out(self):
+        self.appear_later(env=odd_machine(ODD_NO_WATCHES="1"))
+
+    def test_more_files_than_descriptors(self):
+        names = [f"{number}.log" for number in range(200)]
+        for name in names:
+            self.append(name, A)
+        recorder = self.start("*.log", before=["prlimit", "--nofile=64"])
+        self.wait_for_text(recorder, dict.fromkeys(names, A))
+        for name in names:
+            self.append(name, B)
+            self.move(name, name + ".1")
+            self.append(name, A)
+        self.wait_for_text(recorder, dict.fromkeys(names, A + B + A))
+        self.assertEqual(self.stop(recorder).losses, [])
+
+    def test_a_large_file_does_not_hold_up_a_small_one(self):
+        self.append("a.log", (b"x" * 9999 + b"\n") * 1000)
+        self.append("b.log", A)
+        sources = [entry.source for entry in self.once("*.log").entries if entry.kind == LINE]
+        self.assertLess(sources.index("b.log"), 300)
+
+    def test_a_file_that_is_gone_is_forgotten_after_a_week(self):
+        for days, name in (("6", "a.log"), ("15", "b.log")):
+            self.append(name, A)
+            self.once("*.log")
+            self.move(name, "../away")
+            self.once("*.log")
+            self.once("*.log", env=odd_machine(ODD_DAYS=days))
+            self.move("../away", name)
+        self.assertEqual(self.once("*.log").text, {"a.log": A, "b.log": A + A})
+
+
+class Input(RecordingCase):
+    def test_alone_its_end_is_the_recorders(self):
+        text = A + b"\0" * 3000000 + b"\nno end"
+        self.hats("record", "trail", "-", stdin=text, exit=0)
+        self.assert_holds(self.recorded(), {"-": text})
+        self.assertEqual(self.once("-", stdin=B).lines("-"), (text.splitlines(True) + B.splitlines(True)))
+
+    def test_with_patterns_the_recorder_goes_on(self):
+        recorder = self.start("-", "*.log", stdin=subprocess.PIPE)
+        recorder.stdin.write(A)
+        recorder.stdin.close()
+        self.wait_for(recorder, lambda recorded: recorded.events("input_ended"))
+        self.append("a.log", B)
+        self.wait_for_text(recorder, {"-": A, "a.log": B})
+
+    def test_an_unfinished_line_is_recorded_and_the_next_input_does_not_continue_it(self):
+        recorder = self.start("-", stdin=subprocess.PIPE, bufsize=0)
+        recorder.stdin.write(b"half")
+        self.wait_for_text(recorder, {"-": b"half"})
+        self.stop(recorder)
+        self.assertEqual(self.once("-", stdin=b"next\n").lines("-"), [b"half\n", b"next\n"])
+
+
+class Control(RecordingCase):
+    def test_signals(self):
+        text = b""
+        for number in (signal.SIGTERM, signal.SIGINT):
+            recorder = self.start("*.log")
+            recorder.send_signal(signal.SIGHUP)
+            self.append("a.log", A)
+            text += A
+            self.wait_for_text(recorder, {"a.log": text})
+            self.assert_holds(self.stop(recorder, number), {"a.log": text})
+        self.assertEqual(self.verdict()["status"], "VERIFIED")
+
+    def test_one_recorder_at_a_time_and_never_a_new_trail(self):
+        recorder = self.start()
+        self.assertIn("recorder", self.hats("record", "--once", "trail", exit=2).stderr)
+        self.stop(recorder)
+        self.assertIn("hats trail init", self.hats("record", "--once", "missing", exit=2).stderr)
+        self.assertFalse((self.dir / "missing").exists())
+
+    def test_bad_usage_is_refused_before_anything_is_recorded(self):
+        for words, said in (
+            (["--segment", "10"], "such as 90s"),
+            (["--segment", "0s"], "from 1s to 24h"),
+            (["--segment", "25h"], "from 1s to 24h"),
+            (["logs/"], "names no file"),
+            ([""], "names no file"),
+            (["x/" * 3000 + "y"], "must be shorter"),
+        ):
+            self.assertIn(said, self.hats("record", "--once", "trail", *words, exit=2, timeout=PATIENCE).stderr)
+        self.assertEqual(list(self.trail.glob("*.zst")), [])
+
+    @exhaustive
+    def test_an_encrypted_key(self):
+        secret = ("--passphrase-file", self.write("passphrase", "open sesame\n"))
+        self.hats("keygen", *secret, "locked", exit=0)
+        self.hats("trail", "init", "other", "--name", "other", "--signing-key", "locked.key", *secret, exit=0)
+        self.assertIn("--passphrase-file", self.hats("record", "other", "-", stdin=A, exit=2).stderr)
+        self.hats("record", "other", "-", *secret, stdin=A, exit=0)
+        self.hats("record", "other", "-", "--signing-key", "locked.key", *secret, stdin=B, exit=0)
+        self.assertEqual(self.hats("show", "--key", "locked.pub.json", "other", exit=0).stdout.encode(), A + B)
+
+
+class Guards(RecordingCase):
+    def alarms(self, exit):
+        return json.dumps(json.loads(self.hats("trail", "info", "--format", "json", "trail", exit=exit).stdout)["alarms"])
+
+    def test_never_its_own_directory(self):
+        self.append("a.log", A)
+        self.once("*.log")
+        private = next(path for path in (self.trail / ".recorder").iterdir() if path.is_file())
+        (self.logs / "file.log").symlink_to(private)
+        (self.logs / "folder").symlink_to(private.parent)
+        recorded = self.once("*.log", "folder/*", "../trail/**", "../trail/.recorder/*", "../**/*.zst")
+        self.assert_holds(recorded, {"a.log": A})
+
+    def test_never_a_fifo_or_a_device(self):
+        os.mkfifo(self.logs / "fifo.log")
+        (self.logs / "device.log").symlink_to("/dev/null")
+        self.append("a.log", A)
+        with open(os.open(self.logs / "fifo.log", os.O_RDWR | os.O_NONBLOCK), "r+b", buffering=0) as fifo:
+            fifo.write(B)
+            recorded = self.once("*.log", timeout=PATIENCE)
+            self.assertEqual(fifo.read(1000), B)
+        self.assert_holds(recorded, {"a.log": A})
+        self.assertEqual([e["path"] for e in recorded.events("refused")], [f"{self.logs}/device.log", f"{self.logs}/fifo.log"])
+
+    def test_never_through_a_link_of_another_user(self):
+        if os.geteuid() != 0:
+            self.skipTest("only root can give a link away")
+        self.write("private/secret.log", A)
+        self.write("public/open.log", B)
+        links = {"file.log": "../private/secret.log", "folder": "../private", "middle": "../private/secret.log"}
+        for name, target in links.items():
+            (self.logs / name).symlink_to(target)
+            os.lchown(self.logs / name, 12345, 12345)
+        (self.logs / "indirect.log").symlink_to("middle")
+        (self.logs / "ours").symlink_to("../public")
+        recorded = self.once("*.log", "*/*.log", "folder/secret.log")
+        self.assert_holds(recorded, {"ours/open.log": B})
+        refused = [e["path"].removeprefix(f"{self.logs}/") for e in recorded.events("refused")]
+        self.assertEqual(refused, ["file.log", "folder", "indirect.log", "middle"])
+
+    def test_an_unreadable_file_gets_an_event_and_an_alarm_until_it_can_be_read(self):
+        self.append("open.log", A)
+        self.append("dir/known.log", A)
+        self.once("**/*.log")
+        shut = [self.append("dir/known.log", B).parent, self.append("shut.log", B)]
+        for path in shut:
+            path.chmod(0)
+            self.addCleanup(path.chmod, 0o700)
+        powerless = ["setpriv", "--bounding-set=-all"] if os.geteuid() == 0 else []
+        recorder = self.start("**/*.log", before=powerless, stderr=subprocess.DEVNULL)
+        self.append("open.log", B)
+        self.wait_for(recorder, lambda recorded: recorded.text["open.log"] == A + B and len(recorded.events("unreadable")) == 3)
+        self.assertIn("Permission denied", self.alarms(exit=1))
+        for path in shut:
+            path.chmod(0o700)
+        text = {"open.log": A + B, "dir/known.log": A + B, "shut.log": B}
+        self.wait_for_text(recorder, text)
+        self.wait_until(lambda: self.hats("trail", "info", "trail").returncode == 0)
+        recorded = self.stop(recorder)
+        self.assert_holds(recorded, text)
+        self.assertEqual(len(recorded.events("unreadable")), 3)
+
+    def test_a_compression_that_it_cannot_read_is_named(self):
+        self.append("app.log.1.xz", b"\xfd7zXZ\0" + A)
+        self.append("app.log", B)
+        recorded = self.once("*")
+        self.assert_holds(recorded, {"app.log": B})
+        self.assertIn("other than gzip and zstd", recorded.events("refused")[0]["reason"])
+
+
+if __name__ == "__main__":
+    main()
