@@ -11,6 +11,10 @@ install(DIRECTORY "${PROJECT_SOURCE_DIR}/docs" "${PROJECT_SOURCE_DIR}/examples"
 if(HATS_OPENSSL_ROOT AND private_libcrypto)
   install(FILES NOTICE-OpenSSL DESTINATION ${doc_dir})
 endif()
+if(TARGET command_record)
+  install(FILES systemd/hats-record.service DESTINATION lib/systemd/system)
+  install(FILES systemd/hats.conf DESTINATION lib/sysusers.d)
+endif()
 
 set(CPACK_GENERATOR TGZ)
 find_program(HATS_DPKG_SHLIBDEPS dpkg-shlibdeps)

@@ -72,16 +72,8 @@ hats_finding hats_claim_as_home(hats_examination *exam) {
 
 /* Whoever truncates a log copies it first, so the oldest new sibling is expected to be the copy. */
 static bool awaits_its_copy(const hats_stream *stream) {
-    if (stream->state != HATS_STREAM_MISSING || !stream->was_overwritten ||
-        stream->has_newer_generation) {
-        return false;
-    }
-    for (const hats_stream *other = stream->log->first; other != NULL; other = other->next_in_log) {
-        if (hats_stream_is_copy_of(other, stream)) {
-            return false;
-        }
-    }
-    return true;
+    return stream->state == HATS_STREAM_MISSING && stream->was_overwritten &&
+           !stream->has_newer_generation && hats_stream_copied_size(stream) == 0;
 }
 
 static bool is_start_of(hats_examination *exam, const hats_stream *stream) {
@@ -94,10 +86,10 @@ static bool is_start_of(hats_examination *exam, const hats_stream *stream) {
     }
     /* A later generation can start alike. But a copy that lacks bytes which we have read is older
      * than they are, unless it was never finished. */
+    const int64_t lag = hats_stream_copied_size(stream) == 0 ? WRITE_LAG_NS : 0;
     const bool is_likely =
-        awaits_its_copy(stream) || existed_at(probe) - WRITE_LAG_NS <= stream->kept.written_at;
-    if (stream->copied_in == exam->follower->survey_number ||
-        (!is_likely && !probe->contents.is_packed)) {
+        awaits_its_copy(stream) || existed_at(probe) - lag < stream->kept.written_at;
+    if (!is_likely && !probe->contents.is_packed) {
         return false;
     }
     return hats_probe_is_start_of(probe, &stream->kept.print) &&

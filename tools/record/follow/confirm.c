@@ -76,7 +76,10 @@ bool hats_confirm_and_read(hats_follower *follower, hats_stream *stream, size_t 
     if (!hats_follow_need(follower, !plain->held.failed)) {
         return false;
     }
-    hats_stream_set_problem(follower, stream, plain->problem);
+    /* That the tail can be read says nothing of what follows it. */
+    if (plain->problem != 0 || most > 0 || stamp.size <= kept->print.size) {
+        hats_stream_set_problem(follower, stream, plain->problem);
+    }
     if (plain->problem != 0) {
         return false;
     }

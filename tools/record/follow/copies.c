@@ -17,23 +17,20 @@ hats_finding hats_copy_note(hats_examination *exam, hats_stream *original) {
         return HATS_FINDING_NONE;
     }
     /* Until the original has been read that far, the copy may turn out to be its only home. */
-    if (original == NULL || probe->print.size > original->kept.print.size ||
+    if (original == NULL || !hats_print_starts_with(&original->kept.print, &probe->print) ||
         hats_probe_is_unfinished(probe)) {
         return HATS_FINDING_AGAIN;
     }
-    const bool is_whole = !probe->contents.is_cut;
     const hats_stream_record kept = {
         .print = probe->print,
         .written_at = probe->stamp.modified,
+        .original = probe->contents.is_cut ? 0 : original->id,
         .is_copy = true,
         .is_finished = probe->contents.is_packed,
     };
     const hats_stream *copy = hats_examination_adopt(exam, original->log->name, kept);
     if (copy != NULL) {
         hats_step_save(exam->follower, copy);
-        original->kept.is_copied = is_whole;
-        original->copied_in = exam->follower->survey_number;
-        hats_step_save(exam->follower, original);
     }
     return HATS_FINDING_SETTLED;
 }

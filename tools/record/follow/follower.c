@@ -67,8 +67,9 @@ static size_t descriptor_budget(void) {
 }
 
 static bool take_signals(hats_follower *follower, hats_error *error) {
-    /* SIGIO can come of asking who has a file open, and SIGPIPE of a note that nobody reads. */
-    static const int numbers[] = {SIGTERM, SIGINT, SIGHUP, SIGUSR1, SIGIO, SIGPIPE};
+    /* The last three are ignored. They come of asking who has a file open, of a note that nobody
+     * reads, and of a limit on the size of files, which is then like a full disk. */
+    static const int numbers[] = {SIGTERM, SIGINT, SIGHUP, SIGUSR1, SIGIO, SIGPIPE, SIGXFSZ};
     sigset_t set;
     (void)sigemptyset(&set);
     for (size_t i = 0; i < HATS_COUNT(numbers); i++) {
@@ -87,6 +88,7 @@ hats_follower *hats_follower_new(const hats_follow_options *options, hats_error 
         return NULL;
     }
     follower->options = *options;
+    follower->next_id = 1;
     follower->signals = -1;
     follower->watches.fd = -1;
     follower->open_budget = descriptor_budget();

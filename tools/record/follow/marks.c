@@ -16,12 +16,13 @@
 /* A stream's value is these numbers, its rungs, a byte for each flag, and its two names. */
 #define AT(member) offsetof(hats_stream_record, member)
 static const size_t numbers[] = {
-    AT(print.size),    AT(home.device), AT(home.inode), AT(home.born),      AT(home.size),
-    AT(home.modified), AT(seen_size),   AT(written_at), AT(checked_change), AT(absent_since),
+    AT(print.size),     AT(home.device),   AT(home.inode), AT(home.born),
+    AT(home.size),      AT(home.modified), AT(seen_size),  AT(written_at),
+    AT(checked_change), AT(absent_since),  AT(original),
 };
 static const size_t flags[] = {
-    AT(is_current), AT(is_idle),   AT(is_packed),   AT(is_finished), AT(is_skipped),
-    AT(is_copy),    AT(is_copied), AT(is_mid_line), AT(is_gone),
+    AT(is_current), AT(is_idle), AT(is_packed),   AT(is_finished),
+    AT(is_skipped), AT(is_copy), AT(is_mid_line), AT(is_gone),
 };
 
 static void write_value(const hats_stream_mark *mark, hats_buffer *out) {

@@ -25,7 +25,11 @@ static const char *sign_of_loss(const hats_stream *stream) {
     if (kept->seen_size > kept->print.size || kept->is_packed) {
         return "the file went before its end had been read";
     }
-    if (!stream->is_unattended || !kept->is_current || kept->is_copied || kept->print.size == 0) {
+    if (!stream->is_unattended || !kept->is_current || kept->print.size == 0) {
+        return NULL;
+    }
+    /* The copy that was made before truncating it shows where it ended. */
+    if (hats_stream_copied_size(stream) >= (stream->was_overwritten ? 1 : kept->print.size)) {
         return NULL;
     }
     if (stream->has_newer_generation) {
@@ -37,26 +41,12 @@ static const char *sign_of_loss(const hats_stream *stream) {
     return NULL;
 }
 
-/* Nothing can copy it any more, so its copies are whole, and stand for it. */
-static bool hand_over_to_copies(hats_follower *follower, const hats_stream *stream) {
-    bool has_copy = false;
-    for (hats_stream *other = stream->log->first; other != NULL; other = other->next_in_log) {
-        if (hats_stream_is_copy_of(other, stream)) {
-            other->kept.is_copy = false;
-            hats_step_save(follower, other);
-            has_copy = true;
-        }
-    }
-    return has_copy;
-}
-
 static void give_up(hats_follower *follower, hats_stream *stream) {
     hats_stream_record *kept = &stream->kept;
     const char *loss = sign_of_loss(stream);
     const uint64_t unread =
         kept->seen_size > kept->print.size ? kept->seen_size - kept->print.size : 0;
     const bool was_current = kept->is_current;
-    const bool has_heir = kept->is_copied && hand_over_to_copies(follower, stream);
     stream->state = HATS_STREAM_GONE;
     kept->is_gone = true;
     kept->is_current = false;
@@ -68,7 +58,7 @@ static void give_up(hats_follower *follower, hats_stream *stream) {
     if (was_current && !stream->was_overwritten) {
         hats_step_event(follower, stream, "deleted");
     }
-    if (kept->print.size == 0 || (has_heir && !kept->is_mid_line)) {
+    if (kept->print.size == 0) {
         hats_stream_forget(follower, stream);
     } else {
         hats_step_save(follower, stream);

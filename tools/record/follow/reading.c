@@ -67,7 +67,6 @@ static turn_result record(hats_follower *follower, hats_stream *stream, hats_byt
     hats_print_extend(&kept->print, (hats_bytes){bytes.data, tail + text.size});
     kept->written_at = kept->home.modified;
     kept->is_mid_line = !ends_line;
-    kept->is_copied = false;
     kept->is_idle = kept->is_idle && !hats_is_recent(kept->written_at, 24 * 3600 * 1000);
     stream->read_at = hats_follow_now();
     stream->holding_since = text.size < size && is_all ? stream->read_at : 0;
@@ -107,8 +106,9 @@ static bool start_unpacking(hats_follower *follower, hats_stream *stream) {
     if (!hats_stream_open(follower, stream)) {
         return false;
     }
-    hats_stream_set_problem(follower, stream, hats_stamp_at(stream->fd, "", &stamp));
-    if (stream->problem != 0) {
+    const int problem = hats_stamp_at(stream->fd, "", &stamp);
+    if (problem != 0) {
+        hats_stream_set_problem(follower, stream, problem);
         return false;
     }
     stream->unpacking = malloc(sizeof *stream->unpacking);
@@ -158,8 +158,8 @@ static turn_result read_packed(hats_follower *follower, hats_stream *stream) {
     }
     const size_t wanted = tail + HATS_WRITER_MAX_TEXT;
     const hats_bytes bytes = hats_contents_read(stream->unpacking, print->size - tail, wanted);
-    if (stream->unpacking->problem != 0) {
-        hats_stream_set_problem(follower, stream, stream->unpacking->problem);
+    hats_stream_set_problem(follower, stream, stream->unpacking->problem);
+    if (stream->problem != 0) {
         return TURN_DONE;
     }
     if (!hats_print_has_tail(print, bytes)) {

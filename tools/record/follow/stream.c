@@ -125,6 +125,17 @@ bool hats_stream_open(hats_follower *follower, hats_stream *stream) {
     return false;
 }
 
+uint64_t hats_stream_copied_size(const hats_stream *stream) {
+    uint64_t size = 0;
+    for (const hats_stream *other = stream->log->first; other != NULL; other = other->next_in_log) {
+        if (other->kept.original == stream->id && other->state == HATS_STREAM_PLACED &&
+            other->kept.print.size > size) {
+            size = other->kept.print.size;
+        }
+    }
+    return size;
+}
+
 void hats_stream_stop_unpacking(hats_follower *follower, hats_stream *stream) {
     if (stream->unpacking != NULL) {
         hats_contents_free(stream->unpacking);

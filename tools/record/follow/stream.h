@@ -31,13 +31,13 @@ typedef struct {
     int64_t written_at;     /* the file's modification time when it was last read */
     int64_t checked_change; /* its change time when its head was last checked */
     int64_t absent_since;   /* or 0 */
+    uint64_t original;      /* the id of the stream that it is an undamaged copy of, or 0 */
     bool is_current;        /* the file has the source's own name */
     bool is_idle;           /* nothing had written to it for a day */
     bool is_packed;
     bool is_finished; /* it is packed, and there is nothing more to read */
     bool is_skipped;  /* it was rotated and packed before recording began, and is never read */
     bool is_copy;     /* of another stream's start, so its bytes were recorded as that one's */
-    bool is_copied;   /* a copy was seen, and nothing has been read since */
     bool is_mid_line; /* the source's last entry is a piece of this stream */
     bool is_gone;
 } hats_stream_record;
@@ -67,7 +67,6 @@ typedef struct hats_stream {
     bool was_overwritten;      /* its file holds something else */
     bool has_newer_generation; /* one turned up while it was missing */
     uint64_t awaited_in;       /* the last survey that left a file undecided which may hold it */
-    uint64_t copied_in;        /* the last survey that found a copy of it */
 
     /* For reading it. Times are hats_follow_now's, or 0. */
     struct hats_stream *next_in_queue;
@@ -96,6 +95,9 @@ bool hats_stream_open(hats_follower *follower, hats_stream *stream);
 /* The same with a descriptor for its file that the caller gives up. */
 void hats_stream_adopt(hats_follower *follower, hats_stream *stream, int fd);
 
+/* How many of its bytes the longest copy of it has, or 0. */
+uint64_t hats_stream_copied_size(const hats_stream *stream);
+
 void hats_stream_stop_unpacking(hats_follower *follower, hats_stream *stream);
 
 /* Gives up its descriptor and its watch. */
@@ -112,11 +114,6 @@ void hats_streams_free(hats_follower *follower);
 static inline bool hats_stream_is_readable(const hats_stream *stream) {
     return (stream->state == HATS_STREAM_PLACED || stream->state == HATS_STREAM_DETACHED) &&
            !stream->kept.is_finished;
-}
-
-static inline bool hats_stream_is_copy_of(const hats_stream *stream, const hats_stream *original) {
-    return stream->kept.is_copy && stream->state == HATS_STREAM_PLACED &&
-           hats_print_starts_with(&original->kept.print, &stream->kept.print);
 }
 
 #endif

@@ -55,6 +55,7 @@ static void look_at_packed(hats_follower *follower, hats_stream *stream,
         kept->is_finished = false;
     }
     if (kept->is_finished) {
+        stream->problem = 0;
         return;
     }
     /* It may be deleted before its turn comes. */
@@ -75,7 +76,7 @@ static void look_at_plain(hats_follower *follower, hats_stream *stream,
         if (!hats_confirm(follower, stream)) {
             return;
         }
-        if (!kept->is_copy && (kept->seen_size > kept->print.size)) {
+        if (!kept->is_copy && kept->seen_size > kept->print.size) {
             hats_reading_queue_backlog(follower, stream);
         }
     }
@@ -124,7 +125,8 @@ static bool find_in_listing(hats_follower *follower, hats_stream *stream,
     if (!may_trust_inode(stream, path)) {
         return false;
     }
-    if (stream->kept.is_copy && stamp->size != stream->kept.home.size) {
+    const hats_stream_record *kept = &stream->kept;
+    if (kept->is_copy && stamp->size != (kept->is_packed ? kept->home.size : kept->print.size)) {
         hats_stream_forget(follower, stream); /* it was unfinished, and is examined again */
         return true;
     }

@@ -104,6 +104,26 @@ class Stopped(RotationCase):
         self.append("app.log", D)
         self.assert_holds(self.once("*"), {"app.log": A + B + C + D})
 
+    def test_a_copy_that_was_seen_half_made_gives_the_rest(self):
+        self.append("app.log", A)
+        self.once("*.log")
+        self.append("app.log.1", A[:700])
+        self.once("*.log")
+        self.append("app.log", B)
+        self.append("app.log.1", A[700:] + B)
+        os.truncate(self.logs / "app.log", 0)
+        self.assert_holds(self.once("*.log"), {"app.log": A + B})
+
+    def test_another_directory_that_a_pattern_covers(self):
+        self.append("app.log", A)
+        self.append("old/.keep", b"")
+        self.once("*.log", "old/*")
+        self.append("app.log", B)
+        self.move("app.log", "old/app.log.1")
+        self.pack("old/app.log.1")
+        self.append("app.log", C)
+        self.assert_holds(self.once("*.log", "old/*"), {"app.log": A + B + C})
+
     def test_generations_that_start_alike_or_are_identical(self):
         self.append("app.log", BANNER + A + B)
         self.append("same.log", A)

@@ -4,6 +4,7 @@ import gzip
 import json
 import os
 import random
+import resource
 import signal
 import subprocess
 
@@ -242,6 +243,23 @@ class Guards(RecordingCase):
         recorded = self.stop(recorder)
         self.assert_holds(recorded, text)
         self.assertEqual(len(recorded.events("unreadable")), 3)
+
+    @exhaustive
+    def test_with_a_full_disk_it_waits_and_then_catches_up(self):
+        first = random.Random(3).randbytes(20_000_000) + b"\n"
+        self.append("a.log", A)
+        recorder = self.start("*.log", stderr=subprocess.DEVNULL)
+        resource.prlimit(recorder.pid, resource.RLIMIT_FSIZE, (100_000, resource.RLIM_INFINITY))
+        self.append("a.log", first)
+        self.wait_until(lambda: self.hats("trail", "info", "trail").returncode == 1, 0.1)
+        self.move("a.log", "a.log.1")
+        self.append("a.log", B)
+        self.wait_until(lambda: f"{self.logs}/a.log" in self.open_files(recorder))
+        (self.logs / "a.log.1").unlink()
+        resource.prlimit(recorder.pid, resource.RLIMIT_FSIZE, (resource.RLIM_INFINITY,) * 2)
+        self.wait_until(lambda: self.hats("trail", "info", "trail").returncode == 0, 0.1)
+        self.wait_for(recorder, lambda recorded: recorded.text["a.log"].endswith(B))
+        self.assert_holds(self.stop(recorder), {"a.log": A + first + B})
 
     def test_a_compression_that_it_cannot_read_is_named(self):
         self.append("app.log.1.xz", b"\xfd7zXZ\0" + A)
