@@ -12,7 +12,7 @@ from pathlib import Path
 from hatstest import HATS, Case
 
 PIECE, LINE, NAMED, EVENT, LOSS, SEAL, RESUMED = range(1, 8)
-PATIENCE = int(os.environ.get("P", 120))  # seconds
+PATIENCE = 120  # seconds
 
 Entry = namedtuple("Entry", "kind source data")
 

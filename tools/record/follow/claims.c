@@ -50,7 +50,11 @@ hats_finding hats_claim_as_home(hats_examination *exam) {
         if (!is_home(exam, stream) || probe->contents.problem != 0) {
             continue;
         }
-        if (stream->kept.print.size != recorded) {
+        /* Its old file may only have been overlooked while it was being renamed. */
+        const bool is_too_soon = stream->state == HATS_STREAM_MISSING &&
+                                 stream->misses < HATS_MISSES_TO_BE_GONE &&
+                                 has_source_name(exam, stream);
+        if (is_too_soon || stream->kept.print.size != recorded) {
             return HATS_FINDING_AGAIN;
         }
         hats_stream_record *kept = &stream->kept;
@@ -71,9 +75,12 @@ hats_finding hats_claim_as_home(hats_examination *exam) {
 }
 
 /* Whoever truncates a log copies it first, so the oldest new sibling is expected to be the copy. */
-static bool awaits_its_copy(const hats_stream *stream) {
-    return stream->state == HATS_STREAM_MISSING && stream->was_overwritten &&
-           !stream->has_newer_generation && hats_stream_copied_size(stream) == 0;
+static bool is_copy_expected(const hats_probe *probe, const hats_stream *stream) {
+    if (stream->has_newer_generation || hats_stream_copied_size(stream) > 0) {
+        return false;
+    }
+    return (stream->state == HATS_STREAM_MISSING && stream->was_overwritten) ||
+           existed_at(probe) - WRITE_LAG_NS <= stream->kept.written_at;
 }
 
 static bool is_start_of(hats_examination *exam, const hats_stream *stream) {
@@ -84,16 +91,17 @@ static bool is_start_of(hats_examination *exam, const hats_stream *stream) {
     if (stream->state == HATS_STREAM_DETACHED) {
         return !stream->kept.is_packed && hats_probe_is_in(probe, stream->fd);
     }
+    const hats_fingerprint *print = &stream->kept.print;
     /* A later generation can start alike. But a copy that lacks bytes which we have read is older
      * than they are, unless it was never finished. */
-    const int64_t lag = hats_stream_copied_size(stream) == 0 ? WRITE_LAG_NS : 0;
-    const bool is_likely =
-        awaits_its_copy(stream) || existed_at(probe) - lag < stream->kept.written_at;
-    if (!is_likely && !probe->contents.is_packed) {
+    const bool is_older = existed_at(probe) <= stream->kept.written_at;
+    const bool is_expected = is_copy_expected(probe, stream);
+    if (!is_older && !is_expected && !probe->contents.is_packed) {
         return false;
     }
-    return hats_probe_is_start_of(probe, &stream->kept.print) &&
-           (is_likely || probe->contents.is_cut);
+    return hats_probe_is_start_of(probe, print) &&
+           (is_older || probe->contents.is_cut ||
+            (is_expected && hats_print_reaches_back_to(print, &probe->print)));
 }
 
 hats_finding hats_claim_as_start(hats_examination *exam) {

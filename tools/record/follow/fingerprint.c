@@ -2,6 +2,10 @@
 
 #include <zlib.h>
 
+enum {
+    LINE_WINDOW = 256 /* of the bytes before a line's end */
+};
+
 static uint32_t sum(uint32_t so_far, const uint8_t *data, size_t size) {
     return size == 0 ? so_far : (uint32_t)crc32_z(so_far, data, size);
 }
@@ -20,19 +24,38 @@ static void extend_head(hats_fingerprint *print, hats_bytes added) {
     }
 }
 
+static void set_tail(hats_fingerprint *print, hats_bytes tail) {
+    print->tail = sum(0, tail.data, tail.size);
+    print->lines_from = print->lines_to = 0;
+    memset(print->lines, 0, sizeof print->lines);
+    const uint64_t start = print->size - tail.size;
+    for (size_t i = 0, rest = tail.size; i < HATS_PRINT_LINES && rest > 0; i++) {
+        const uint8_t *lf = memrchr(tail.data, '\n', rest);
+        const size_t end = lf != NULL ? (size_t)(lf - tail.data) + 1 : 0;
+        if (end == 0 || (start > 0 && end < LINE_WINDOW)) {
+            return;
+        }
+        const size_t size = end < LINE_WINDOW ? end : LINE_WINDOW;
+        print->lines_from = start + end;
+        print->lines_to = i == 0 ? print->lines_from : print->lines_to;
+        print->lines[i] = sum((uint32_t)print->lines_from, tail.data + end - size, size);
+        rest = end - 1;
+    }
+}
+
 void hats_print_extend(hats_fingerprint *print, hats_bytes bytes) {
     const size_t old_tail = hats_print_tail_size(print->size);
     extend_head(print, (hats_bytes){bytes.data + old_tail, bytes.size - old_tail});
     print->size += bytes.size - old_tail;
     const size_t tail = hats_print_tail_size(print->size);
-    print->tail = sum(0, bytes.data + bytes.size - tail, tail);
+    set_tail(print, (hats_bytes){bytes.data + bytes.size - tail, tail});
 }
 
 hats_fingerprint hats_print_of(hats_bytes head, hats_bytes tail, uint64_t size) {
     hats_fingerprint print = {0};
     extend_head(&print, head);
     print.size = size;
-    print.tail = sum(0, tail.data, tail.size);
+    set_tail(&print, tail);
     return print;
 }
 
@@ -56,5 +79,13 @@ bool hats_print_starts_with(const hats_fingerprint *print, const hats_fingerprin
             return false;
         }
     }
-    return true;
+    bool has_line = !hats_print_reaches_back_to(print, shorter);
+    for (size_t i = 0; i < HATS_PRINT_LINES; i++) {
+        has_line |= print->lines[i] == shorter->lines[0];
+    }
+    return has_line;
+}
+
+bool hats_print_reaches_back_to(const hats_fingerprint *print, const hats_fingerprint *shorter) {
+    return print->lines_from != 0 && shorter->lines_to >= print->lines_from;
 }

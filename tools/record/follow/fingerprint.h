@@ -11,6 +11,7 @@ enum {
     HATS_PRINT_RUNGS = 21,
     HATS_PRINT_HEAD = 1 << (HATS_PRINT_RUNGS - 1),
     HATS_PRINT_TAIL = 4096,
+    HATS_PRINT_LINES = 16,
 };
 
 /* Starts as {0}. */
@@ -18,7 +19,12 @@ typedef struct {
     uint64_t size;
     uint32_t head;
     uint32_t tail;
-    uint32_t rungs[HATS_PRINT_RUNGS]; /* of the first 2^i bytes, to know a shorter copy by */
+
+    /* To know a shorter copy by. */
+    uint32_t rungs[HATS_PRINT_RUNGS]; /* of the first 2^i bytes */
+    uint32_t lines[HATS_PRINT_LINES]; /* of the tail's lines and where they end, the last first */
+    uint64_t lines_from;              /* the earliest and latest of those ends, or 0 */
+    uint64_t lines_to;
 } hats_fingerprint;
 
 static inline size_t hats_print_head_size(uint64_t size) {
@@ -39,7 +45,10 @@ hats_fingerprint hats_print_of(hats_bytes head, hats_bytes tail, uint64_t size);
 bool hats_print_has_head(const hats_fingerprint *print, hats_bytes bytes);
 bool hats_print_has_tail(const hats_fingerprint *print, hats_bytes bytes);
 
-/* Whether `shorter` agrees with `print` as far as their rungs can show. */
+/* Whether `shorter` agrees with `print` as far as can be seen. That is at least its first half. */
 bool hats_print_starts_with(const hats_fingerprint *print, const hats_fingerprint *shorter);
+
+/* Whether that includes its last line. */
+bool hats_print_reaches_back_to(const hats_fingerprint *print, const hats_fingerprint *shorter);
 
 #endif

@@ -92,6 +92,8 @@ enum {
     /* Long enough to take the renames of one rotation together. */
     HATS_SURVEY_SOON_MS = 10,
     HATS_SURVEY_LATER_MS = 100,
+    /* A listing can overlook a file that is being renamed. */
+    HATS_MISSES_TO_BE_GONE = 3,
     /* A packed file that is cut short and has been left for this long is not being written. */
     HATS_PACKING_PAUSE_MS = 2000,
 };

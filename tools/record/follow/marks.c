@@ -13,12 +13,13 @@
 #define INPUT_KEY "follow/1/input"
 #define SINCE_KEY "follow/1/since"
 
-/* A stream's value is these numbers, its rungs, a byte for each flag, and its two names. */
+/* A stream's value is these numbers, its sums, a byte for each flag, and its two names. */
 #define AT(member) offsetof(hats_stream_record, member)
 static const size_t numbers[] = {
     AT(print.size),     AT(home.device),   AT(home.inode), AT(home.born),
     AT(home.size),      AT(home.modified), AT(seen_size),  AT(written_at),
-    AT(checked_change), AT(absent_since),  AT(original),
+    AT(checked_change), AT(absent_since),  AT(original),   AT(print.lines_from),
+    AT(print.lines_to),
 };
 static const size_t flags[] = {
     AT(is_current), AT(is_idle), AT(is_packed),   AT(is_finished),
@@ -36,6 +37,9 @@ static void write_value(const hats_stream_mark *mark, hats_buffer *out) {
     hats_buffer_append_le(out, mark->kept.print.tail, 4);
     for (size_t i = 0; i < HATS_PRINT_RUNGS; i++) {
         hats_buffer_append_le(out, mark->kept.print.rungs[i], 4);
+    }
+    for (size_t i = 0; i < HATS_PRINT_LINES; i++) {
+        hats_buffer_append_le(out, mark->kept.print.lines[i], 4);
     }
     for (size_t i = 0; i < HATS_COUNT(flags); i++) {
         hats_buffer_append_byte(out, record[flags[i]]);
@@ -84,6 +88,9 @@ bool hats_stream_mark_read(hats_writer_mark stored, hats_stream_mark *mark) {
     ok = ok && take_sum(cursor, &mark->kept.print.head) && take_sum(cursor, &mark->kept.print.tail);
     for (size_t i = 0; ok && i < HATS_PRINT_RUNGS; i++) {
         ok = take_sum(cursor, &mark->kept.print.rungs[i]);
+    }
+    for (size_t i = 0; ok && i < HATS_PRINT_LINES; i++) {
+        ok = take_sum(cursor, &mark->kept.print.lines[i]);
     }
     for (size_t i = 0; ok && i < HATS_COUNT(flags); i++) {
         uint64_t flag = 0;

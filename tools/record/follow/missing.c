@@ -6,8 +6,6 @@
 #include <fcntl.h>
 
 enum {
-    /* A listing can overlook a file that is being renamed. */
-    MISSES_TO_BE_GONE = 3,
     REMEMBERED_DAYS = 7,
     MAX_REMEMBERED = 10000,
 };
@@ -104,7 +102,7 @@ void hats_missing_conclude(hats_follower *follower) {
         }
         if (stream->awaited_in == follower->survey_number) {
             hats_follow_want_survey(follower, HATS_SURVEY_LATER_MS);
-        } else if (stream->misses < MISSES_TO_BE_GONE) {
+        } else if (stream->misses < HATS_MISSES_TO_BE_GONE) {
             hats_follow_want_survey(follower, HATS_SURVEY_SOON_MS);
         } else {
             give_up(follower, stream);

@@ -29,7 +29,7 @@ class Log:
         self.file = self.path.open("ab", buffering=0)
         self.written, self.doomed, self.rest = [], set(), b""
         self.old = []  # the rotated files, newest first
-        self.rotation, self.is_being_copied = None, False
+        self.rotation, self.is_doomed = None, False
 
     def __repr__(self):
         return str({name: value for name, value in vars(self).items() if isinstance(value, (bool, str))})
@@ -46,7 +46,7 @@ class Log:
             lines.insert(0, BANNER)
         self.written += lines
         text = b"".join(lines)
-        if self.is_being_copied:  # copytruncate destroys these, unless the recorder is quick
+        if self.is_doomed:  # copytruncate destroys these, unless the recorder is quick
             self.doomed.update(lines)
         elif self.chance.random() < 0.1:
             text, self.rest = text[:-3], text[-3:]
@@ -78,12 +78,14 @@ class Log:
                 yield
         self.old.insert(0, self.path.with_name(self.path.name + (f"-{20260101 + len(self.old)}" if self.is_dated else ".1")))
         if self.copies:
-            self.finish_line()
-            self.is_being_copied = True
             yield from self.fill(self.old[0], self.path.read_bytes())
+            self.finish_line()
+            with self.old[0].open("ab") as copy:
+                copy.write(self.path.read_bytes()[copy.tell() :])
+            self.is_doomed = True
             yield
             os.truncate(self.path, 0)
-            self.is_being_copied = False
+            self.is_doomed = False
         else:
             self.path.rename(self.old[0])
             yield

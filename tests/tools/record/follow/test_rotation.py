@@ -114,6 +114,17 @@ class Stopped(RotationCase):
         os.truncate(self.logs / "app.log", 0)
         self.assert_holds(self.once("*.log"), {"app.log": A + B})
 
+    def test_a_shorter_file_is_taken_for_the_copy_only_if_it_ends_in_a_recorded_line(self):
+        for name in ("copied.log", "outrun.log"):
+            os.utime(self.append(name, BANNER + A), LONG_AGO)
+        self.once("*.log")
+        for name, text in (("copied.log", A), ("outrun.log", B)):
+            self.append(name + ".1.gz", gzip.compress(BANNER + text[:-24]))
+            os.truncate(self.logs / name, 0)
+        recorded = self.once("*.log")
+        self.assertEqual(recorded.text, {"copied.log": BANNER + A, "outrun.log": BANNER + A + BANNER + B[:-24]})
+        self.assertEqual([loss["source"] for loss in recorded.losses], ["outrun.log"])
+
     def test_another_directory_that_a_pattern_covers(self):
         self.append("app.log", A)
         self.append("old/.keep", b"")
