@@ -10,7 +10,7 @@ P256 = ("ec", "-pkeyopt", "ec_paramgen_curve:P-256")
 def openssl(*args, cwd, at=None, stdin=b""):
     """Runs openssl and returns its output. `at` is a time such as 2026-05-15T14:30:00Z."""
     clock = ["faketime", "-f", at.replace("T", " ").rstrip("Z")] if at else []
-    done = subprocess.run(["env", "TZ=UTC", *clock, "openssl", *map(str, args)], cwd=cwd, input=stdin, capture_output=True)
+    done = subprocess.run(["env", "TZ=UTC", *clock, "openssl", *map(str, args)], cwd=cwd, input=stdin, capture_output=True, check=False)
     assert done.returncode == 0, done.stderr.decode()
     return done.stdout
 
