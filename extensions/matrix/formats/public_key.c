@@ -86,8 +86,8 @@ bool hats_ed25519_key_is_named(const hats_ed25519_key *key, hats_bytes principal
     return digits[-1] == ':' && memcmp(digits, hats_hex32(key->bytes).text, DID_DIGITS) == 0;
 }
 
-bool hats_ed25519_verify(const hats_ed25519_key *key, hats_bytes message, hats_bytes signature,
-                         bool *holds, hats_error *error) {
+bool hats_matrix_key_verify(const hats_ed25519_key *key, hats_bytes message, hats_bytes signature,
+                            bool *holds, hats_error *error) {
     *holds = false;
     OSSL_LIB_CTX *library = hats_openssl_context(error);
     if (library == NULL) {

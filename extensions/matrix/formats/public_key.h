@@ -16,7 +16,7 @@ HATS_MUST_USE bool hats_ed25519_key_read(hats_bytes file, hats_ed25519_key *key,
 bool hats_ed25519_key_is_named(const hats_ed25519_key *key, hats_bytes principal);
 
 /* False means that the check could not be made. */
-HATS_MUST_USE bool hats_ed25519_verify(const hats_ed25519_key *key, hats_bytes message,
-                                       hats_bytes signature, bool *holds, hats_error *error);
+HATS_MUST_USE bool hats_matrix_key_verify(const hats_ed25519_key *key, hats_bytes message,
+                                          hats_bytes signature, bool *holds, hats_error *error);
 
 #endif

@@ -121,8 +121,8 @@ static hats_rc check_signature(hats_stage *stage, checker *self, const hats_reco
         if (!hats_ed25519_key_is_named(&candidate->key, from)) {
             continue;
         }
-        if (!hats_ed25519_verify(&candidate->key, hats_buffer_bytes(&self->signed_bytes), signature,
-                                 &holds, &error)) {
+        if (!hats_matrix_key_verify(&candidate->key, hats_buffer_bytes(&self->signed_bytes),
+                                    signature, &holds, &error)) {
             return hats_stage_fail(stage, NULL, &error);
         }
         if (holds) {
