@@ -43,6 +43,17 @@ def feed(logs: list[Path], batches: list[bytes], seconds: int) -> None:
                 file.write(batches[number % len(batches)])
 
 
+def seconds_until_told(witness: Witness, origin: str, log: Path, pause: float) -> float:
+    """From writing one line in a quiet log until the witness has cosigned a tree with it."""
+    time.sleep(pause)
+    size, begin = witness.size(origin), time.monotonic()
+    with log.open("ab") as file:
+        file.write(b"one more line\n")
+    while witness.size(origin) == size and time.monotonic() - begin < 60:
+        time.sleep(0.01)
+    return time.monotonic() - begin
+
+
 def measure(scratch: Path, witness: Witness, rounds: int, seconds: int) -> list[list[float]]:
     """For each round, the CPU time of a plain recorder, an anchored one, and its anchoring process."""
     names = ["plain", "anchored"]
@@ -67,6 +78,9 @@ def measure(scratch: Path, witness: Witness, rounds: int, seconds: int) -> list[
             samples.append([(cpu_seconds(pid) - earlier) / seconds for pid, earlier in zip(pids, before)])
             if witness.size(info["origin"]) - size < (seconds - 2) * BATCHES * LINES:
                 sys.exit("the witness was not kept up to date")
+        time.sleep(2)
+        delays = [seconds_until_told(witness, info["origin"], logs[1], generator.random()) for _ in range(2 * rounds)]
+        print(f"a line is witnessed after {statistics.median(delays):.2f} s (median) and {max(delays):.2f} s (most)  target: under 2 s")
         return samples
     finally:
         for recorder in recorders:

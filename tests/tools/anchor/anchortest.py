@@ -10,6 +10,8 @@ from hatstest import HATS, Case, codes
 from time_stamps import Authority
 from witnessing import PATIENCE, WITNESS, Mock, Signer, Witness, text_of, wait_for
 
+RARELY = ("--segment", "24h")  # so that the tests say when a segment closes
+
 
 class MockCase(Case):
     def mock(self, answer):
@@ -67,11 +69,12 @@ class AnchorCase(MockCase):
     def agreeable_witness(self):
         """A mock that cosigns whatever it is sent, at the time `seconds` if that is set."""
         def cosign(handler, body):
-            handler.reply(200, signer.cosign(text_of(body.decode()), mock.seconds or int(time.time())))
+            mock.texts.append(text_of(body.decode()))
+            handler.reply(200, signer.cosign(mock.texts[-1], mock.seconds or int(time.time())))
 
         signer = Signer("agreeable", WITNESS)
         mock = self.mock(cosign)
-        mock.key, mock.seconds = signer.key, None
+        mock.key, mock.seconds, mock.texts = signer.key, None, []
         mock.flags = ("--witness", mock.url, "--witness-key", signer.key)
         return mock
 
@@ -81,7 +84,7 @@ class AnchorCase(MockCase):
 
     def record_once(self, *lines, **options):
         self.append(*lines)
-        return self.hats("record", "--once", "trail", self.log, exit=0, **options)
+        return self.hats("record", "--once", "trail", self.log, *RARELY, exit=0, **options)
 
     def start(self, *words):
         """Starts hats in a process group of its own."""
@@ -90,8 +93,8 @@ class AnchorCase(MockCase):
         self.addCleanup(self.kill, process)
         return process
 
-    def start_recorder(self, *flags):
-        recorder = self.start("record", "trail", self.log, *flags)
+    def start_recorder(self):
+        recorder = self.start("record", "trail", self.log, *RARELY)
         wait_for(lambda: self.info()["pid"] == recorder.pid, "the recorder")
         return recorder
 

@@ -9,7 +9,7 @@ import time
 from functools import partial
 
 from anchortest import AnchorCase, group_of
-from hatstest import exhaustive, main
+from hatstest import BUILD, exhaustive, main
 from witnessing import PATIENCE, wait_for
 
 VERIFIED = ("VERIFIED", [])
@@ -94,12 +94,14 @@ class Recorder(AnchorCase):
         self.anchor(*idle.flags, *failing.flags)
         times = []
         failing.answer = lambda handler, _: (times.append(time.monotonic()), handler.reply(503, "later"))
-        recorder = self.start_recorder("--segment", "24h")
+        recorder = self.start_recorder()
         self.feed(1)
         self.seal(recorder)
         wait_for(lambda: len(times) >= 4, "four attempts")
         self.assertGreaterEqual(times[3] - times[0], 1 + 2 + 4 - 0.1)
-        self.assertLess(len(idle.paths), 2 + 1 + self.info()["entries"] + 1)
+        self.wait_for_files(".checkpoint")
+        sizes = [size for text in idle.texts if (size := int(text.split("\n")[1]))]
+        self.assertEqual(sizes, sorted(set(sizes)))
 
     def test_damaged_settings_raise_an_alarm_and_stop_no_recording(self):
         self.write("trail/.recorder/anchors.json", '[{"url": 3}]')
@@ -107,10 +109,10 @@ class Recorder(AnchorCase):
         self.assertIn("nothing is being anchored", self.alarms()["anchoring"])
         self.assertEqual(self.verdict(), VERIFIED)
 
-    def test_it_can_be_run_by_hand(self):
-        self.record_once("one")
+    def test_it_can_be_run_by_hand_beside_a_program_that_records(self):
         witness = self.add_witness()
         follower = self.start("trail", "anchor", "trail", "--follow")
+        self.run_program(BUILD / "examples/record-messages", "trail", "one", exit=0)
         self.wait_for_files(".checkpoint")
         tsa = self.serve_authority()
         self.anchor(*tsa.flags)
@@ -209,7 +211,6 @@ class Recorder(AnchorCase):
         self.assert_each_segment_has(".checkpoint")
         self.assertEqual(self.verdict(witnesses=[witness]), VERIFIED)
         self.assertEqual(self.hats("show", "--key", "web1.pub.json", "trail", exit=0).stdout.splitlines(), written)
-        print(f"{kills} kills: {len(self.files('.hats.zst'))} segments, the witness at {held} of {self.info()['entries']}")
 
     def test_a_few_kills_never_fork_an_honest_trail(self):
         self.survive_kills(6)

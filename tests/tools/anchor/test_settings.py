@@ -11,7 +11,16 @@ from anchortest import AnchorCase
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
 from cryptography.hazmat.primitives.serialization import Encoding, PublicFormat
 from hatstest import main
-from witnessing import WITNESS, Signer, Witness, bad_replies, cosigned_times, sha256, verifier_key, wait_for
+from witnessing import (
+    WITNESS,
+    Signer,
+    Witness,
+    bad_replies,
+    cosigned_times,
+    sha256,
+    verifier_key,
+    wait_for,
+)
 
 VERIFIED = ("VERIFIED", [])
 
