@@ -28,13 +28,13 @@ class Follower(WriterCase):
         super().setUp()
         self.rng = random.Random(1300)
         self.now, self.place, self.durable, self.heads, self.files = START, 0, 0, set(), {}
-        self.log = ""
+        self.log = bytearray()
 
     def copy(self, writer, most=60):
         size = self.rng.randrange(1, most)
         while len(self.log) < self.place + size:
-            self.log += f"line at {len(self.log)} {'.' * (size // 4)}\n"
-        writer.put(self.log[self.place : self.place + size], marks={"place": str(self.place + size)})
+            self.log += f"line at {len(self.log)} {'.' * (size // 4)}\n".encode()
+        writer.put(self.log[self.place : self.place + size].decode(), marks={"place": str(self.place + size)})
         self.place += size
 
     def look(self):
@@ -57,7 +57,7 @@ class Follower(WriterCase):
         writer = self.driver(self.now)
         self.resume(writer)
         writer.finish()
-        self.assertEqual(self.text(), self.log[: self.place])
+        self.assertTrue(self.text() == self.log[: self.place].decode(), "the trail has other text than the log")
         self.assertEqual({path: path.read_bytes() for path in self.files}, self.files)
         self.assert_heads_hold(self.heads)
         self.assert_verifies()
@@ -188,7 +188,7 @@ class Disk(Follower):
         writer.finish()
         spans = [(segment.opened - START, segment.closed - START) for segment in self.segments()]
         self.assertEqual(spans, [(0, 10_000), (10_000, 25 * HOUR + 10_000), (25 * HOUR + 10_000, 26 * HOUR + 1001)])
-        self.assertEqual(self.text(), self.log[: self.place])
+        self.assertTrue(self.text() == self.log[: self.place].decode(), "the trail has other text than the log")
 
     def test_finishing_on_a_full_disk_fails_and_the_next_writer_waits_and_seals(self):
         writer = self.writer()

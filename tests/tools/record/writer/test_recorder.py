@@ -1,5 +1,6 @@
 """The same mishaps for `hats record` itself, with the system's own clock and disk."""
 
+import itertools
 import os
 import random
 import resource
@@ -96,7 +97,7 @@ class Recorder(WriterCase):
         segments = self.segments()
         states = [event["state"] for segment in segments for event in segment.events("clock")]
         self.assertEqual([state for state in states if state != "paused"], ["behind", "followed", "far_ahead", "followed"])
-        self.assertGreater(max(b.opened - a.closed for a, b in zip(segments, segments[1:])), 2 * HOUR - MINUTE)
+        self.assertGreater(max(b.opened - a.closed for a, b in itertools.pairwise(segments)), 2 * HOUR - MINUTE)
 
 
 if __name__ == "__main__":
