@@ -25,8 +25,7 @@ static hats_rc report_missing(hats_stage *stage, const hats_record *seal, const 
                        .code = "ANCHOR_MISSING",
                        .record = seal,
                        .field = hats_anchor_field(HATS_BY_AUTHORITY),
-                       .message =
-                           hats_phrase("The trust file requires a time stamp, and %s.", why).text},
+                       .message = hats_phrase("The time stamp dates nothing: %s.", why).text},
         "no listed authority dates it");
 }
 
@@ -57,8 +56,7 @@ static hats_rc check_seal(hats_stage *stage, anchor_stage *self, const hats_reco
     self->has_seal = true;
     HATS_TRY(judge_seal(stage, self, seal, &anchor));
     if (anchor.verdict == HATS_ANCHOR_NONE) {
-        return report_missing(stage, seal,
-                              hats_phrase("this one does not count: %s", anchor.why.text).text);
+        return report_missing(stage, seal, anchor.why.text);
     }
     if (anchor.verdict == HATS_ANCHOR_VALID) {
         HATS_TRY(hats_add_fact(stage, "proven_time", hats_make_time(anchor.time)));
@@ -85,8 +83,7 @@ hats_rc anchor_finish_bundle(hats_stage *stage, const anchor_stage *self) {
         return HATS_OK;
     }
     if (!hats_is_present(&self->stamp)) {
-        return report_missing(stage, NULL, "none was given with --stamp");
+        return hats_add_not_checked(stage, "When it was signed: no time stamp was given.");
     }
-    return self->has_seal ? HATS_OK
-                          : report_missing(stage, NULL, "the bundle has no seal for one to date");
+    return self->has_seal ? HATS_OK : report_missing(stage, NULL, "the bundle has no seal");
 }

@@ -22,10 +22,11 @@ static const hats_code hats_anchor_codes[] = {
      "Get the evidence and its anchors again, in case a copy was damaged. A bundle that has grown "
      "needs a new stamp. Otherwise treat the evidence as rewritten."},
     {"ANCHOR_MISSING",
-     "The trust file requires anchors, and none of a required sort dates this segment or bundle. "
+     "The trust file requires anchors, and none of a required sort dates this segment. Or the "
+     "--stamp of a bundle does not count. "
      "The key's holder could have rewritten it at any time.",
      "For a trail, copy its .checkpoint and .tsr files too, or wait until the recorder has them. "
-     "For a bundle, give its time stamp with --stamp."},
+     "For a bundle, get a stamp from an authority that the trust file lists."},
     {"ANCHOR_LATE",
      "The first anchor that dates a segment came more than max_delay after the segment opened. "
      "Until then the key's holder could have rewritten it.",

@@ -253,22 +253,21 @@ static hats_rc check_trail_expected(hats_stage *stage, const trust *self) {
     return hats_distrust(stage, finding, "the trust file does not expect this trail");
 }
 
-/* So that leaving `anchor` out, or putting it after this stage, passes nothing. */
+/* So that leaving `anchor` out, or putting it after this stage, passes no trail. */
 static hats_rc check_anchors_were_checked(hats_stage *stage, const trust *self) {
     if (!hats_any_anchor_is_required(&self->trusted.listed, hats_is_trail(stage)) ||
         hats_is_present(hats_fact(stage, "anchor.required"))) {
         return HATS_OK;
     }
+    if (!hats_is_trail(stage)) { /* a bundle's stamp can only spare it from a revocation */
+        return hats_add_not_checked(stage, "When it was signed: no time stamp was checked.");
+    }
     HATS_TRY(hats_answer(stage, HATS_TRUSTED, HATS_UNKNOWN, "no anchor was checked"));
     return hats_report(
-        stage,
-        (hats_finding){.severity = HATS_UNDECIDED,
-                       .code = "ANCHOR_MISSING",
-                       .message = hats_is_trail(stage)
-                                      ? "The trust file requires anchors, and none was checked; "
-                                        "the pipeline needs \"anchor\" before \"trust\"."
-                                      : "The trust file requires a time stamp, and none was "
-                                        "checked; give it with --stamp."});
+        stage, (hats_finding){.severity = HATS_UNDECIDED,
+                              .code = "ANCHOR_MISSING",
+                              .message = "The trust file requires anchors, and none was checked; "
+                                         "the pipeline needs \"anchor\" before \"trust\"."});
 }
 
 static hats_rc report_unconfigured(hats_stage *stage, const trust *self) {

@@ -162,8 +162,7 @@ bool trust_add_authority(trust_file *file, hats_error *error) {
     }
     hats_print_line("%s the authority %s, with the certificates in %s.",
                     is_new ? "Added" : "Already listed:", name, path);
-    hats_print_line("Each segment of a trail now needs a time stamp within %s of its opening, and "
-                    "each bundle needs --stamp.",
+    hats_print_line("Each segment of a trail now needs a time stamp within %s of its opening.",
                     hats_duration_format(anchors->max_delay).text);
     return true;
 }

@@ -50,7 +50,7 @@ class StampedBundles(Case):
         self.assertEqual((result["status"], codes(result, "warnings")), ("VERIFIED", ["KEY_REVOKED_LATER"]))
         self.assertEqual([answer["answer"] for answer in result["answers"].values()], ["yes"] * 3)
         self.assertIn("example-tsa shows that it existed by 2026-05-15T15:00:01", result["answers"]["trusted"]["detail"])
-        self.assertEqual(self.outcome(*self.trust(), VALID), ("FAILED", ["ANCHOR_MISSING", "KEY_REVOKED"]))
+        self.assertEqual(self.outcome(*self.trust(), VALID), ("FAILED", ["KEY_REVOKED"]))
 
     def test_the_proven_time_must_be_before_the_revocation(self):
         stamp = self.stamp()
@@ -95,17 +95,20 @@ class StampedBundles(Case):
         both = self.trust(witnesses=[WITNESS], authorities=[{"name": "tsa", "certificates": str(self.tsa.pem)}])
         self.assertEqual(self.outcome(*both, *self.stamp(), VALID), ("VERIFIED", ["KEY_REVOKED_LATER"]))
 
-    def test_no_pipeline_passes_what_it_did_not_check(self):
-        trust, stamp = self.trust(revoked=None), self.stamp()
-        self.assertEqual(self.outcome(*trust, VALID), ("PARTIAL", ["ANCHOR_MISSING"]))
-        self.assertEqual(self.outcome(*trust, *self.pipeline(["anchor", "trust"]), VALID), ("PARTIAL", ["ANCHOR_MISSING"]))
-        self.assertEqual(self.outcome(*trust, *stamp, *self.pipeline(["anchor", "trust"]), VALID), ("VERIFIED", []))
-        self.assertEqual(self.outcome(*trust, *stamp, *self.pipeline(["trust", "anchor"]), VALID), ("PARTIAL", ["ANCHOR_MISSING"]))
+    def test_a_bundle_needs_no_stamp_unless_its_key_is_revoked(self):
+        result = self.verify(*self.trust(revoked=None), VALID, exit=0)
+        self.assertIn("When it was signed: no time stamp was checked.", result["not_checked"])
+
+    def test_no_pipeline_spares_a_key_by_a_stamp_that_it_did_not_check(self):
+        trust, stamp = self.trust(), self.stamp()
+        self.assertEqual(self.outcome(*trust, *self.pipeline(["anchor", "trust"]), VALID), ("FAILED", ["KEY_REVOKED"]))
+        self.assertEqual(self.outcome(*trust, *stamp, *self.pipeline(["anchor", "trust"]), VALID), ("VERIFIED", ["KEY_REVOKED_LATER"]))
+        self.assertEqual(self.outcome(*trust, *stamp, *self.pipeline(["trust", "anchor"]), VALID), ("FAILED", ["KEY_REVOKED"]))
         self.hats("verify", *trust, *stamp, *self.pipeline(["trust"]), VALID, exit=2)
 
     def test_a_strangers_stage_called_anchor_spares_no_key(self):
         extension = self.pipeline([{"plugin": FALSE_ANCHOR, "isolation": "none"}, "trust"])
-        self.assertEqual(self.outcome(*self.trust(), *extension, VALID), ("FAILED", ["ANCHOR_MISSING", "KEY_REVOKED"]))
+        self.assertEqual(self.outcome(*self.trust(), *extension, VALID), ("FAILED", ["KEY_REVOKED"]))
         check = self.pipeline(["trust"], checks=[{"plugin": FALSE_ANCHOR, "core": "foreign", "isolation": "none"}])
         self.assertIn("belongs to a shipped stage", self.hats("verify", *self.trust(), *check, VALID, exit=2).stderr)
 
