@@ -121,7 +121,7 @@ static bool check_segments(const hats_trail_writer *writer, hats_error *error) {
     return span.end > next || hats_store_check_chunks(&writer->store, draft, error);
 }
 
-/* A damaged last record looks like one that a crash tore, but its head may have been given out. */
+/* Damage can look like a record that a crash tore, but that one's head was never given out. */
 static bool check_heads(const hats_trail_writer *writer, hats_error *error) {
     const hats_draft *draft = &writer->draft;
     hats_trail_heads *heads = hats_heads_open(writer->directory, error);

@@ -59,12 +59,10 @@ bool hats_record_take(hats_bytes *cursor, uint64_t *offset, hats_bytes *body) {
 }
 
 bool hats_record_follows(hats_bytes rest, uint64_t offset) {
-    for (hats_bytes skipped; hats_take(&rest, 1, &skipped);) {
-        if (starts_with_prefix(rest, ++offset)) {
-            return true;
-        }
-    }
-    return false;
+    hats_bytes prefix, body;
+    return starts_with_prefix(rest, offset) && hats_take(&rest, HATS_RECORD_PREFIX, &prefix) &&
+           hats_take(&rest, (size_t)hats_load_le(prefix.data + SIZE_AT, 4), &body) &&
+           starts_with_prefix(rest, offset + prefix.size + body.size);
 }
 
 void hats_field_append(hats_buffer *out, hats_bytes bytes) {

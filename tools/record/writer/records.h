@@ -24,8 +24,9 @@ void hats_record_end(hats_buffer *out, size_t begun, uint64_t out_offset);
  * sound, nothing changes. */
 HATS_MUST_USE bool hats_record_take(hats_bytes *cursor, uint64_t *offset, hats_bytes *body);
 
-/* Whether another record starts somewhere in `rest`, after its first byte. A crash tears only the
- * last record, so a bad one that has a successor was damaged later. */
+/* Whether another record starts where the first in `rest` says that it ends. A crash tears only the
+ * last record, so a bad one with a successor was damaged later. It does not search for one, because
+ * a log's lines can be made to look like a record. */
 bool hats_record_follows(hats_bytes rest, uint64_t offset);
 
 /* u32 size || bytes */

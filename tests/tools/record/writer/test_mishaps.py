@@ -137,6 +137,19 @@ class Kills(Follower):
                 self.assertEqual(path.read_bytes(), seen)
         self.assertEqual(outcomes, {"made again", "refused"})
 
+    def test_recovery_never_shows_an_earlier_head_than_the_crash_left(self):
+        writer = self.writer()
+        writer.put("line\n")
+        writer.flush()
+        writer.mishap(KILL, 13)
+        self.assertRaises(Killed, writer.finish)
+        self.assertIn(b"line\n", (self.home / "state").read_bytes())
+        for calls in range(9):
+            self.assertEqual(self.driver().head()[0], 4)
+            writer = self.driver()
+            writer.mishap(KILL, calls)
+            self.assertRaises(Killed, writer.open, HOUR, "")
+
     def test_part_of_a_segment_under_a_temporary_name_is_removed(self):
         writer = self.writer()
         writer.put("line\n")
@@ -210,6 +223,16 @@ class Disk(Follower):
         self.assertEqual(self.place, self.durable)
         writer.kill()
         self.assert_whole()
+
+    def test_a_commit_that_failed_half_way_leaves_nothing_after_the_next(self):
+        writer = self.writer()
+        writer.mishap(FULL, 0)
+        writer.put("a" * 100_000 + "\n")
+        self.assertFalse(writer.flush())
+        writer.put("\n" * 65_536)
+        writer.mishap(NONE, 0)
+        self.assertTrue(writer.flush())
+        self.assertLess((self.home / "state").stat().st_size, 5000)
 
     def refuse_each_call(self, calls):
         for number in calls:

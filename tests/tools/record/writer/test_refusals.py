@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import zlib
 
 from hatstest import main
 from trails import framed
@@ -57,7 +58,7 @@ class Place(RefusalCase):
             os.chown(self.home, 12345, -1)
         else:
             shutil.rmtree(self.trail)
-            self.trail.symlink_to("/usr/include/linux")
+            self.trail.symlink_to("/usr")
         driver = self.driver()
         self.assertRaisesRegex(Refused, "another user .* owns", driver.open, HOUR, "")
 
@@ -168,6 +169,17 @@ class State(RefusalCase):
         for size in (0, 10, self.ends[0], self.ends[1]):
             self.state.write_bytes(self.whole[:size])
             self.assert_refused("state is damaged")
+
+    def test_damage_before_the_last_record_is_refused_also_if_a_power_cut_took_the_heads(self):
+        (self.home / "heads").write_bytes(b"")
+        flip(self.state, self.ends[1] - 1)
+        self.assert_refused(f"byte {self.ends[0]} fails its checksum")
+
+    def test_lines_that_look_like_a_record_do_not_make_a_torn_one_damage(self):
+        start = b"hats" + bytes(8)
+        lookalike = start + zlib.crc32(start + (len(self.whole) + 40).to_bytes(8, "little")).to_bytes(4, "little")
+        self.state.write_bytes(self.whole + bytes(40) + lookalike)
+        self.assertEqual(self.writer().marks(), {"at": "three"})
 
     def test_damaged_chunks_are_not_signed(self):
         writer = self.writer()
