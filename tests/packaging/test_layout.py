@@ -37,12 +37,13 @@ class Layout(Installed):
         return {line.split()[-1] for line in listed.splitlines() if "__odr_asan" not in line}
 
     def test_the_libraries_have_sonames_and_export_their_headers_alone(self):
-        for library, header in (("libhats", "hats.h"), ("libhats-producer", "producer.h")):
+        trail = ["trail.h"] if self.has_feature("RECORD") else []
+        for library, headers in (("libhats", ["hats.h"]), ("libhats-producer", ["producer.h", *trail])):
             if library == "libhats-producer":
                 self.need_signing()
             path = self.prefix / "lib" / f"{library}.so"
             self.assertIn(f"soname: [{library}.so.1]", self.run_program("readelf", "-d", path, exit=0).stdout)
-            text = re.sub(r"(?s)/\*.*?\*/", "", (self.prefix / "include/hats" / header).read_text())
+            text = re.sub(r"(?s)/\*.*?\*/", "", "".join((self.prefix / "include/hats" / name).read_text() for name in headers))
             self.assertEqual(self.exports(path), set(re.findall(r"\b(hats_\w+)\(", text)))
 
     def test_a_plugin_exports_its_entry_alone(self):
