@@ -7,12 +7,14 @@
 #include <inttypes.h>
 
 /* Empty at the end. The last line may lack its line end. */
-static hats_bytes take_line(hats_bytes *cursor) {
+static hats_bytes take_line(hats_bytes *cursor, bool trims) {
     hats_bytes line = *cursor;
     if (!hats_take_until(cursor, '\n', &line)) {
         cursor->size = 0;
     }
-    line.size -= line.size > 0 && line.data[line.size - 1] == '\r' ? 1 : 0;
+    while (trims && line.size > 0 && line.data[line.size - 1] <= ' ') {
+        line.size--;
+    }
     return line;
 }
 
@@ -21,18 +23,19 @@ static bool refuse_line(hats_error *error, uint64_t line, const char *expected) 
 }
 
 /* Consumes the text, and the empty line after it. */
-static bool take_text(hats_bytes *cursor, hats_note_checkpoint *checkpoint, hats_error *error) {
-    *checkpoint = (hats_note_checkpoint){.origin = take_line(cursor)};
+static bool take_text(hats_bytes *cursor, bool trims, hats_note_checkpoint *checkpoint,
+                      hats_error *error) {
+    *checkpoint = (hats_note_checkpoint){.origin = take_line(cursor, trims)};
     if (checkpoint->origin.size == 0) {
         return refuse_line(error, 1, "a log's origin");
     }
-    if (!hats_note_number_parse(take_line(cursor), &checkpoint->size)) {
+    if (!hats_note_number_parse(take_line(cursor, trims), &checkpoint->size)) {
         return refuse_line(error, 2, "the number of entries");
     }
-    if (!hats_base64_decode(take_line(cursor), checkpoint->root, sizeof checkpoint->root)) {
+    if (!hats_base64_decode(take_line(cursor, trims), checkpoint->root, sizeof checkpoint->root)) {
         return refuse_line(error, 3, "a root in base64");
     }
-    while (take_line(cursor).size > 0) {
+    while (take_line(cursor, trims).size > 0) {
         checkpoint->has_extensions = true;
     }
     return true;
@@ -43,13 +46,13 @@ bool hats_note_checkpoint_parse(hats_bytes note, hats_note_checkpoint *checkpoin
     if (hats_mark_is_utf16(hats_take_byte_order_mark(&note))) {
         return hats_fail(error, "this checkpoint was saved as UTF-16; save it as UTF-8");
     }
-    return take_text(&note, checkpoint, error);
+    return take_text(&note, true, checkpoint, error);
 }
 
 bool hats_note_checkpoint_read(hats_bytes bytes, hats_signed_note *note,
                                hats_note_checkpoint *checkpoint, hats_error *error) {
     hats_bytes rest = bytes;
-    if (!hats_note_split(bytes, note, error) || !take_text(&rest, checkpoint, error)) {
+    if (!hats_note_split(bytes, note, error) || !take_text(&rest, false, checkpoint, error)) {
         return false;
     }
     return rest.size == note->lines.size ||

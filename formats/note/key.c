@@ -4,6 +4,7 @@
 #include "base/escape.h"
 #include "base/hex.h"
 #include "base/take.h"
+#include "base/utf16.h"
 #include "crypto/hash.h"
 
 bool hats_note_key_make(hats_bytes name, hats_note_key_type type,
@@ -31,6 +32,7 @@ bool hats_note_key_make(hats_bytes name, hats_note_key_type type,
 }
 
 static hats_bytes trimmed(hats_bytes text) {
+    (void)hats_take_byte_order_mark(&text);
     while (hats_take_one_of(&text, " \t\r\n") != 0) {
     }
     while (text.size > 0 && text.data[text.size - 1] <= ' ') {

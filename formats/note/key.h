@@ -27,7 +27,8 @@ HATS_MUST_USE bool hats_note_key_make(hats_bytes name, hats_note_key_type type,
                                       const uint8_t public_key[HATS_ED25519_KEY_SIZE],
                                       hats_note_key *key, hats_error *error);
 
-/* Refuses a key of another type than `type`. White space around it is ignored. */
+/* Refuses a key of another type than `type`. A byte order mark, and white space around it, are
+ * ignored. */
 HATS_MUST_USE bool hats_note_key_parse(hats_bytes text, hats_note_key_type type, hats_note_key *key,
                                        hats_error *error);
 

@@ -162,6 +162,7 @@ static void test_malformed_notes(void) {
         "log\r\n7\n" ROOT "\n\n" LINE,
         "l\tog\n7\n" ROOT "\n\n" LINE,
         "l\xffog\n7\n" ROOT "\n\n" LINE,
+        "log\n7 \n" ROOT "\n\n" LINE,
         "log\n07\n" ROOT "\n\n" LINE,
         "log\n9223372036854775808\n" ROOT "\n\n" LINE,
         "log\n7\nAAAA\n\n" LINE,
@@ -183,6 +184,7 @@ static void test_checkpoints_as_people_save_them(void) {
         TEXT,
         TEXT "\n" LINE,
         "example.com/log\n7\n" ROOT,
+        "example.com/log \n7 \n" ROOT " \n \n" LINE,
         "\xef\xbb\xbf"
         "example.com/log\r\n7\r\n" ROOT "\r\n\r\n" LINE,
     };
@@ -213,6 +215,9 @@ static void test_verifier_keys(void) {
         CU_ASSERT_FALSE(hats_note_key_parse((hats_bytes){text.data, i}, key.type, &read, &error));
         text.data[i] ^= 1;
     }
+    char saved[128];
+    snprintf(saved, sizeof saved, "\xef\xbb\xbf%s\r\n", hats_buffer_text(&text));
+    CU_ASSERT(hats_note_key_parse(hats_bytes_of(saved), key.type, &read, &error));
     hats_buffer_free(&text);
     hats_ed25519_free(&secret);
 }
