@@ -8,7 +8,7 @@ enum {
     /* A file that may just as well be another log is taken for a copy only while it is this fresh,
      * and this young. */
     COPY_PAUSE_MS = 1000,
-    COPY_AGE_MS = 30000,
+    COPY_AGE_MS = 60000,
 };
 
 hats_finding hats_copy_note(hats_examination *exam, hats_stream *original) {
@@ -98,6 +98,14 @@ static hats_finding copy_of_rotated_log(hats_examination *exam) {
     return HATS_FINDING_NONE;
 }
 
+/* "app.1.log" and "app.log.bak" are named like copies of "app.log". "app-2.log" and "app_all.log"
+ * are named like logs that may have the same lines. */
+static bool is_named_like_copy(const char *path, const char *original) {
+    const size_t size = strlen(original);
+    return hats_name_is_numbered_within(path, original) ||
+           (strncmp(path, original, size) == 0 && strchr(hats_name_of(original), '.') != NULL);
+}
+
 static hats_finding copy_by_guess(hats_examination *exam) {
     const hats_file_stamp *stamp = &exam->probe.stamp;
     if (!hats_is_recent(stamp->modified, COPY_PAUSE_MS) ||
@@ -107,7 +115,8 @@ static hats_finding copy_by_guess(hats_examination *exam) {
     char guess[PATH_MAX];
     for (size_t cursor = 0; hats_name_next_guess(exam->file->path, &cursor, guess);) {
         const hats_found *other = hats_listing_find(exam->listing, guess);
-        if (other != NULL && other->stream != NULL && may_be_copy_of(exam, other) &&
+        if (other != NULL && other->stream != NULL && is_named_like_copy(exam->file->path, guess) &&
+            may_be_copy_of(exam, other) &&
             compare_with(exam, other, hats_probe_is_in) != HATS_FINDING_NONE) {
             return HATS_FINDING_AGAIN;
         }

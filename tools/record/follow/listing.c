@@ -44,10 +44,14 @@ static void add_file(tree_walk *walk, hats_found file) {
     hats_listing *listing = walk->listing;
     hats_found *grown =
         hats_grow(listing->files, &listing->capacity, listing->count + 1, sizeof *grown);
-    listing->files = grown != NULL ? grown : listing->files;
-    file.path = grown != NULL ? strdup(walk->path) : NULL;
-    if (hats_follow_need(walk->follower, file.path != NULL)) {
+    if (grown != NULL) {
+        listing->files = grown;
+        file.path = strdup(walk->path);
+    }
+    if (grown != NULL && file.path != NULL) {
         grown[listing->count++] = file;
+    } else {
+        (void)hats_follow_need(walk->follower, false);
     }
 }
 

@@ -87,6 +87,18 @@ bool hats_name_next_guess(const char *path, size_t *cursor, char guess[PATH_MAX]
     return false;
 }
 
+bool hats_name_is_numbered_within(const char *path, const char *base) {
+    const char *extension = strrchr(hats_name_of(base), '.');
+    const size_t size = hats_name_root_size(path);
+    if (extension == NULL || size <= strlen(base)) {
+        return false;
+    }
+    const size_t stem = (size_t)(extension - base);
+    const size_t inserted = size - strlen(base);
+    return memcmp(path, base, stem) == 0 && is_number_or_date(path + stem, inserted) &&
+           memcmp(path + stem + inserted, extension, strlen(extension)) == 0;
+}
+
 static hats_bytes unpacked_name(const char *path) {
     const char *name = hats_name_of(path);
     return (hats_bytes){(const uint8_t *)name, hats_name_unpacked_size(name)};

@@ -24,6 +24,10 @@ size_t hats_name_root_size(const char *path);
  * "app-2.log" and for "app.log.old". Start with `*cursor` at 0. False when there are no more. */
 bool hats_name_next_guess(const char *path, size_t *cursor, char guess[PATH_MAX]);
 
+/* Whether the root of `path` is `base` with a number or date before its extension, as in
+ * "app.1.log" and "app-20261231.log". */
+bool hats_name_is_numbered_within(const char *path, const char *base);
+
 /* Whether two names differ only in their digits and in a compressor's ending. */
 bool hats_names_have_one_shape(const char *path, const char *other);
 

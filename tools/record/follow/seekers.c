@@ -98,3 +98,22 @@ void hats_seekers_select(hats_follower *follower, const hats_seekers *all, const
     }
     sort(kin);
 }
+
+void hats_seekers_narrow(hats_seekers *kin, const char *path, const char *source) {
+    /* A file that was already rotated when it was first met has a name that passes to others. */
+    if (source[hats_name_root_size(source)] != '\0') {
+        return;
+    }
+    const size_t root = hats_name_root_size(path);
+    size_t kept = 0;
+    for (size_t i = 0; i < kin->count; i++) {
+        const hats_stream *stream = kin->items[i].stream;
+        const bool had_such_a_name =
+            hats_name_root_size(stream->path) == root && strncmp(stream->path, path, root) == 0;
+        if (strcmp(stream->log->name, source) == 0 || had_such_a_name ||
+            hats_name_is_numbered_within(path, stream->log->name)) {
+            kin->items[kept++] = kin->items[i];
+        }
+    }
+    kin->count = kept;
+}

@@ -24,4 +24,8 @@ void hats_seekers_make(hats_follower *follower, hats_seekers *all);
 void hats_seekers_select(hats_follower *follower, const hats_seekers *all, const char *path,
                          hats_seekers *kin);
 
+/* Leaves in `kin` only those that can have become `path` although that name is one of `source`'s.
+ */
+void hats_seekers_narrow(hats_seekers *kin, const char *path, const char *source);
+
 #endif

@@ -251,6 +251,10 @@ static void examine(hats_examination *exam, const hats_seekers *seekers, strange
     exam->file = one->file;
     name_the_source(exam, one);
     hats_seekers_select(follower, seekers, one->file->path, &exam->kin);
+    if (hats_log_find(follower, exam->source) != NULL ||
+        (exam->is_rotated && hats_listing_find(exam->listing, exam->source) != NULL)) {
+        hats_seekers_narrow(&exam->kin, one->file->path, exam->source);
+    }
     const hats_finding finding =
         is_worth_opening(exam, run) ? run_test(exam, run) : HATS_FINDING_NONE;
     one->is_done = finding != HATS_FINDING_NONE;

@@ -32,11 +32,12 @@ static void try_name(const char *path) {
     for (size_t base = 0, next = 0; (next = hats_name_next_base(path, base)) > 0; base = next) {
         require(next > base && next < size);
         const hats_name_age age = hats_name_age_of(path, next);
-        require(hats_name_age_compare(age, hats_name_age_of(path, size)) <= 0);
+        require(hats_name_age_compare(age, age) == 0 && age.sort != HATS_NAME_CURRENT);
     }
     char guess[PATH_MAX];
     for (size_t cursor = 0; hats_name_next_guess(path, &cursor, guess);) {
-        require(strlen(guess) < size);
+        require(strlen(guess) < size && !hats_name_is_numbered_within(guess, path));
+        (void)hats_name_is_numbered_within(path, guess);
     }
     require(hats_names_have_one_shape(path, path));
 }

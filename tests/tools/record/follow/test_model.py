@@ -110,7 +110,7 @@ class Model(RecordingCase):
     def run_model(self, seed, steps):
         chance = random.Random(seed)
         pattern = chance.choice(["*.log", "*"])
-        logs = [Log(self.logs, f"{name}.log", chance) for name in "abcd"]
+        logs = [Log(self.logs, f"{name}.log", chance) for name in ("a", "a-2", "b", "b_all")]
         self.once(pattern)
         recorder = None
         for _ in range(steps):

@@ -125,6 +125,29 @@ class Stopped(RotationCase):
         self.assertEqual(recorded.text, {"copied.log": BANNER + A, "outrun.log": BANNER + A + BANNER + B[:-24]})
         self.assertEqual([loss["source"] for loss in recorded.losses], ["outrun.log"])
 
+    def test_a_log_does_not_take_the_copy_of_a_twin_with_a_like_name(self):
+        names = ("app.log", "app-2.log", "app_all.log", "other/app.log")
+        for name in names:
+            os.utime(self.append(name, A), LONG_AGO)
+        self.once("**/*.log")
+        os.truncate(self.logs / "app.log", 0)
+        for name in names[1:]:
+            self.append(name, B)
+            self.append(name + ".1", A + B)
+        self.assert_holds(self.once("**/*.log"), {"app.log": A, **dict.fromkeys(names[1:], A + B)})
+
+    def test_copytruncate_with_the_number_before_the_extension(self):
+        self.append("app.log", A)
+        self.once("*.log")
+        self.append("app.log", B)
+        self.copy_and_truncate("app.log", "app.1.log")
+        self.append("app.log", C)
+        self.once("*.log")
+        self.move("app.1.log", "app.2.log")
+        self.append("app.log", D)
+        self.copy_and_truncate("app.log", "app.1.log")
+        self.assert_holds(self.once("*.log"), {"app.log": A + B + C + D})
+
     def test_another_directory_that_a_pattern_covers(self):
         self.append("app.log", A)
         self.append("old/.keep", b"")
