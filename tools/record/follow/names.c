@@ -30,6 +30,11 @@ static bool is_separator(char c) {
 /* "worker-1" is more often a log of its own than a rotated "worker", so only a dot may stand before
  * a short number. */
 static bool is_number_or_date(const char *ending, size_t size) {
+    /* logrotate moves a log aside like this if the program made it again before logrotate could. */
+    const size_t backup = strlen(".backup");
+    if (size > backup && memcmp(ending + size - backup, ".backup", backup) == 0) {
+        size -= backup;
+    }
     if (size < 2 || !is_separator(ending[0]) || !hats_ascii_is_digit((uint8_t)ending[1])) {
         return false;
     }

@@ -190,6 +190,19 @@ static turn_result take_turn(hats_follower *follower, hats_stream *stream) {
     return stream->kept.is_packed ? read_packed(follower, stream) : read_plain(follower, stream);
 }
 
+void hats_reading_take_seen(hats_follower *follower, hats_stream *stream) {
+    const hats_stream_record *kept = &stream->kept;
+    if (kept->is_copy || kept->seen_size <= kept->print.size) {
+        return;
+    }
+    hats_reading_queue_backlog(follower, stream);
+    /* In the other cases the survey may yet find a generation that changes how it is read. */
+    if (follower->survey_number > 1 && kept->is_current && kept->print.size > 0 &&
+        hats_writer_has_room(follower->writer)) {
+        (void)take_turn(follower, stream);
+    }
+}
+
 static turn_result give_next_turn(hats_follower *follower) {
     hats_stream *stream = follower->queue_first;
     follower->queue_first = stream->next_in_queue;

@@ -14,6 +14,10 @@ void hats_reading_queue(hats_follower *follower, hats_stream *stream);
 /* The same for a stream that is known to have more, which the source's newer streams wait for. */
 void hats_reading_queue_backlog(hats_follower *follower, hats_stream *stream);
 
+/* Queues what a plain stream was just seen to have gained, and takes the start of it at once: a
+ * survey often comes between a copy and the truncation that would destroy those bytes. */
+void hats_reading_take_seen(hats_follower *follower, hats_stream *stream);
+
 /* Gives turns for a short while. True if more could be done at once. */
 bool hats_reading_round(hats_follower *follower);
 

@@ -133,8 +133,12 @@ static bool is_as_surveyed(hats_follower *follower, hats_stream *stream) {
     if (stream->state != HATS_STREAM_PLACED || stream->kept.is_packed || stream->problem != 0) {
         return true;
     }
+    if (!hats_confirm(follower, stream)) {
+        return false;
+    }
+    hats_reading_take_seen(follower, stream);
     hats_file_stamp stamp;
-    return hats_confirm(follower, stream) &&
+    return stream->state == HATS_STREAM_PLACED &&
            hats_safe_find(&follower->trail, AT_FDCWD, stream->path, &stamp, NULL) == 0 &&
            hats_stamps_are_one_inode(&stamp, &stream->kept.home);
 }

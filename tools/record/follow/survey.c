@@ -76,9 +76,7 @@ static void look_at_plain(hats_follower *follower, hats_stream *stream,
         if (!hats_confirm(follower, stream)) {
             return;
         }
-        if (!kept->is_copy && kept->seen_size > kept->print.size) {
-            hats_reading_queue_backlog(follower, stream);
-        }
+        hats_reading_take_seen(follower, stream);
     }
     follower->watches.is_lacking |= stream->watch == HATS_WATCH_REFUSED;
     if (!kept->is_idle && !hats_is_recent(stamp->modified, HATS_NS_PER_DAY / HATS_NS_PER_MS)) {

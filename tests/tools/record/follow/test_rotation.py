@@ -63,7 +63,7 @@ class Stopped(RotationCase):
             self.assert_holds(self.once("*"), {"app.log": A + B + C})
 
     def test_names_with_dates_and_with_the_number_before_the_extension(self):
-        names = {"a.log": ("a.log-20261231", "a.log-20270101"), "b.log": ("b.2.log", "b.1.log"), "c.log": ("c-2026-12-31.log", "c-2027-01-01.log")}
+        names = {"a.log": ("a.log-20261231", "a.log-2027010100.backup"), "b.log": ("b.2.log", "b.1.log"), "c.log": ("c-2026-12-31.log", "c-2027-01-01.log")}
         for name in names:
             self.append(name, A)
         self.once(*names)
