@@ -24,6 +24,8 @@ class Packages(Installed):
         self.assertFalse((prefix.parent / "debian").exists())
         for name in ("man/man1/hats-verify.1.gz", "zsh/vendor-completions/_hats", "doc/hats/copyright"):
             self.assertIn(prefix / "share" / name, files)
+        for name in ("systemd/system/hats-record.service", "sysusers.d/hats.conf"):
+            self.assertEqual(prefix / "lib" / name in files, self.has_feature("RECORD"), name)
         self.need_feature("ISOLATION", "JUNIT", "SEAL")
         self.use(prefix)
 

@@ -26,7 +26,8 @@ static bool may_be_home(const hats_examination *exam, const hats_stream *stream)
         return stream->state != HATS_STREAM_DETACHED;
     }
     /* It took the old file's place in one step, as a copy with more added. */
-    return strcmp(exam->file->path, stream->path) == 0 && exam->probe.stamp.born < stream->left_at;
+    const int64_t born = exam->probe.stamp.born != 0 ? exam->probe.stamp.born : INT64_MAX - 1;
+    return strcmp(exam->file->path, stream->path) == 0 && born < stream->left_at;
 }
 
 static bool is_home(hats_examination *exam, const hats_stream *stream) {

@@ -17,7 +17,7 @@ enum {
     WATCHED_PAUSE_MS = 5000,
     WATCHED_PAUSE_FACTOR = 200,
     UNWATCHED_PAUSE_MS = 250,
-    UNWATCHED_PAUSE_FACTOR = 60,
+    UNWATCHED_PAUSE_FACTOR = 80,
     /* One that is wanted waits for this many times that cost, up to a limit. */
     WANTED_PAUSE_FACTOR = 5,
     WANTED_PAUSE_LIMIT_MS = 300,

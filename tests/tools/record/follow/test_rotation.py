@@ -92,6 +92,7 @@ class Stopped(RotationCase):
         self.assert_holds(recorded, {"app.log": A + B + C + D})
         self.assertEqual([e["recorded"] for e in recorded.events("rewritten")], [len(A)])
 
+    @exhaustive
     def test_a_copy_that_is_being_made_or_lacks_the_last_lines_is_not_recorded(self):
         self.append("app.log", A + B)
         self.once("*")
@@ -172,6 +173,7 @@ class Stopped(RotationCase):
         self.append("same.log", A)
         self.assert_holds(self.once("*.log"), {"app.log": BANNER + A + B + BANNER + C + BANNER + A + B + D, "same.log": 3 * A})
 
+    @exhaustive
     def test_a_half_written_archive_beside_its_input(self):
         self.append("app.log", A)
         self.once("*")
@@ -230,7 +232,7 @@ class Stopped(RotationCase):
         self.assertIn("LINES_LOST", codes(self.verdict()))
 
     def test_an_edit_in_place_is_recorded_afresh(self):
-        large = numbered(0, 100000)
+        large = numbered(0, 1200, "x" * 1000)
         edits = {"small.log": (A, 600), "start.log": (large, 500000), "end.log": (large, len(large) - 2000)}
         for name, (text, _) in edits.items():
             self.append(name, text)
