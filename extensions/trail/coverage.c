@@ -166,8 +166,9 @@ static hats_rc check_start(hats_stage *stage, const coverage *self, const hats_v
     }
     if (self->period.since == INT64_MIN && first > 0) {
         return report_bound(stage, "first_segment", "0", hats_phrase("%" PRId64, first).text,
-                            hats_phrase("lacks its first %" PRId64 " segment%s, before %s", first,
-                                        hats_plural((uint64_t)first), at.text)
+                            hats_phrase("starts with segment %" PRId64
+                                        ", at %s, and lacks those before",
+                                        first, at.text)
                                 .text);
     }
     return HATS_OK;

@@ -135,13 +135,15 @@ hats_rc coverage_check_patterns(hats_stage *stage, const hats_value *trail) {
         const hats_excerpt_text pattern = excerpt_of(&patterns->as.items[i], "pattern");
         HATS_TRY(coverage_fall_short(
             stage,
-            (hats_finding){.code = "SOURCE_UNSEEN",
-                           .field = "source",
-                           .expected = pattern.text,
-                           .message = hats_phrase("No source in these segments matches %s. A "
-                                                  "pattern must match the whole path.",
-                                                  pattern.text)
-                                          .text},
+            (hats_finding){
+                .code = "SOURCE_UNSEEN",
+                .field = "source",
+                .expected = pattern.text,
+                .message =
+                    hats_phrase("No source in these segments matches %s. The pattern must match "
+                                "the whole path, and the recorder must have followed the file.",
+                                pattern.text)
+                        .text},
             NULL, hats_phrase("no source matches %s", pattern.text).text));
     }
     return HATS_OK;

@@ -91,11 +91,6 @@ static hats_rc free_piece(scan *s, piece **p) {
     return HATS_OK;
 }
 
-static bool has_names(const hats_trail_names *a, const hats_trail_names *b) {
-    return memcmp(a->id, b->id, sizeof a->id) == 0 && strcmp(a->name, b->name) == 0 &&
-           strcmp(a->tenant, b->tenant) == 0 && strcmp(a->origin, b->origin) == 0;
-}
-
 static bool is_as_first_seen(const trail_file *file, const hats_segment_reader *now) {
     const hats_segment_statement *stated = &now->head.statement;
     return file->is_readable == now->has_head &&
@@ -133,7 +128,7 @@ static hats_rc start_segment(scan *s, const trail_file *file, hats_source source
     const bool gave_header = s->file.has_head && !s->has_seen_head;
     s->has_seen_head |= s->file.has_head;
     if (!is_as_first_seen(file, &s->file) ||
-        (gave_header && !has_names(&self->names, &s->file.head.statement.trail))) {
+        (gave_header && !hats_trail_names_equal(&self->names, &s->file.head.statement.trail))) {
         (void)hats_fail(&self->error, "%s changed while it was being read; try again on a copy",
                         hats_trail_file(file->number, HATS_SEGMENT_SUFFIX).text);
         return trail_fail(self);

@@ -13,6 +13,11 @@ enum {
 
 static const char cut_short[] = "it is cut short";
 
+bool hats_trail_names_equal(const hats_trail_names *a, const hats_trail_names *b) {
+    return memcmp(a->id, b->id, sizeof a->id) == 0 && strcmp(a->name, b->name) == 0 &&
+           strcmp(a->tenant, b->tenant) == 0 && strcmp(a->origin, b->origin) == 0;
+}
+
 bool hats_is_trail_name(hats_bytes name) {
     const size_t size = name.size;
     while (hats_take_one_of(&name, "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"

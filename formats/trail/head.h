@@ -27,6 +27,7 @@ typedef struct {
     char origin[HATS_TRAIL_ORIGIN_MAX + 1];
 } hats_trail_names;
 
+bool hats_trail_names_equal(const hats_trail_names *a, const hats_trail_names *b);
 bool hats_is_trail_name(hats_bytes name);
 bool hats_is_trail_origin(hats_bytes origin);
 

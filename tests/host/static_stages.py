@@ -19,6 +19,11 @@ class Static(Case):
             for case in json.loads((CONFORMANCE / name).read_text())["cases"]:
                 self.same("verify", "--format", "json", *case["args"], cwd=CONFORMANCE, exit=case["exit"])
 
+    def test_every_case_of_trails(self):
+        folder = SOURCE / "tests" / "data" / "trail"
+        for case in json.loads((folder / "cases.json").read_text())["cases"]:
+            self.same("verify", "--format", "json", *case["args"], cwd=folder, exit=case["exit"])
+
     def test_a_packed_bundle_and_a_stage_that_an_option_adds(self):
         packed = self.write("a.json.gz", gzip.compress(VALID.read_bytes()))
         rules = self.write("rules.yaml", "version: 1\nrules: [{code: ODD, message: Odd., allow: [NOTHING]}]\n")

@@ -64,7 +64,9 @@ HATS_MODULE_EXPORT hats_command_main hats_record_main;
 
 int32_t hats_record_main(const hats_arguments *arguments) {
     hats_error error;
-    hats_writer_options options = {.watching = hats_follower_watching, .note = note_for_writer};
+    hats_writer_options options = {.watching = hats_follower_watching,
+                                   .next_followed = hats_follower_next_followed,
+                                   .note = note_for_writer};
     hats_secret_key *key = NULL;
     hats_passphrase passphrase = {0};
     bool ok = flag_segment(arguments, &options.segment_ms, &error);

@@ -20,8 +20,9 @@ typedef struct {
 HATS_MUST_USE hats_follower *hats_follower_new(const hats_follow_options *options,
                                                hats_error *error);
 
-/* The writer's `watching`. Its context is the follower. */
+/* The writer's `watching` and `next_followed`. Their context is the follower. */
 hats_bytes hats_follower_watching(void *follower);
+hats_bytes hats_follower_next_followed(void *context, size_t *cursor);
 
 /* Records until it is told to stop or has nothing left to follow. The caller then finishes the
  * writer. It fails only for a fault, and never for what it reads. Call it once. */

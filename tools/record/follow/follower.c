@@ -106,6 +106,28 @@ hats_bytes hats_follower_watching(void *follower) {
     return hats_buffer_bytes(&((hats_follower *)follower)->watching);
 }
 
+/* Standard input comes first, and then the files from the newest to the oldest. */
+hats_bytes hats_follower_next_followed(void *context, size_t *cursor) {
+    const hats_follower *follower = context;
+    if (follower->writer == NULL) {
+        return (hats_bytes){NULL, 0}; /* the segment is one that an earlier recorder left */
+    }
+    if (*cursor == 0) {
+        *cursor = 1;
+        if (follower->input.is_open) {
+            return hats_bytes_of("-");
+        }
+    }
+    while (*cursor <= follower->stream_count) {
+        const hats_stream *stream = follower->streams[follower->stream_count - (*cursor)++];
+        if (stream->state == HATS_STREAM_PLACED && stream->kept.is_current &&
+            stream->problem == 0) {
+            return hats_bytes_of(stream->log->name);
+        }
+    }
+    return (hats_bytes){NULL, 0};
+}
+
 void hats_follower_free(hats_follower *follower) {
     if (follower == NULL) {
         return;

@@ -95,6 +95,12 @@ static bool declare(hats_draft *draft, hats_bytes name, uint32_t *number, hats_e
                      name, error);
 }
 
+bool hats_draft_mention(hats_draft *draft, hats_bytes source, hats_error *error) {
+    uint32_t number = 0;
+    return !hats_draft_has_room(draft, &(hats_writer_step){0}) ||
+           declare(draft, source, &number, error);
+}
+
 /* The size of the entry that `rest` starts with. */
 static size_t measure_entry(const hats_writer_step *step, hats_bytes rest, hats_entry_kind *kind) {
     if (step->is_one_line) {

@@ -54,6 +54,9 @@ bool hats_draft_is_begun(const hats_draft *draft);
 HATS_MUST_USE bool hats_draft_begin(hats_draft *draft, int64_t opened, hats_bytes watching,
                                     hats_error *error);
 
+/* Declares a source that may have no entry, unless the segment has done so or has no room. */
+HATS_MUST_USE bool hats_draft_mention(hats_draft *draft, hats_bytes source, hats_error *error);
+
 /* False if the step must go in the next segment. Any fits one that has just begun. */
 bool hats_draft_has_room(const hats_draft *draft, const hats_writer_step *step);
 

@@ -64,11 +64,6 @@ static bool mismatch(const hats_trail_writer *writer, const char *why, hats_erro
                      writer->directory, why);
 }
 
-static bool has_names(const hats_trail_names *a, const hats_trail_names *b) {
-    return memcmp(a->id, b->id, sizeof a->id) == 0 && strcmp(a->name, b->name) == 0 &&
-           strcmp(a->tenant, b->tenant) == 0 && strcmp(a->origin, b->origin) == 0;
-}
-
 /* The last segment is the one that the state follows, or the one that it holds, signed. */
 static bool check_last_segment(const hats_trail_writer *writer, uint64_t number,
                                hats_error *error) {
@@ -92,7 +87,7 @@ static bool check_last_segment(const hats_trail_writer *writer, uint64_t number,
     if (!hats_check_segment(writer->directory, &last, crc, &cause)) {
         return mismatch(writer, cause.message, error);
     }
-    return has_names(&last.head.statement.trail, &writer->identity.names) ||
+    return hats_trail_names_equal(&last.head.statement.trail, &writer->identity.names) ||
            mismatch(writer, HATS_IDENTITY_FILE " has other names", error);
 }
 

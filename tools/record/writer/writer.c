@@ -16,6 +16,7 @@ enum {
     RETRY_MS = 500,
     LONGEST_WAIT_MS = 1000,
     CLOSE_GRACE_MS = 1000,
+    MOST_MENTIONED = 1000, /* so that many idle files do not swell every segment */
     MOST_WAITING = 4 * 1024 * 1024,
     MOST_HEADS = 16 * 1024 * 1024, /* a program that waits for each message makes many */
 };
@@ -80,6 +81,21 @@ static bool save(hats_trail_writer *writer, hats_error *error) {
     return true;
 }
 
+static bool mention_followed(hats_trail_writer *writer, hats_error *error) {
+    const hats_writer_options *options = &writer->options;
+    size_t cursor = 0;
+    for (size_t i = 0; options->next_followed != NULL && i < MOST_MENTIONED; i++) {
+        const hats_bytes source = options->next_followed(options->context, &cursor);
+        if (source.size == 0) {
+            break;
+        }
+        if (!hats_draft_mention(&writer->draft, source, error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
 static bool close_segment(hats_trail_writer *writer, int64_t closed, hats_error *error) {
     hats_error cause;
     char message[HATS_ERROR_SIZE + 100];
@@ -89,7 +105,8 @@ static bool close_segment(hats_trail_writer *writer, int64_t closed, hats_error 
     }
     hats_writer_alarm(writer, "key", has_key ? NULL : message);
     make_dirty(writer);
-    return hats_draft_sign(&writer->draft, &writer->identity.names, writer->key, closed, error) &&
+    return mention_followed(writer, error) &&
+           hats_draft_sign(&writer->draft, &writer->identity.names, writer->key, closed, error) &&
            save(writer, error);
 }
 

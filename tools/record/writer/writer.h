@@ -24,6 +24,10 @@ typedef struct {
     int64_t segment_ms; /* segments close at its multiples; 0 for an hour; at most a day */
     /* The event `watching` that starts each segment, as JSON. It lasts until the next call. */
     hats_bytes (*watching)(void *context);
+    /* The name of a source that is being followed, at or after `*cursor`, which starts at 0 and
+     * which it moves on; nothing past the last. A segment that closes declares these, so that a
+     * verifier can tell a quiet source from one that nobody followed. It may be NULL. */
+    hats_bytes (*next_followed)(void *context, size_t *cursor);
     /* Tells the operator that an alarm was raised or cleared. It may be NULL. */
     void (*note)(void *context, const char *text);
     void *context;

@@ -39,6 +39,18 @@ class Bytes(RecordingCase):
 
 
 class Patterns(RecordingCase):
+    def test_a_quiet_log_is_known_to_have_been_followed_and_a_deleted_one_is_not(self):
+        for name in ("quiet.log", "gone.log"):
+            self.append(name, A)
+        self.once("*.log")
+        (self.logs / "gone.log").unlink()
+        self.once("*.log")
+        self.once("*.log")
+        for number in (0, 1):
+            (self.trail / f"{number:010}.hats.zst").unlink()
+        sources = self.verify("--key", "web1.pub.json", "trail", at="now")["trail"]["sources"]
+        self.assertEqual([(source["name"], source["lines"]) for source in sources], [(f"{self.logs}/quiet.log", 0)])
+
     def test_what_matches(self):
         wanted = ["a.log", "deep/x.jsonl", "deep/1/2/y.jsonl", "all/1/z", "[odd].txt", "home/ann/.tool/t.txt"]
         for name in [*wanted, ".hidden.log", "a.txt", "deep/.git/x.jsonl", "deep/1/y.json", "other/b.log"]:
