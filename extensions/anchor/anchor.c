@@ -65,9 +65,10 @@ const hats_plugin hats_plugin_entry = {
     .version = "1.0.0",
     .description = "Checks the cosignatures and time stamps that date a trail or a bundle",
     .flags = HATS_ROLE_EXTENSION | HATS_ORDERED,
-    .fields = (const char *const[]){"origin", "session_id", "opened", "timestamp", "is_added",
-                                    "seal_digest", "tree_size", "tree_root", "checkpoint", "stamp",
-                                    "content_hash", "signatures", "signature.key_id", NULL},
+    .fields =
+        (const char *const[]){"origin", "session_id", "given_checkpoint", "opened", "timestamp",
+                              "is_added", "seal_digest", "tree_size", "tree_root", "checkpoint",
+                              "stamp", "content_hash", "signatures", "signature.key_id", NULL},
     .options = hats_anchor_options,
     .codes = hats_anchor_codes,
     .readers = hats_anchor_readers,

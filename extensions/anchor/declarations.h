@@ -33,9 +33,9 @@ static const hats_code hats_anchor_codes[] = {
      "Find out why. If you accept the outage, record that with `hats trust excuse`."},
     {"ANCHOR_EARLY",
      "An anchor is dated more than 5 minutes before the end of the evidence that it covers. A "
-     "clock "
-     "is wrong, or the evidence was made in advance.",
-     "Compare the clocks of the signer and of the witness or authority."},
+     "clock is wrong, or the evidence was made in advance.",
+     "Compare the clocks of the signer and of the witness or authority. If the anchor's clock was "
+     "wrong, remove that anchor's file: a later anchor also dates the segment."},
     {"ANCHOR_CERTIFICATE_EXPIRED",
      "The certificate that signed a time stamp was valid then, and has expired since. Nobody would "
      "now announce that its key had been stolen.",

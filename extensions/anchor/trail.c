@@ -166,13 +166,39 @@ static hats_rc state_longest_delay(hats_stage *stage, int64_t longest) {
             .text);
 }
 
+/* Where a finding has answered otherwise, that stands. */
+static hats_rc state_who_dated(hats_stage *stage, const anchor_stage *self) {
+    const hats_trust_anchors *listed = &self->trust.anchors;
+    hats_buffer text = {0};
+    hats_buffer_append_text(&text, "dated by ");
+    if (listed->quorum < listed->witness_count) {
+        hats_buffer_printf(&text, "%zu of ", listed->quorum);
+    }
+    for (size_t i = 0; i < listed->witness_count; i++) {
+        hats_buffer_printf(&text, "%s%s", i > 0 ? ", " : "", listed->witnesses[i].name);
+    }
+    for (size_t i = 0; i < listed->authority_count; i++) {
+        const char *first = listed->witness_count > 0 ? ", and by " : "";
+        hats_buffer_printf(&text, "%s%s", i > 0 ? " or " : first, listed->authorities[i].name);
+    }
+    const hats_rc rc = text.failed
+                           ? hats_stage_out_of_memory(stage)
+                           : hats_answer(stage, HATS_TRUSTED, HATS_YES, hats_buffer_text(&text));
+    hats_buffer_free(&text);
+    return rc;
+}
+
 hats_rc anchor_finish_trail(hats_stage *stage, anchor_stage *self) {
     if (!hats_any_anchor_is_required(&self->trust, true)) {
         return hats_add_not_checked(
             stage,
-            "Whether these are the original lines: no anchor is required, so the key's holder "
-            "could have rewritten everything. Only a witness, a time stamp or a --checkpoint "
-            "that was kept elsewhere would show that.");
+            hats_is_present(hats_header(stage, "given_checkpoint"))
+                ? "Whether these are the original lines: no anchor is required, so the key's "
+                  "holder could have rewritten everything before the checkpoint was taken."
+                : "Whether these are the original lines: no anchor is required, so the key's "
+                  "holder "
+                  "could have rewritten everything. Only a witness, a time stamp or a --checkpoint "
+                  "that was kept elsewhere would show that.");
     }
     date_by_later_anchors(self, HATS_BY_WITNESSES);
     date_by_later_anchors(self, HATS_BY_AUTHORITY);
@@ -181,5 +207,6 @@ hats_rc anchor_finish_trail(hats_stage *stage, anchor_stage *self) {
         HATS_TRY(check_dated(stage, self, &self->segments[i], HATS_BY_WITNESSES, &longest));
         HATS_TRY(check_dated(stage, self, &self->segments[i], HATS_BY_AUTHORITY, &longest));
     }
+    HATS_TRY(state_who_dated(stage, self));
     return state_longest_delay(stage, longest);
 }

@@ -17,7 +17,8 @@ static const hats_code hats_history_codes[] = {
      "The bundle does not continue the earlier state that was given: its header or one of the "
      "earlier nodes differs, or it is shorter. Or a trail does not agree with a checkpoint or its "
      "earlier state.",
-     "Check that both are states of one bundle, or with a journal two bundles for one place in a "
+     "Check that both are states of one trail or bundle, or with a journal two bundles for one "
+     "place in a "
      "series, in the right order. If so, keep both: together they show that the signer rewrote "
      "history."},
     {"HISTORY_UNSEALED",

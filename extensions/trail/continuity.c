@@ -49,6 +49,8 @@ static hats_rc compare(hats_stage *stage, const hats_record *segment, const char
         return hats_answer(stage, HATS_INTACT, HATS_YES,
                            hats_phrase("it agrees with %s", witness).text);
     }
+    HATS_TRY(hats_answer(stage, HATS_COMPLETE, HATS_UNKNOWN,
+                         "lines may have been dropped when it was rewritten"));
     HATS_TRY(hats_answer(stage, HATS_INTACT, HATS_NO,
                          hats_phrase("it does not agree with %s", witness).text));
     return hats_report(
@@ -74,7 +76,8 @@ static hats_rc check_checkpoint(hats_stage *stage, continuity *self, const hats_
     self->is_size_compared = true;
     return compare(stage, segment, "checkpoint",
                    hats_get(hats_header(stage, "given_checkpoint"), "root")->as.bytes,
-                   root->as.bytes, "the checkpoint");
+                   root->as.bytes,
+                   hats_phrase("the checkpoint of %" PRId64 " entries", self->size).text);
 }
 
 /* The segment after the earlier state's last names that one's hash too. */
@@ -120,8 +123,15 @@ static hats_rc report_unreached(hats_stage *stage, const char *field, uint64_t e
 }
 
 static hats_rc finish_checkpoint(hats_stage *stage, const continuity *self) {
-    if (!self->has_checkpoint || self->is_size_compared) {
+    if (!self->has_checkpoint || (self->is_size_compared && self->size >= self->last_size)) {
         return HATS_OK;
+    }
+    if (self->is_size_compared) {
+        return hats_add_not_checked(
+            stage, hats_phrase("The last %" PRId64 " of the %" PRId64
+                               " entries against the checkpoint, which is older than they are.",
+                               self->last_size - self->size, self->last_size)
+                       .text);
     }
     return report_unreached(
         stage, "checkpoint", (uint64_t)self->size, (uint64_t)self->last_size,

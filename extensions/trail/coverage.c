@@ -174,6 +174,22 @@ static hats_rc check_start(hats_stage *stage, const coverage *self, const hats_v
     return HATS_OK;
 }
 
+/* Nothing vouches for that file here, and a copy that is under way can have it honestly. */
+static hats_rc warn_of_later_anchor(hats_stage *stage, const coverage *self) {
+    const hats_value *name = hats_header(stage, "later_anchor");
+    if (!hats_is_present(name) || self->period.until != INT64_MAX) {
+        return HATS_OK;
+    }
+    return hats_report(
+        stage, (hats_finding){.severity = HATS_WARNING,
+                              .code = "SEGMENT_ABSENT",
+                              .actual = name->as.text,
+                              .message = hats_phrase("%s is here without its segment, so the end "
+                                                     "of the trail may have been cut off.",
+                                                     name->as.text)
+                                             .text});
+}
+
 static hats_rc check_end(hats_stage *stage, const coverage *self, const hats_value *trail) {
     const int64_t closed = hats_get(trail, "closed")->as.integer;
     const hats_time_text at = hats_time_format(closed);
@@ -244,6 +260,7 @@ static hats_rc coverage_finish(hats_stage *stage, void *instance) {
     const hats_value *trail = hats_fact(stage, "trail.trail");
     HATS_TRY(check_start(stage, self, trail));
     HATS_TRY(check_end(stage, self, trail));
+    HATS_TRY(warn_of_later_anchor(stage, self));
     HATS_TRY(coverage_check_patterns(stage, trail));
     HATS_TRY(coverage_check_erasures(stage, trail));
     HATS_TRY(bind_question(stage, self, trail));
@@ -261,9 +278,9 @@ const hats_plugin hats_plugin_entry = {
     .version = "1.0.0",
     .description = "Checks that a trail covers the period, and lacks no line in it",
     .flags = HATS_ROLE_EXTENSION | HATS_ORDERED,
-    .fields = (const char *const[]){"session_id", "origin", "since", "until", "opened", "timestamp",
-                                    "damage", "lost", "lost_in_scope", "withheld", "fragments",
-                                    "trail.trail", NULL},
+    .fields = (const char *const[]){"session_id", "origin", "since", "until", "later_anchor",
+                                    "opened", "timestamp", "damage", "lost", "lost_in_scope",
+                                    "withheld", "fragments", "trail.trail", NULL},
     .options = hats_coverage_options,
     .codes = hats_coverage_codes,
     .readers = hats_trail_readers,

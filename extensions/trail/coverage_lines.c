@@ -50,7 +50,9 @@ static hats_rc check_lost(hats_stage *stage, const hats_record *segment,
         stage,
         (hats_finding){.code = "LINES_LOST",
                        .record = segment,
-                       .actual = hats_phrase("%" PRIu64 " from %s on", count, source.text).text,
+                       .actual = hats_phrase("%" PRIu64 " loss%s, the first in %s", count,
+                                             count == 1 ? "" : "es", source.text)
+                                     .text,
                        .message = hats_phrase("At %s the recorder noted that it had missed some of "
                                               "%s%s.",
                                               time_of(lost).text, source.text, more.text)

@@ -71,6 +71,9 @@ static const hats_code hats_coverage_codes[] = {
      "The recorder was down for a short time, or outside the period. It catches up with files "
      "afterwards, so their lines are dated late.",
      "Nothing, unless you need to know what happened at that time."},
+    {"SEGMENT_ABSENT",
+     "The directory has an anchor for a segment that would come after its last one.",
+     "Ask for the later segments. To make the verdict depend on them, give --until."},
     {"SOURCE_UNSEEN", "A --source pattern matches no source in the segments that were checked.",
      "Check its spelling. It must match the whole name, so '*/access.log' and not 'access.log'."},
     {"LINES_LOST",

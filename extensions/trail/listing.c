@@ -68,6 +68,13 @@ static trail_file *segment_of(const trail_reader *self, const char *name, const 
                : NULL;
 }
 
+static bool is_later_anchor(const trail_reader *self, const char *name) {
+    uint64_t number = 0;
+    return (hats_trail_file_number(name, HATS_CHECKPOINT_SUFFIX, &number) ||
+            hats_trail_file_number(name, HATS_STAMP_SUFFIX, &number)) &&
+           self->file_count > 0 && number > self->files[self->file_count - 1].number;
+}
+
 static void sort_other(trail_reader *self, const hats_value *item) {
     const char *name = item->as.text;
     const hats_bytes bytes = hats_value_bytes(item);
@@ -84,6 +91,7 @@ static void sort_other(trail_reader *self, const hats_value *item) {
         self->erasures[self->erasure_count++].name = name;
     } else {
         self->other_files++;
+        self->later_anchor = is_later_anchor(self, name) ? name : self->later_anchor;
         if (name[0] != '.' && hats_name_ends_with(bytes, ".zst")) { /* what *.zst would match */
             hats_buffer_append(&self->strays, item, sizeof *item);
         }

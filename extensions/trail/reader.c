@@ -87,6 +87,7 @@ static hats_rc set_header(trail_reader *self) {
         {"until", hats_make_time(self->scope.until)},
         {"given_checkpoint",
          self->has_checkpoint ? hats_make_map(checkpoint, 2) : hats_make_absent()},
+        {"later_anchor", hats_make_text(self->later_anchor)},
         {"stray_files",
          hats_make_list((const void *)self->strays.data, self->strays.size / sizeof(hats_value))},
     };

@@ -91,6 +91,7 @@ typedef struct {
     size_t erasure_count;
     hats_buffer strays; /* hats_value: the names of other *.zst */
     uint64_t other_files;
+    const char *later_anchor; /* the last anchor file whose number is past every segment, or NULL */
 
     /* The run is files[begin] to files[end - 1]; those from `asked_end` on were added. */
     size_t begin;

@@ -64,7 +64,7 @@ static bool note_event(trail_reader *self, const hats_trail_entry *entry, hats_v
         return hats_out_of_memory(&self->error);
     }
     const hats_bytes name = name_of(self->events->json, entry->bytes);
-    if (hats_bytes_is(name, "watching")) {
+    if (hats_bytes_is(name, "watching") || hats_bytes_is(name, "following")) { /* routine */
         return true;
     }
     event_group *group = group_of(self->events, name);

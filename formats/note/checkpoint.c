@@ -22,6 +22,12 @@ static bool refuse_line(hats_error *error, uint64_t line, const char *expected) 
     return hats_fail_at(error, line, 0, "not a checkpoint: this line should be %s", expected);
 }
 
+/* To use only the first would leave its user believing that the others were checked too. */
+static bool refuse_more(hats_error *error) {
+    return hats_fail(error, "this file holds more than one checkpoint, or other text after it; "
+                            "give one at a time, the latest first");
+}
+
 /* Consumes the text, and the empty line after it. */
 static bool take_text(hats_bytes *cursor, bool trims, hats_note_checkpoint *checkpoint,
                       hats_error *error) {
@@ -35,7 +41,10 @@ static bool take_text(hats_bytes *cursor, bool trims, hats_note_checkpoint *chec
     if (!hats_base64_decode(take_line(cursor, trims), checkpoint->root, sizeof checkpoint->root)) {
         return refuse_line(error, 3, "a root in base64");
     }
-    while (take_line(cursor, trims).size > 0) {
+    for (hats_bytes line; (line = take_line(cursor, trims)).size > 0;) {
+        if (trims && hats_bytes_equal(line, checkpoint->origin)) {
+            return refuse_more(error);
+        }
         checkpoint->has_extensions = true;
     }
     return true;
@@ -46,7 +55,16 @@ bool hats_note_checkpoint_parse(hats_bytes note, hats_note_checkpoint *checkpoin
     if (hats_mark_is_utf16(hats_take_byte_order_mark(&note))) {
         return hats_fail(error, "this checkpoint was saved as UTF-16; save it as UTF-8");
     }
-    return take_text(&note, true, checkpoint, error);
+    if (!take_text(&note, true, checkpoint, error)) {
+        return false;
+    }
+    while (note.size > 0) {
+        const hats_bytes line = take_line(&note, true);
+        if (line.size > 0 && !hats_bytes_start_with(line, HATS_NOTE_LINE_START)) {
+            return refuse_more(error);
+        }
+    }
+    return true;
 }
 
 bool hats_note_checkpoint_read(hats_bytes bytes, hats_signed_note *note,

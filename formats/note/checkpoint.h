@@ -13,8 +13,8 @@ typedef struct {
     bool has_extensions;
 } hats_note_checkpoint;
 
-/* For a checkpoint that a person saved. It reads the text up to the first empty line, which need
- * not be there, and allows a byte order mark, CRLF and spaces at the ends of lines. */
+/* For a checkpoint that a person saved. Only signature lines may follow its text, and they need not
+ * be there. It allows a byte order mark, CRLF and spaces at the ends of lines. */
 HATS_MUST_USE bool hats_note_checkpoint_parse(hats_bytes note, hats_note_checkpoint *checkpoint,
                                               hats_error *error);
 

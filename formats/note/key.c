@@ -65,7 +65,8 @@ bool hats_note_key_parse(hats_bytes text, hats_note_key_type type, hats_note_key
     if (!hats_take_until(&rest, '+', &name) || !hats_take_until(&rest, '+', &digits) ||
         !hats_hex_decode(digits, stated, sizeof stated) || rest.size < 4 ||
         !hats_base64_decode((hats_bytes){rest.data, 4}, typed, 3)) {
-        return hats_fail(error, "not a verifier key of the form NAME+ID+KEY");
+        return hats_fail(error, "not a verifier key of the form NAME+ID+KEY; give the key itself, "
+                                "and not the name of a file");
     }
     if (!check_type(typed[0], type, error)) {
         return false;

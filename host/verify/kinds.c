@@ -37,9 +37,9 @@ static const char *const *texts_of(const hats_yaml *list, hats_arena *arena) {
 }
 
 static bool add_kind(hats_kinds *kinds, const hats_yaml *entry, hats_error *error) {
-    static const char *const keys[] = {
-        "name",          "pipeline", "members",   "starts_with",  "suffix",
-        "directory_has", "parts",    "is_bundle", "only_advises", NULL};
+    static const char *const keys[] = {"name",         "pipeline",      "members", "starts_with",
+                                       "suffix",       "directory_has", "parts",   "is_bundle",
+                                       "only_advises", "stands_alone",  NULL};
     if (!hats_yaml_expect_keys(entry, keys, "a kind", error)) {
         return false;
     }
@@ -51,10 +51,12 @@ static bool add_kind(hats_kinds *kinds, const hats_yaml *entry, hats_error *erro
     }
     const hats_yaml *is_bundle = hats_yaml_get(entry, "is_bundle");
     const hats_yaml *only_advises = hats_yaml_get(entry, "only_advises");
+    const hats_yaml *stands_alone = hats_yaml_get(entry, "stands_alone");
     const hats_yaml *directory_has = hats_yaml_get(entry, "directory_has");
     const hats_yaml *parts = hats_yaml_get(entry, "parts");
     if (!expect_word(is_bundle, error) || !expect_word(only_advises, error) ||
-        !expect_word(directory_has, error) || !expect_words(parts, error)) {
+        !expect_word(stands_alone, error) || !expect_word(directory_has, error) ||
+        !expect_words(parts, error)) {
         return false;
     }
     const hats_kind_rule rule = {
@@ -64,7 +66,8 @@ static bool add_kind(hats_kinds *kinds, const hats_yaml *entry, hats_error *erro
                  .directory_has = directory_has != NULL ? directory_has->text : NULL,
                  .parts = texts_of(parts, &kinds->arena),
                  .is_bundle = is_true(is_bundle),
-                 .only_advises = is_true(only_advises)},
+                 .only_advises = is_true(only_advises),
+                 .stands_alone = is_true(stands_alone)},
         .members = hats_yaml_get(entry, "members"),
         .starts_with = hats_yaml_get(entry, "starts_with"),
         .suffix = hats_yaml_get(entry, "suffix")};

@@ -29,9 +29,11 @@ static hats_rc report_count(hats_stage *stage, const hats_chain *before, const h
 static hats_rc report_link(hats_stage *stage, const hats_chain *before, const hats_record *node,
                            const uint8_t *stated) {
     if (before->head_is_malformed) {
-        return mismatch(stage, node, "PREDECESSOR_MISMATCH", "predecessor_hash", NULL,
-                        hats_hex32(stated).text,
-                        "The node before this one is malformed, so it has no hash to follow.");
+        return mismatch(
+            stage, node, "PREDECESSOR_MISMATCH", "predecessor_hash", NULL, hats_hex32(stated).text,
+            hats_phrase("The %s before this one is malformed, so it has no hash to follow.",
+                        hats_node_word(stage))
+                .text);
     }
     return mismatch(
         stage, node, "PREDECESSOR_MISMATCH", "predecessor_hash", hats_hex32(before->head).text,
@@ -62,10 +64,14 @@ static hats_rc check_node(hats_stage *stage, hats_chain *chain, const hats_recor
     const hats_chain before = *chain;
     const hats_chain_faults faults = hats_chain_add(chain, &body, stated->as.bytes);
     if (faults.is_misplaced) {
-        HATS_TRY(report_count(stage, &before, node, "NODE_INDEX_MISMATCH", "node_index",
-                              hats_is_trail(stage) ? "A segment before this one is missing."
-                                                   : "The node is not in the place that its index "
-                                                     "says: one was removed, added or moved."));
+        HATS_TRY(report_count(
+            stage, &before, node, "NODE_INDEX_MISMATCH", "node_index",
+            hats_is_trail(stage) ? hats_phrase("Segment %" PRIu64
+                                               " should be in this place, so a segment is missing.",
+                                               before.node_count)
+                                       .text
+                                 : "The node is not in the place that its index "
+                                   "says: one was removed, added or moved."));
     }
     if (faults.is_unlinked) {
         HATS_TRY(report_link(stage, &before, node, body.predecessor_hash));

@@ -170,10 +170,6 @@ static hats_rc add_facts(hats_stage *stage, const frame *self, const uint64_t ta
     return add_signers(stage, self);
 }
 
-static const char *nodes_word(hats_stage *stage) {
-    return hats_is_trail(stage) ? "segments" : "nodes";
-}
-
 static hats_rc answer_intact(hats_stage *stage, const frame *self, uint64_t verified,
                              uint32_t overall) {
     const bool only_the_seal = verified == self->nodes.size && is_failure(self->seal);
@@ -181,9 +177,9 @@ static hats_rc answer_intact(hats_stage *stage, const frame *self, uint64_t veri
                             : overall == HATS_STATUS_PARTIAL ? HATS_UNKNOWN
                                                              : HATS_NO;
     return hats_answer(stage, HATS_INTACT, answer,
-                       hats_phrase("%" PRIu64 " of %zu %s verified, %" PRIu64
+                       hats_phrase("%" PRIu64 " of %zu %ss verified, %" PRIu64
                                    " of %zu signatures hold%s",
-                                   verified, self->nodes.size, nodes_word(stage),
+                                   verified, self->nodes.size, hats_node_word(stage),
                                    self->signatures_valid, self->nodes.size * HATS_FAMILY_COUNT,
                                    only_the_seal ? ", but the seal does not" : "")
                            .text);
@@ -193,7 +189,7 @@ static hats_rc answer_complete(hats_stage *stage, const frame *self, uint32_t ov
     if (overall == HATS_STATUS_CHAIN_BREAK) {
         return hats_answer(
             stage, HATS_COMPLETE, HATS_NO,
-            hats_phrase("%s are missing, added or out of order", nodes_word(stage)).text);
+            hats_phrase("%ss are missing, added or out of order", hats_node_word(stage)).text);
     }
     if (hats_is_trail(stage)) { /* it has no seal; `coverage` says whether the period is covered */
         return overall == HATS_STATUS_VERIFIED ? HATS_OK

@@ -28,6 +28,11 @@ static inline bool hats_is_trail(hats_stage *stage) {
     return hats_is_present(hats_header(stage, "origin"));
 }
 
+/* What messages call a node, on the same terms. */
+static inline const char *hats_node_word(hats_stage *stage) {
+    return hats_is_trail(stage) ? "segment" : "node";
+}
+
 typedef struct {
     hats_stage *stage;
     hats_stream *stream;

@@ -27,13 +27,17 @@ static hats_rc check_node(hats_stage *stage, temporal *self, const hats_record *
     const int64_t time = hats_field(stage, node, "timestamp")->as.integer;
     const int64_t now = hats_logical_time(stage);
     if (self->has_previous && time < self->previous) {
-        HATS_TRY(violation(stage, node, "TIMESTAMP_REGRESSION", self->previous, "later", time,
-                           "The node is dated before the one that it follows."));
+        HATS_TRY(violation(
+            stage, node, "TIMESTAMP_REGRESSION", self->previous, "later", time,
+            hats_phrase("The %s is dated before the one that it follows.", hats_node_word(stage))
+                .text));
     }
     if (time - HATS_FUTURE_ALLOWANCE_MS > now) {
         HATS_TRY(violation(
             stage, node, "TIMESTAMP_IN_FUTURE", now + HATS_FUTURE_ALLOWANCE_MS, "earlier", time,
-            "The node is dated more than 300 s after the logical timestamp (--at)."));
+            hats_phrase("The %s is dated more than 300 s after the logical timestamp (--at).",
+                        hats_node_word(stage))
+                .text));
     }
     self->previous = time;
     return HATS_OK;
@@ -61,7 +65,7 @@ const hats_plugin hats_plugin_entry = {
     .version = "1.0.0",
     .description = "Checks that times never run backwards, nor past the logical timestamp",
     .flags = HATS_ROLE_CHECK | HATS_ORDERED,
-    .fields = (const char *const[]){"timestamp", NULL},
+    .fields = (const char *const[]){"origin", "timestamp", NULL},
     .codes = hats_temporal_codes,
     .open = temporal_open,
     .batch = temporal_batch,

@@ -1,6 +1,7 @@
 #include "alarms.h"
 
 #include "canon/time.h"
+#include "json/access.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -46,6 +47,11 @@ void hats_anchor_alarms_resume(hats_anchor_alarms *alarms, const hats_anchor_pee
     json_object_foreach_safe(alarms->status.alarms, next, name, alarm) {
         if (!is_about_one_of(name, peers, count)) {
             (void)json_object_del(alarms->status.alarms, name);
+        } else {
+            char text[HATS_ERROR_SIZE + 32];
+            (void)snprintf(text, sizeof text, "standing alarm: %s",
+                           hats_member_text(alarm, "message"));
+            alarms->note(text);
         }
     }
     save(alarms);
@@ -73,10 +79,10 @@ void hats_anchor_explain(const hats_anchor_peer *peer, hats_anchor_step step, ha
     if (step == HATS_STEP_FORKED) {
         (void)hats_fail(
             error,
-            "the trail has forked: the witness %s holds another history (%s). The trail was "
-            "restored from a snapshot, copied to a second machine, or tampered with. "
-            "Keep its files as evidence, and start a new one with \"hats trail init NEW --name "
-            "NAME --replaces %s\"",
+            "the witness %s says that the trail has forked (%s). Confirm that with \"hats witness "
+            "latest\" and \"hats verify --checkpoint\". If so, the trail was restored from a "
+            "snapshot, copied to a second machine, or tampered with. Then keep its files as "
+            "evidence, and start a new one with \"hats trail init NEW --name NAME --replaces %s\"",
             url, cause.message, peer->trail->directory);
     } else {
         hats_error_set(error, cause.is_fault, 0, 0, "cannot anchor with the %s %s: %s",
@@ -84,19 +90,14 @@ void hats_anchor_explain(const hats_anchor_peer *peer, hats_anchor_step step, ha
     }
 }
 
-static void judge_clock(hats_anchor_alarms *alarms, const hats_anchor_peer *peer) {
+bool hats_anchor_check_clock(const hats_anchor_peer *peer, hats_error *error) {
     const int64_t lead = peer->clock_lead_s;
-    if (imaxabs(lead) <= HATS_FUTURE_ALLOWANCE_MS / 1000) {
-        set_alarm(alarms, "clock", peer, NULL);
-        return;
-    }
-    char message[HATS_ERROR_SIZE];
-    (void)snprintf(message, sizeof message,
-                   "the clock of the %s %s is %jd seconds %s this machine's, so its anchors may "
-                   "count as early or late; set the clock that is wrong",
-                   hats_anchor_peer_kind(peer), hats_http_name(peer->http), imaxabs(lead),
-                   lead > 0 ? "ahead of" : "behind");
-    set_alarm(alarms, "clock", peer, message);
+    return imaxabs(lead) <= HATS_FUTURE_ALLOWANCE_MS / 1000 ||
+           hats_fail(error,
+                     "the clock of the %s %s is %jd seconds %s this machine's, so its anchors may "
+                     "count as early or late; set the clock that is wrong",
+                     hats_anchor_peer_kind(peer), hats_http_name(peer->http), imaxabs(lead),
+                     lead > 0 ? "ahead of" : "behind");
 }
 
 void hats_anchor_alarms_update(hats_anchor_alarms *alarms, const hats_anchor_peer *peer,
@@ -112,6 +113,8 @@ void hats_anchor_alarms_update(hats_anchor_alarms *alarms, const hats_anchor_pee
     }
     if (step == HATS_STEP_ANCHORED || step == HATS_STEP_CURRENT) {
         set_alarm(alarms, "fork", peer, NULL);
-        judge_clock(alarms, peer);
+        hats_error skew;
+        set_alarm(alarms, "clock", peer,
+                  hats_anchor_check_clock(peer, &skew) ? NULL : skew.message);
     }
 }

@@ -14,13 +14,16 @@ typedef struct {
     hats_status status;
 } hats_anchor_alarms;
 
-/* Takes up the standing alarms of these peers, and drops all others. */
+/* Takes up the standing alarms of these peers and tells of them, and drops all others. */
 void hats_anchor_alarms_resume(hats_anchor_alarms *alarms, const hats_anchor_peer *peers,
                                size_t count);
 
 /* `error` is read only after a step that failed or forked. */
 void hats_anchor_alarms_update(hats_anchor_alarms *alarms, const hats_anchor_peer *peer,
                                hats_anchor_step step, const hats_error *error);
+
+/* Fails if the peer's last answer was dated far from this machine's time. */
+HATS_MUST_USE bool hats_anchor_check_clock(const hats_anchor_peer *peer, hats_error *error);
 
 /* Turns the error of such a step into the whole message. */
 void hats_anchor_explain(const hats_anchor_peer *peer, hats_anchor_step step, hats_error *error);

@@ -143,6 +143,8 @@ static bool try_peer(const hats_anchored_trail *trail, const json_t *setting, ha
         }
         if (step != HATS_STEP_CURRENT) {
             hats_anchor_explain(&peer, step, error);
+        } else if (!hats_anchor_check_clock(&peer, error)) {
+            hats_note("%s", error->message);
         }
     }
     hats_anchor_peer_close(&peer);

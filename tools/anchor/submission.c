@@ -58,8 +58,8 @@ static bool fail_unregistered(const hats_anchor_peer *peer, uint32_t status, hat
     hats_buffer key = {0};
     hats_note_key_append(&key, &peer->trail->log_key);
     (void)hats_fail(error,
-                    "it does not serve this trail (HTTP status %u); check the address, and on the "
-                    "witness run: hats witness add DIR %s",
+                    "it does not serve this trail (HTTP status %u); check the address. Unless the "
+                    "trail was retired there, on the witness run: hats witness add DIR %s",
                     status, hats_buffer_text(&key));
     hats_buffer_free(&key);
     return false;

@@ -288,6 +288,9 @@ static bool walk_directory(walker *w, const struct stat *directory) {
     if (!recognise(w, here(w), &in.outer)) {
         return false;
     }
+    if (in.outer != NULL && in.outer->stands_alone) {
+        return hats_inputs_push(w->inputs, here(w), 0, NULL, w->error);
+    }
     if (in.outer != NULL &&
         (in.outer->directory_has == NULL || strchr(in.outer->directory_has, '/') == NULL)) {
         in.outer = NULL;

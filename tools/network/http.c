@@ -145,8 +145,11 @@ bool hats_http_send(hats_http *http, const hats_http_request *request, hats_http
     if (code != CURLE_OK ||
         curl_easy_getinfo(http->curl, CURLINFO_RESPONSE_CODE, &status) != CURLE_OK ||
         curl_easy_getinfo(http->curl, CURLINFO_CONTENT_TYPE, &type) != CURLE_OK) {
-        return hats_fail(error, "no answer: %s",
-                         http->cause[0] != '\0' ? http->cause : curl_easy_strerror(code));
+        return hats_fail(error, "no answer: %s%s",
+                         http->cause[0] != '\0' ? http->cause : curl_easy_strerror(code),
+                         code == CURLE_PEER_FAILED_VERIFICATION
+                             ? "; if its certificate is from a private authority, give --tls-roots"
+                             : "");
     }
     if (status / 100 == 3) {
         return hats_fail(error,

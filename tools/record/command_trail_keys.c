@@ -103,6 +103,14 @@ static bool find_replaced(const char *given, hats_trail_names *old, const char *
     return hats_fail(error, "%s: no trail can be read there; give --replaces its origin", given);
 }
 
+/* The replaced trail's public key often lies in this directory, under the name that ours would get.
+ */
+static bool is_successor_beside(const hats_trail_plan *plan) {
+    char path[HATS_TRAIL_NAME_MAX + sizeof ".pub.json"];
+    (void)snprintf(path, sizeof path, "%s.pub.json", plan->name);
+    return plan->replaces != NULL && access(path, F_OK) == 0;
+}
+
 int32_t hats_trail_init_main(const hats_arguments *arguments) {
     const char *directory = arguments->operands[0];
     const char *log_key_path = hats_flag_value(arguments, "log-key");
@@ -121,7 +129,7 @@ int32_t hats_trail_init_main(const hats_arguments *arguments) {
          find_replaced(hats_flag_value(arguments, "replaces"), &old, &plan.replaces, &error) &&
          hats_trail_name(&plan, &identity, &error) && hats_trail_check_place(directory, &error) &&
          choose_key(arguments, &chosen, &error) &&
-         write_public_key(&chosen, plan.name, false, &error) &&
+         write_public_key(&chosen, plan.name, is_successor_beside(&plan), &error) &&
          hats_trail_create(directory, &identity, &chosen.key, &log_key, &error);
     if (ok) {
         hats_print_line("Trail       %s, in %s", plan.name, directory);

@@ -148,11 +148,15 @@ static bool tell_verdict(const showing *s, const hats_result *result, hats_error
     const json_t *const lists[] = {view.failures, view.warnings};
     size_t untold = 0;
     for (size_t list = 0; list < HATS_COUNT(lists); list++) {
-        for (size_t i = 0; i < json_array_size(lists[list]); i++) {
-            if (i < MOST_FINDINGS_TOLD) {
-                tell_finding(lists[list], i);
+        for (size_t i = 0, told = 0; i < json_array_size(lists[list]); i++) {
+            if (hats_bytes_is(hats_finding_at(lists[list], i).code, "TRAIL_GAP")) {
+                continue; /* every restart leaves one, and it changes no line */
             }
-            untold += i >= MOST_FINDINGS_TOLD;
+            if (told++ < MOST_FINDINGS_TOLD) {
+                tell_finding(lists[list], i);
+            } else {
+                untold++;
+            }
         }
     }
     if (untold > 0) {

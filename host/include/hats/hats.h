@@ -331,6 +331,7 @@ typedef struct hats_kind {
         *parts;        /* patterns for the JSON files that its reader reads; ends with NULL */
     bool is_bundle;    /* such a file stands alone, whatever directory it lies in */
     bool only_advises; /* its reader refuses it, and says what to give instead */
+    bool stands_alone; /* such a directory is one input, and nothing in it is another */
 } hats_kind;
 
 /* NULL past the last. */

@@ -62,6 +62,7 @@ class Anchors(TrailCase):
         self.require(witnesses=[NORTH.key])
         for number, wait in enumerate((0, 299_000, 0)):
             self.cosign(number, end_of(number) + wait)
+        self.assertIn(f"dated by {NORTH.key.split('+')[0]}", self.result()["answers"]["trusted"]["detail"])
         result = self.result()
         self.assertIn("every line was anchored within 1 h 5 min", result["answers"]["trusted"]["detail"])
         self.assertNotIn("rewritten everything", " ".join(result["not_checked"]))

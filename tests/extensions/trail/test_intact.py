@@ -146,10 +146,11 @@ class Heads(TrailCase):
     def test_only_other_zst_files_count_against_it_and_none_changes_the_digest(self):
         trail = Trail(self.dir / "trail").hours(ONE_LINE)
         before = self.check(trail, exit=0)
-        for name in (".recorder/state.zst", "notes.txt", "._0000000000.hats.zst", "0000000007.checkpoint"):
+        for name in (".recorder/state.zst", "notes.txt", "._0000000000.hats.zst", "x.hats.json"):
             self.write(f"trail/{name}", "x")
+        (trail.path / "latest").symlink_to("nowhere")
         after = self.check(trail, exit=0)
-        self.assertEqual((after["run_digest"], after["trail"]["other_files"]), (before["run_digest"], 3))
+        self.assertEqual((after["run_digest"], after["trail"]["other_files"]), (before["run_digest"], 4))
         self.write("trail/0000000000.hats.zst.ZST", "x")
         self.assertEqual(codes(self.check(trail, exit=3)), ["FILE_UNEXPECTED"])
 
@@ -180,6 +181,20 @@ class Heads(TrailCase):
         trail = Trail(self.dir / "trail").hours(None)
         self.write("checkpoint", Trail(self.dir / "other", "web2").hours(None).checkpoint())
         self.assertIn("hats/web2/", self.check(trail, "--checkpoint", "checkpoint", exit=2)["error"])
+
+    def test_several_checkpoints_in_one_file_are_refused_and_an_old_one_says_so(self):
+        trail = Trail(self.dir / "trail").hours(None, None)
+        for spell in (trail.checkpoint, trail.checkpoint_text):
+            self.write("checkpoint", spell(2) + spell(4))
+            self.assertIn("more than one checkpoint", self.check(trail, "--checkpoint", "checkpoint", exit=2)["error"])
+        self.write("checkpoint", "\ufeff" + (trail.checkpoint(1) + "\n").replace("\n", "\r\n"))
+        self.assertIn("The last 3 of the 4 entries", " ".join(self.check(trail, "--checkpoint", "checkpoint", exit=0)["not_checked"]))
+
+    def test_an_anchor_past_the_last_segment_gives_a_warning(self):
+        trail = Trail(self.dir / "trail").hours(None)
+        trail.file(1, ".tsr").write_text("x")
+        self.assertEqual(codes(self.check(trail, exit=0), "warnings"), ["SEGMENT_ABSENT"])
+        self.assertEqual(codes(self.check(trail, *self.period(0, 1), exit=0), "warnings"), [])
 
     def test_a_key_that_nobody_named_fails(self):
         trail = Trail(self.dir / "trail").hours(None)

@@ -130,7 +130,7 @@ class Settings(AnchorCase):
         self.record_once("one")
         self.assertIn("ahead of", self.alarms()["clock"])
         witness.seconds, tsa.at = None, "2021-01-01T00:00:00Z"
-        self.anchor(*tsa.flags)
+        self.assertIn("behind this machine", self.anchor(*tsa.flags).stderr)
         self.record_once("two")
         self.assertRegex(self.alarms()["clock"], "authority .* behind")
         tsa.at = None
