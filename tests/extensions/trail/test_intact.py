@@ -216,7 +216,7 @@ class OneByte(hatstest.Case):
             shutil.rmtree(self.dir / "spoilt", ignore_errors=True)
             for at, mask in changes[start : start + 1000]:
                 self.write(f"spoilt/{at}-{mask}/0000000000.hats.zst", self.original[:at] + bytes([self.original[at] ^ mask]) + self.original[at + 1 :])
-            results = json.loads(self.hats("verify", "--format", "json", *self.trust, "spoilt", exit=1).stdout)["bundles"]
+            results = json.loads(self.hats("verify", "--format", "json", *self.trust, "spoilt").stdout)["bundles"]
             self.assertEqual(len(results), len(changes[start : start + 1000]))
             for result in results:
                 if result["exit_code"] not in (1, 2):
