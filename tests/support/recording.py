@@ -1,7 +1,9 @@
 """Runs the real `hats record`, and reads its segments from the format's description alone."""
 
+import gzip
 import json
 import os
+import shutil
 import signal
 import struct
 import subprocess
@@ -109,6 +111,18 @@ class RecordingCase(Case):
 
     def move(self, name, to):
         (self.logs / name).rename(self.logs / to)
+
+    def pack(self, name, ending=".gz", keep=False):
+        path = self.logs / name
+        data = path.read_bytes()
+        packed = gzip.compress(data) if ending == ".gz" else subprocess.check_output(["zstd", "-c"], input=data)
+        (self.logs / (name + ending)).write_bytes(packed)
+        if not keep:
+            path.unlink()
+
+    def copy_and_truncate(self, name, to):
+        shutil.copyfile(self.logs / name, self.logs / to)
+        os.truncate(self.logs / name, 0)
 
     def recorded(self):
         return Recorded(self.trail, self.logs)

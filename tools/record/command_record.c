@@ -37,7 +37,9 @@ const hats_command hats_command_record = {
         "The PATTERN - is standard input. If it is the only one, the recorder seals and exits when "
         "the input ends.\n\n"
         "SIGUSR1 seals a segment now. SIGTERM and SIGINT seal it and exit. SIGHUP looks for new "
-        "files.",
+        "files.\n\n"
+        "It exits with 0 when it has sealed what it read, with 1 if --once could not read some "
+        "file, and with 2 if it could not record.",
     .flags = flags,
     .examples = examples,
     .module = "record",

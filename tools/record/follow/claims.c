@@ -1,3 +1,4 @@
+#include "confirm.h"
 #include "examination.h"
 #include "follower.h"
 #include "reading.h"
@@ -17,6 +18,13 @@ static bool has_source_name(const hats_examination *exam, const hats_stream *str
     return strcmp(hats_name_of(exam->file->path), hats_name_of(stream->log->name)) == 0;
 }
 
+/* Nobody replaces a file by a copy that adds nothing, except to restore it, which keeps its time.
+ */
+static bool is_made_again(const hats_file_stamp *stamp, const hats_stream_record *kept) {
+    return stamp->size == kept->print.size && stamp->born != kept->home.born &&
+           stamp->modified > kept->written_at && stamp->modified != kept->home.modified;
+}
+
 /* A new generation can repeat an old one's bytes, so these are not enough by themselves. */
 static bool may_be_home(const hats_examination *exam, const hats_stream *stream) {
     if (stream->state == HATS_STREAM_GONE && existed_at(&exam->probe) > stream->kept.absent_since) {
@@ -24,6 +32,9 @@ static bool may_be_home(const hats_examination *exam, const hats_stream *stream)
     }
     if (!has_source_name(exam, stream)) {
         return stream->state != HATS_STREAM_DETACHED;
+    }
+    if (stream->left_at == INT64_MAX && is_made_again(&exam->probe.stamp, &stream->kept)) {
+        return false;
     }
     /* It took the old file's place in one step, as a copy with more added. */
     const int64_t born = exam->probe.stamp.born != 0 ? exam->probe.stamp.born : INT64_MAX - 1;
@@ -68,6 +79,7 @@ hats_finding hats_claim_as_home(hats_examination *exam) {
         kept->is_finished = probe->contents.is_packed && (kept->is_skipped || kept->is_copy);
         hats_probe_give(probe, stream);
         hats_stream_place(exam->follower, stream, exam->file->path, true);
+        stream->is_unattended = false;
         hats_listing_assign(exam->listing, &probe->stamp, stream);
         hats_reading_queue_backlog(exam->follower, stream);
         return HATS_FINDING_SETTLED;
@@ -113,4 +125,17 @@ hats_finding hats_claim_as_start(hats_examination *exam) {
         }
     }
     return HATS_FINDING_NONE;
+}
+
+hats_finding hats_claim_from_current(hats_examination *exam, hats_stream *stream) {
+    const hats_fingerprint print = stream->kept.print;
+    if (!stream->kept.is_current || stream->kept.is_copy ||
+        existed_at(&exam->probe) <= stream->kept.written_at ||
+        !hats_probe_continues(&exam->probe, &print) || exam->probe.contents.problem != 0) {
+        return HATS_FINDING_NONE;
+    }
+    if (stream->state == HATS_STREAM_PLACED && stream->kept.print.size == print.size) {
+        hats_stream_overwritten(exam->follower, stream, "truncated");
+    }
+    return HATS_FINDING_AGAIN;
 }

@@ -1,5 +1,6 @@
 #include "confirm.h"
 
+#include "edits.h"
 #include "follower.h"
 #include "steps.h"
 
@@ -14,6 +15,7 @@ void hats_stream_overwritten(hats_follower *follower, hats_stream *stream, const
     hats_stream_lose(follower, stream);
     stream->kept.home = (hats_file_stamp){0};
     stream->was_overwritten = true;
+    stream->kept.has_known_end |= !stream->is_unattended;
     stream->left_at = 0;
     hats_step_event(follower, stream, event);
 }
@@ -84,7 +86,10 @@ bool hats_confirm_and_read(hats_follower *follower, hats_stream *stream, size_t 
         return false;
     }
     if (!is_same) {
-        hats_stream_overwritten(follower, stream, stamp.size < least ? "truncated" : "rewritten");
+        kept->has_known_end =
+            stream->is_unattended && hats_is_edit_of(&kept->print, stream->fd, stamp.size);
+        const bool is_cut = stamp.size < least && !kept->has_known_end;
+        hats_stream_overwritten(follower, stream, is_cut ? "truncated" : "rewritten");
         return false;
     }
     kept->home = stamp;

@@ -2,6 +2,7 @@
 #include "follower.h"
 #include "steps.h"
 
+#include <fcntl.h>
 #include <stdio.h>
 
 enum {
@@ -9,18 +10,12 @@ enum {
      * and this young. */
     COPY_PAUSE_MS = 1000,
     COPY_AGE_MS = 60000,
+    /* A write or a truncation is dated a moment before it changes the size. */
+    WRITE_LAG_MS = 100,
 };
 
-hats_finding hats_copy_note(hats_examination *exam, hats_stream *original) {
+static hats_finding remember(hats_examination *exam, const hats_stream *original) {
     const hats_probe *probe = &exam->probe;
-    if (probe->contents.problem != 0) {
-        return HATS_FINDING_NONE;
-    }
-    /* Until the original has been read that far, the copy may turn out to be its only home. */
-    if (original == NULL || !hats_print_starts_with(&original->kept.print, &probe->print) ||
-        hats_probe_is_unfinished(probe)) {
-        return HATS_FINDING_AGAIN;
-    }
     const hats_stream_record kept = {
         .print = probe->print,
         .written_at = probe->stamp.modified,
@@ -33,6 +28,60 @@ hats_finding hats_copy_note(hats_examination *exam, hats_stream *original) {
         hats_step_save(exam->follower, copy);
     }
     return HATS_FINDING_SETTLED;
+}
+
+hats_finding hats_copy_note(hats_examination *exam, hats_stream *original) {
+    const hats_probe *probe = &exam->probe;
+    if (probe->contents.problem != 0) {
+        return HATS_FINDING_NONE;
+    }
+    /* Until the original has been read that far, the copy may turn out to be its only home. */
+    if (original == NULL || !hats_print_starts_with(&original->kept.print, &probe->print) ||
+        hats_probe_is_unfinished(probe)) {
+        return HATS_FINDING_AGAIN;
+    }
+    return remember(exam, original);
+}
+
+/* Generations can have the same bytes, so its name or the time that unpackers keep must agree. */
+static bool may_be_unpacked_from(const hats_examination *exam, const hats_stream *stream) {
+    const hats_file_stamp *stamp = &exam->probe.stamp;
+    const hats_file_stamp *packed = &stream->kept.home;
+    if (stream->state != HATS_STREAM_PLACED || !stream->kept.is_packed || stream->problem != 0 ||
+        stamp->born < packed->born) {
+        return false;
+    }
+    const size_t size = hats_name_unpacked_size(stream->path);
+    const bool is_namesake = hats_name_unpacked_size(exam->file->path) == size &&
+                             strncmp(exam->file->path, stream->path, size) == 0;
+    return (is_namesake && exam->is_rotated) ||
+           (stamp->modified == packed->modified && stamp->born > stamp->modified &&
+            stamp->born > packed->born);
+}
+
+hats_finding hats_copy_of_packed(hats_examination *exam) {
+    hats_probe *probe = &exam->probe;
+    const hats_log *log = hats_log_find(exam->follower, exam->source);
+    for (hats_stream *each = log != NULL ? log->first : NULL; each != NULL;
+         each = each->next_in_log) {
+        if (!may_be_unpacked_from(exam, each)) {
+            continue;
+        }
+        if (!each->kept.is_finished) {
+            return HATS_FINDING_AGAIN;
+        }
+        const hats_fingerprint *print = &each->kept.print;
+        if (hats_probe_is_start_of(probe, print)) {
+            return hats_copy_note(exam, each);
+        }
+        /* Of one that was never read, only the head is known. */
+        if (each->kept.is_skipped && print->size == HATS_PRINT_HEAD &&
+            hats_probe_continues(probe, print)) {
+            hats_probe_measure(probe);
+            return remember(exam, each);
+        }
+    }
+    return HATS_FINDING_NONE;
 }
 
 typedef bool comparison(hats_probe *probe, int fd);
@@ -79,6 +128,34 @@ static bool is_newer_sibling(const hats_examination *exam, const char *path, siz
            hats_name_age_compare(exam->age, hats_name_age_of(path, base_size)) < 0;
 }
 
+/* A file that was written after it was copied, and is no longer for that, has been emptied and
+ * filled with the same bytes. */
+static hats_finding copy_unless_refilled(hats_examination *exam, const hats_found *other) {
+    const hats_probe *probe = &exam->probe;
+    hats_file_stamp now;
+    if (hats_safe_find(&exam->follower->trail, AT_FDCWD, other->path, &now, NULL) != 0) {
+        return HATS_FINDING_AGAIN;
+    }
+    if (now.size != probe->print.size || now.modified <= probe->stamp.modified) {
+        return hats_copy_note(exam, other->stream);
+    }
+    return hats_is_recent(now.modified, WRITE_LAG_MS) ? HATS_FINDING_AGAIN : HATS_FINDING_NONE;
+}
+
+static hats_finding copy_of_newer(hats_examination *exam, const hats_found *other) {
+    if (other->stream != NULL && other->stream->state == HATS_STREAM_MISSING) {
+        return HATS_FINDING_AGAIN;
+    }
+    hats_finding finding = compare_with(exam, other, hats_probe_is_in);
+    if (finding == HATS_FINDING_SETTLED) {
+        finding = copy_unless_refilled(exam, other);
+    }
+    if (finding == HATS_FINDING_NONE && other->stream != NULL) {
+        finding = hats_claim_from_current(exam, other->stream);
+    }
+    return finding;
+}
+
 static hats_finding copy_of_rotated_log(hats_examination *exam) {
     const hats_listing *listing = exam->listing;
     const size_t size = strlen(exam->source);
@@ -90,9 +167,9 @@ static hats_finding copy_of_rotated_log(hats_examination *exam) {
             (other->stream == NULL && (other->path[size] != '\0' || !other->is_matched))) {
             continue;
         }
-        const hats_finding finding = compare_with(exam, other, hats_probe_is_in);
+        const hats_finding finding = copy_of_newer(exam, other);
         if (finding != HATS_FINDING_NONE) {
-            return finding == HATS_FINDING_AGAIN ? finding : hats_copy_note(exam, other->stream);
+            return finding;
         }
     }
     return HATS_FINDING_NONE;

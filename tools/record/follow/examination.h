@@ -29,6 +29,14 @@ hats_finding hats_claim_as_home(hats_examination *exam);
 /* Whether it is only the start of a stream that has no file. */
 hats_finding hats_claim_as_start(hats_examination *exam);
 
+/* For a file that is no copy of what the stream's own file holds now. If it is a copy of what that
+ * held before, the file was truncated and only starts alike, so the stream is made to look for it.
+ */
+hats_finding hats_claim_from_current(hats_examination *exam, hats_stream *stream);
+
+/* Whether it was unpacked, or packed anew, from a packed file that is still there. */
+hats_finding hats_copy_of_packed(hats_examination *exam);
+
 /* Whether it is being packed from a file that is still there. */
 hats_finding hats_copy_of_namesake(hats_examination *exam);
 

@@ -24,10 +24,19 @@ static void extend_head(hats_fingerprint *print, hats_bytes added) {
     }
 }
 
+/* Of the line that `bytes` end with, before its LF. 0 for an empty one. */
+static uint32_t sum_of_text(const uint8_t *bytes, size_t size) {
+    const uint8_t *start = bytes + (size < LINE_WINDOW ? 0 : size - (LINE_WINDOW - 1));
+    const uint8_t *lf = memrchr(start, '\n', (size_t)(bytes + size - start));
+    start = lf != NULL ? lf + 1 : start;
+    return sum(0, start, (size_t)(bytes + size - start));
+}
+
 static void set_tail(hats_fingerprint *print, hats_bytes tail) {
     print->tail = sum(0, tail.data, tail.size);
     print->lines_from = print->lines_to = 0;
     memset(print->lines, 0, sizeof print->lines);
+    memset(print->texts, 0, sizeof print->texts);
     const uint64_t start = print->size - tail.size;
     for (size_t i = 0, rest = tail.size; i < HATS_PRINT_LINES && rest > 0; i++) {
         const uint8_t *lf = memrchr(tail.data, '\n', rest);
@@ -40,6 +49,9 @@ static void set_tail(hats_fingerprint *print, hats_bytes tail) {
         print->lines_to = i == 0 ? print->lines_from : print->lines_to;
         print->lines[i] = sum((uint32_t)print->lines_from, tail.data + end - size, size);
         rest = end - 1;
+        if (i < HATS_PRINT_TEXTS) {
+            print->texts[i] = sum_of_text(tail.data, rest);
+        }
     }
 }
 
@@ -67,6 +79,33 @@ bool hats_print_has_head(const hats_fingerprint *print, hats_bytes bytes) {
 bool hats_print_has_tail(const hats_fingerprint *print, hats_bytes bytes) {
     const size_t size = hats_print_tail_size(print->size);
     return bytes.size >= size && sum(0, bytes.data, size) == print->tail;
+}
+
+bool hats_print_has_most_of_head(const hats_fingerprint *print, hats_bytes bytes) {
+    for (size_t i = HATS_PRINT_RUNGS; i-- > 0;) {
+        const size_t size = (size_t)1 << i;
+        if (size <= print->size) {
+            return size <= bytes.size && sum(0, bytes.data, size) == print->rungs[i];
+        }
+    }
+    return false;
+}
+
+bool hats_print_has_last_lines(const hats_fingerprint *print, hats_bytes bytes) {
+    bool is_found[HATS_PRINT_TEXTS] = {false};
+    for (size_t at = 0; at < bytes.size; at++) {
+        const uint32_t text = bytes.data[at] == '\n' ? sum_of_text(bytes.data, at) : 0;
+        for (size_t i = 0; text != 0 && i < HATS_PRINT_TEXTS; i++) {
+            is_found[i] |= print->texts[i] == text;
+        }
+    }
+    size_t known = 0;
+    size_t found = 0;
+    for (size_t i = 0; i < HATS_PRINT_TEXTS; i++) {
+        known += print->texts[i] != 0;
+        found += is_found[i];
+    }
+    return found > 0 && 2 * found >= known;
 }
 
 bool hats_print_starts_with(const hats_fingerprint *print, const hats_fingerprint *shorter) {

@@ -12,6 +12,7 @@ enum {
     HATS_PRINT_HEAD = 1 << (HATS_PRINT_RUNGS - 1),
     HATS_PRINT_TAIL = 4096,
     HATS_PRINT_LINES = 16,
+    HATS_PRINT_TEXTS = 8,
 };
 
 /* Starts as {0}. */
@@ -25,6 +26,9 @@ typedef struct {
     uint32_t lines[HATS_PRINT_LINES]; /* of the tail's lines and where they end, the last first */
     uint64_t lines_from;              /* the earliest and latest of those ends, or 0 */
     uint64_t lines_to;
+
+    /* To know an edited file by: of the last lines wherever they stand, or 0. */
+    uint32_t texts[HATS_PRINT_TEXTS];
 } hats_fingerprint;
 
 static inline size_t hats_print_head_size(uint64_t size) {
@@ -44,6 +48,12 @@ hats_fingerprint hats_print_of(hats_bytes head, hats_bytes tail, uint64_t size);
 /* Whether `bytes` start with the head, or with the tail. */
 bool hats_print_has_head(const hats_fingerprint *print, hats_bytes bytes);
 bool hats_print_has_tail(const hats_fingerprint *print, hats_bytes bytes);
+
+/* Whether `bytes` start with over half of the head. */
+bool hats_print_has_most_of_head(const hats_fingerprint *print, hats_bytes bytes);
+
+/* Whether at least half of the last lines are somewhere in `bytes`. */
+bool hats_print_has_last_lines(const hats_fingerprint *print, hats_bytes bytes);
 
 /* Whether `shorter` agrees with `print` as far as can be seen. That is at least its first half. */
 bool hats_print_starts_with(const hats_fingerprint *print, const hats_fingerprint *shorter);

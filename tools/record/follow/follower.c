@@ -22,6 +22,11 @@ enum {
 };
 
 static bool take_patterns(hats_follower *follower, hats_error *error) {
+    follower->pattern_ends =
+        calloc(follower->options.pattern_count + 1, sizeof *follower->pattern_ends);
+    if (follower->pattern_ends == NULL) {
+        return hats_out_of_memory(error);
+    }
     json_t *listed = json_array();
     size_t listed_bytes = 0;
     json_int_t unlisted = 0;
@@ -34,7 +39,9 @@ static bool take_patterns(hats_follower *follower, hats_error *error) {
             follower->input.is_open = true;
             hats_buffer_append_text(&absolute, pattern);
         } else {
-            ok = hats_patterns_add(&follower->patterns, pattern, &absolute, error);
+            follower->pattern_ends[i] =
+                hats_patterns_add(&follower->patterns, pattern, &absolute, error);
+            ok = follower->pattern_ends[i] != NULL;
             follower->patterns_sum += (uint32_t)crc32_z(0, absolute.data, absolute.size);
         }
         listed_bytes += absolute.size;
@@ -67,9 +74,11 @@ static size_t descriptor_budget(void) {
 }
 
 static bool take_signals(hats_follower *follower, hats_error *error) {
-    /* The last three are ignored. They come of asking who has a file open, of a note that nobody
-     * reads, and of a limit on the size of files, which is then like a full disk. */
-    static const int numbers[] = {SIGTERM, SIGINT, SIGHUP, SIGUSR1, SIGIO, SIGPIPE, SIGXFSZ};
+    /* The last four are ignored. Rotation scripts send the first. The others come of asking who has
+     * a file open, of a note that nobody reads, and of a limit on the size of files, which is then
+     * like a full disk. */
+    static const int numbers[] = {SIGTERM, SIGINT, SIGHUP,  SIGUSR1,
+                                  SIGUSR2, SIGIO,  SIGPIPE, SIGXFSZ};
     sigset_t set;
     (void)sigemptyset(&set);
     for (size_t i = 0; i < HATS_COUNT(numbers); i++) {
@@ -136,6 +145,7 @@ void hats_follower_free(hats_follower *follower) {
     hats_watches_free(&follower->watches);
     hats_problems_free(&follower->problems);
     hats_patterns_free(&follower->patterns);
+    free(follower->pattern_ends);
     hats_contents_free(&follower->plain);
     hats_buffer_free(&follower->input.held);
     hats_buffer_free(&follower->watching);

@@ -18,6 +18,7 @@ struct hats_follower {
     hats_trail_writer *writer;
     hats_file_stamp trail;
     hats_pattern_node patterns;
+    const hats_pattern_node **pattern_ends; /* for each of the options' patterns; NULL for "-" */
     hats_buffer watching;
     uint32_t patterns_sum;
     int64_t since; /* when these patterns were first followed, in nanoseconds */
@@ -71,6 +72,10 @@ static inline int64_t hats_follow_now(void) {
 static inline bool hats_is_recent(int64_t file_time, int64_t ms) {
     const int64_t age = hats_clock_ns(CLOCK_REALTIME) / HATS_NS_PER_MS - file_time / HATS_NS_PER_MS;
     return age > -ms && age < ms;
+}
+
+static inline bool hats_is_idle(int64_t modified) {
+    return !hats_is_recent(modified, HATS_NS_PER_DAY / HATS_NS_PER_MS);
 }
 
 /* Makes it a fault if an allocation failed. Returns `has_memory`. */

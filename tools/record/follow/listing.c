@@ -33,7 +33,7 @@ static size_t matched_base_of(const hats_pattern_place *place, const char *path)
     for (size_t size = 0; (size = hats_name_next_base(name, size)) > 0;) {
         char base[NAME_MAX + 1];
         (void)snprintf(base, sizeof base, "%.*s", (int)size, name);
-        if (hats_place_matches(place, base)) {
+        if (hats_place_matches(place, base) && !hats_name_has_process_id(name, size)) {
             return (size_t)(name - path) + size;
         }
     }
@@ -70,6 +70,11 @@ static void visit_file(tree_walk *walk, int directory, const hats_pattern_place 
         problem = hats_safe_find(&walk->follower->trail, directory, name, &file.stamp, NULL);
         /* Nothing would tell us when its target is made. */
         walk->follower->watches.is_lacking |= file.is_matched && problem == ENOENT;
+    }
+    const bool is_file =
+        problem == 0 ? !S_ISDIR(file.stamp.mode) : !hats_problem_is_absence(problem);
+    if (is_file && file.is_matched && walk->follower->survey_number == 1) {
+        hats_place_note_match(place, name);
     }
     if (problem == 0 && S_ISREG(file.stamp.mode)) {
         file.matched_base = matched_base_of(place, walk->path);

@@ -35,8 +35,8 @@ typedef struct {
 static void take_signals(hats_follower *follower, loop_times *times) {
     struct signalfd_siginfo signal;
     while (read(follower->signals, &signal, sizeof signal) == (ssize_t)sizeof signal) {
-        if (signal.ssi_signo == SIGIO || signal.ssi_signo == SIGPIPE ||
-            signal.ssi_signo == SIGXFSZ) {
+        if (signal.ssi_signo == SIGUSR2 || signal.ssi_signo == SIGIO ||
+            signal.ssi_signo == SIGPIPE || signal.ssi_signo == SIGXFSZ) {
             continue;
         }
         if (signal.ssi_signo == SIGUSR1 && times->seal_by == 0) {

@@ -22,8 +22,8 @@ static const size_t numbers[] = {
     AT(print.lines_to),
 };
 static const size_t flags[] = {
-    AT(is_current), AT(is_idle), AT(is_packed),   AT(is_finished),
-    AT(is_skipped), AT(is_copy), AT(is_mid_line), AT(is_gone),
+    AT(is_current), AT(is_idle),     AT(is_packed), AT(is_finished),   AT(is_skipped),
+    AT(is_copy),    AT(is_mid_line), AT(is_gone),   AT(has_known_end), AT(was_rotated_unseen),
 };
 
 static void write_value(const hats_stream_mark *mark, hats_buffer *out) {
@@ -40,6 +40,9 @@ static void write_value(const hats_stream_mark *mark, hats_buffer *out) {
     }
     for (size_t i = 0; i < HATS_PRINT_LINES; i++) {
         hats_buffer_append_le(out, mark->kept.print.lines[i], 4);
+    }
+    for (size_t i = 0; i < HATS_PRINT_TEXTS; i++) {
+        hats_buffer_append_le(out, mark->kept.print.texts[i], 4);
     }
     for (size_t i = 0; i < HATS_COUNT(flags); i++) {
         hats_buffer_append_byte(out, record[flags[i]]);
@@ -92,6 +95,9 @@ bool hats_stream_mark_read(hats_writer_mark stored, hats_stream_mark *mark) {
     for (size_t i = 0; ok && i < HATS_PRINT_LINES; i++) {
         ok = take_sum(cursor, &mark->kept.print.lines[i]);
     }
+    for (size_t i = 0; ok && i < HATS_PRINT_TEXTS; i++) {
+        ok = take_sum(cursor, &mark->kept.print.texts[i]);
+    }
     for (size_t i = 0; ok && i < HATS_COUNT(flags); i++) {
         uint64_t flag = 0;
         ok = hats_take_le(cursor, 1, &flag) && flag <= 1;
@@ -122,6 +128,9 @@ static bool load_stream(hats_follower *follower, hats_writer_mark stored, hats_e
     stream->is_unattended = true;
     stream->was_overwritten = mark.kept.home.inode == 0;
     stream->left_at = stream->was_overwritten ? 0 : INT64_MAX;
+    if (mark.kept.written_at > stream->log->written_at_start) {
+        stream->log->written_at_start = mark.kept.written_at;
+    }
 
     hats_pattern_place place = {0};
     hats_place_of_path(&place, &follower->patterns, stream->log->name);

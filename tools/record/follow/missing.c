@@ -17,26 +17,30 @@ static const char *sign_of_loss(const hats_stream *stream) {
         return NULL;
     }
     /* With nothing to know it by, it has been taken for a generation of its own. */
-    if (kept->print.size == 0 && stream->has_newer_generation) {
+    if (kept->print.size == 0 && stream->has_successor) {
         return NULL;
     }
     if (kept->seen_size > kept->print.size || kept->is_packed) {
         return "the file went before its end had been read";
     }
-    if (!stream->is_unattended || !kept->is_current || kept->print.size == 0) {
+    if (!stream->is_unattended || !kept->is_current) {
         return NULL;
     }
     /* The copy that was made before truncating it shows where it ended. */
-    if (hats_stream_copied_size(stream) >= (stream->was_overwritten ? 1 : kept->print.size)) {
+    const uint64_t copied = hats_stream_copied_size(stream);
+    if (copied > 0 && (stream->was_overwritten || copied >= kept->print.size)) {
         return NULL;
     }
     if (stream->has_newer_generation) {
         return "the file was rotated while it was not followed, and that generation is gone";
     }
-    if (!stream->was_overwritten && !kept->is_idle) {
-        return "the file was in use, and went while it was not followed";
+    if (kept->is_idle || kept->has_known_end) {
+        return NULL;
     }
-    return NULL;
+    return stream->was_overwritten
+               ? "the file had been written in the last day, and was emptied or overwritten while "
+                 "it was not followed"
+               : "the file had been written in the last day, and went while it was not followed";
 }
 
 static void give_up(hats_follower *follower, hats_stream *stream) {
@@ -54,7 +58,7 @@ static void give_up(hats_follower *follower, hats_stream *stream) {
         hats_step_loss(follower, stream, loss, unread);
     }
     if (was_current && !stream->was_overwritten) {
-        hats_step_event(follower, stream, "deleted");
+        hats_step_event(follower, stream, kept->has_known_end ? "rewritten" : "deleted");
     }
     if (kept->print.size == 0) {
         hats_stream_forget(follower, stream);

@@ -1,5 +1,7 @@
 #include "names.h"
 
+#include "base/number.h"
+
 #include <stdio.h>
 
 enum {
@@ -102,6 +104,59 @@ bool hats_name_is_numbered_within(const char *path, const char *base) {
     const size_t inserted = size - strlen(base);
     return memcmp(path, base, stem) == 0 && is_number_or_date(path + stem, inserted) &&
            memcmp(path + stem + inserted, extension, strlen(extension)) == 0;
+}
+
+static bool is_month(uint64_t number) {
+    return number % 100 >= 1 && number % 100 <= 12;
+}
+
+bool hats_name_has_process_id(const char *path, size_t base_size) {
+    static const uint64_t highest = 4194304;
+    const size_t end = hats_name_unpacked_size(path);
+    uint64_t number = 0;
+    if (base_size >= end || path[base_size] != '.' || path[base_size + 1] == '0' ||
+        !hats_number_parse((hats_bytes){(const uint8_t *)path + base_size + 1, end - base_size - 1},
+                           highest, &number)) {
+        return false;
+    }
+    const bool is_year_and_month = number / 10000 == 20 && is_month(number);
+    const bool is_day =
+        number >= 100000 && number <= 999999 && is_month(number / 100) && number % 100 <= 31;
+    return number > HATS_MAX_GENERATION && !is_year_and_month && !is_day;
+}
+
+uint32_t hats_name_generation(const char *path, const char *source, size_t *stem_size) {
+    const char *name = hats_name_of(path);
+    const char *base = hats_name_of(source);
+    const size_t size = hats_name_unpacked_size(name);
+    const size_t base_size = strlen(base);
+    const char *extension = strrchr(base, '.');
+    const size_t cuts[] = {base_size, extension != NULL ? (size_t)(extension - base) : base_size};
+    for (size_t i = 0; i < HATS_COUNT(cuts) && size > base_size + 1; i++) {
+        const size_t cut = cuts[i];
+        const hats_bytes digits = {(const uint8_t *)name + cut + 1, size - base_size - 1};
+        uint64_t number = 0;
+        if (memcmp(name, base, cut) == 0 && name[cut] == '.' &&
+            memcmp(digits.data + digits.size, base + cut, base_size - cut) == 0 &&
+            hats_number_parse(digits, HATS_MAX_GENERATION, &number)) {
+            *stem_size = (size_t)(name - path) + cut + 1;
+            return (uint32_t)number;
+        }
+    }
+    return 0;
+}
+
+bool hats_name_is_of_empty_archive(const char *path, uint64_t size) {
+    static const struct {
+        const char *ending;
+        uint64_t size;
+    } empty[] = {{".xz", 32}, {".bz2", 14}, {".lz4", 15}};
+    for (size_t i = 0; i < HATS_COUNT(empty); i++) {
+        if (strcmp(path + hats_name_unpacked_size(path), empty[i].ending) == 0) {
+            return size <= empty[i].size;
+        }
+    }
+    return false;
 }
 
 static hats_bytes unpacked_name(const char *path) {

@@ -7,6 +7,10 @@
 
 #include <limits.h>
 
+enum {
+    HATS_MAX_GENERATION = 999
+};
+
 const char *hats_name_of(const char *path);
 
 /* Without the ending of a compressed file, such as ".gz". */
@@ -27,6 +31,17 @@ bool hats_name_next_guess(const char *path, size_t *cursor, char guess[PATH_MAX]
 /* Whether the root of `path` is `base` with a number or date before its extension, as in
  * "app.1.log" and "app-20261231.log". */
 bool hats_name_is_numbered_within(const char *path, const char *base);
+
+/* Whether `base_size` bytes are followed only by a dot and a number that is too high for a
+ * generation and is no date, as in "trace.4711". */
+bool hats_name_has_process_id(const char *path, size_t base_size);
+
+/* 2 for "app.log.2.gz" or "app.2.log" as a form of `source` "app.log", in any directory, and then
+ * `*stem_size` is the size before the number. 0 if it has no such number. */
+uint32_t hats_name_generation(const char *path, const char *source, size_t *stem_size);
+
+/* Whether a compressed file of this name and size can hold nothing. */
+bool hats_name_is_of_empty_archive(const char *path, uint64_t size);
 
 /* Whether two names differ only in their digits and in a compressor's ending. */
 bool hats_names_have_one_shape(const char *path, const char *other);

@@ -116,16 +116,17 @@ static bool make_absolute(const char *pattern, absolute_pattern *path, hats_erro
                              hats_excerpt(hats_bytes_of(pattern)).text, PATH_MAX);
 }
 
-bool hats_patterns_add(hats_pattern_node *root, const char *pattern, hats_buffer *absolute,
-                       hats_error *error) {
+const hats_pattern_node *hats_patterns_add(hats_pattern_node *root, const char *pattern,
+                                           hats_buffer *absolute, hats_error *error) {
     const char *name = hats_name_of(pattern);
     if (name[0] == '\0' || strcmp(name, ".") == 0 || strcmp(name, "..") == 0) {
-        return hats_fail(error, "'%s' names no file; a pattern looks like '/var/log/app/*.log'",
-                         hats_excerpt(hats_bytes_of(pattern)).text);
+        (void)hats_fail(error, "'%s' names no file; a pattern looks like '/var/log/app/*.log'",
+                        hats_excerpt(hats_bytes_of(pattern)).text);
+        return NULL;
     }
     absolute_pattern path = {.size = 0};
     if (!make_absolute(pattern, &path, error)) {
-        return false;
+        return NULL;
     }
     hats_buffer_append_text(absolute, path.text);
 
@@ -138,12 +139,13 @@ bool hats_patterns_add(hats_pattern_node *root, const char *pattern, hats_buffer
         parent = node;
         node = child_of(parent, text, is_given && strpbrk(text, "*?[\\") != NULL);
         if (node == NULL) {
-            return hats_out_of_memory(error);
+            (void)hats_out_of_memory(error);
+            return NULL;
         }
     }
     parent->has_last = true;
     node->is_last = true;
-    return true;
+    return node;
 }
 
 static void free_children(hats_pattern_node **children, size_t count) {
@@ -248,6 +250,19 @@ bool hats_place_matches(const hats_pattern_place *place, const char *name) {
         }
     }
     return false;
+}
+
+void hats_place_note_match(const hats_pattern_place *place, const char *name) {
+    for (size_t i = 0; i < place->count; i++) {
+        const hats_pattern_node *node = place->nodes[i];
+        hats_pattern_node *child = plain_child(node, name);
+        if (child != NULL) {
+            child->has_matched = true;
+        }
+        for (size_t j = 0; j < node->wild_count; j++) {
+            node->wild[j]->has_matched |= wild_matches(node->wild[j], name);
+        }
+    }
 }
 
 bool hats_place_concerns(const hats_pattern_place *place, const char *name) {

@@ -9,6 +9,7 @@
 typedef struct hats_pattern_node {
     char *text;
     bool is_last;                     /* a pattern ends here */
+    bool has_matched;                 /* see hats_place_note_match */
     bool is_any_depth;                /* it is ** */
     bool has_last;                    /* a pattern ends at a child */
     struct hats_pattern_node **plain; /* children without wildcards, sorted */
@@ -20,9 +21,11 @@ typedef struct hats_pattern_node {
 } hats_pattern_node;
 
 /* Adds a pattern to the tree under `root`, which starts as {0}, and appends its absolute form to
- * `absolute`. A relative one starts at the current directory. */
-HATS_MUST_USE bool hats_patterns_add(hats_pattern_node *root, const char *pattern,
-                                     hats_buffer *absolute, hats_error *error);
+ * `absolute`. A relative one starts at the current directory. Returns the node at which it ends, or
+ * NULL on failure. */
+HATS_MUST_USE const hats_pattern_node *hats_patterns_add(hats_pattern_node *root,
+                                                         const char *pattern, hats_buffer *absolute,
+                                                         hats_error *error);
 void hats_patterns_free(hats_pattern_node *root);
 
 /* Where a path has got to in the tree. Starts as {0}. Once memory runs out, `failed` stays set. */
@@ -45,6 +48,9 @@ void hats_place_enter(const hats_pattern_place *place, const char *name, bool is
 void hats_place_of_path(hats_pattern_place *place, const hats_pattern_node *root, const char *path);
 
 bool hats_place_matches(const hats_pattern_place *place, const char *name);
+
+/* Sets `has_matched` at the end of each pattern that matches `name`. */
+void hats_place_note_match(const hats_pattern_place *place, const char *name);
 
 /* Whether `name` matches, or may be a rotated form of a name that does. */
 bool hats_place_concerns(const hats_pattern_place *place, const char *name);

@@ -2,6 +2,7 @@
 
 #include "follower.h"
 #include "reading.h"
+#include "secrets.h"
 
 #include <errno.h>
 #include <unistd.h>
@@ -48,6 +49,9 @@ void hats_probe_read_head(hats_probe *probe) {
     (void)hats_follow_need(probe->follower, !probe->head.failed);
     set_print(probe, last_of(head), head.size);
     probe->is_measured = head.size < HATS_PRINT_HEAD;
+    if (hats_is_secret(&probe->follower->options, probe->contents.fd, head)) {
+        probe->contents.problem = HATS_PROBLEM_SECRET;
+    }
 }
 
 static void approach(hats_probe *probe, uint64_t offset) {
@@ -141,7 +145,6 @@ void hats_probe_give(hats_probe *probe, hats_stream *stream) {
     stream->kept.is_packed = probe->contents.is_packed;
     stream->kept.checked_change = probe->stamp.changed;
     stream->stop_at = 0;
-    stream->is_unattended = false;
     if (!stream->kept.is_finished) {
         hats_stream_adopt(probe->follower, stream, probe->contents.fd);
         probe->contents.fd = -1;

@@ -21,7 +21,7 @@ HATS_MUST_USE int hats_probe_open(hats_probe *probe, hats_follower *follower,
                                   const hats_found *file);
 void hats_probe_close(hats_probe *probe);
 
-/* Reads the head. What follows needs it. */
+/* Reads the head. What follows needs it. A secret sets `contents.problem`. */
 void hats_probe_read_head(hats_probe *probe);
 
 /* Finds the size and the tail, for which a packed file has to be unpacked to its end. */

@@ -26,6 +26,8 @@ static const char *reason_for(int problem) {
         return "it is not a regular file";
     case HATS_PROBLEM_COMPRESSION:
         return "it is compressed with something other than gzip and zstd";
+    case HATS_PROBLEM_SECRET:
+        return "it holds a secret key or a passphrase";
     default:
         return strerror(problem);
     }
@@ -134,6 +136,15 @@ void hats_problems_report(hats_follower *follower) {
     empty(&problems->earlier);
     problems->earlier = problems->latest;
     problems->latest = (hats_problem_list){0};
+}
+
+size_t hats_follower_unreadable_count(const hats_follower *follower) {
+    const hats_problem_list *list = &follower->problems.earlier;
+    size_t count = 0;
+    for (size_t i = 0; i < list->count; i++) {
+        count += list->items[i].is_reported && list->items[i].problem > 0;
+    }
+    return count;
 }
 
 void hats_problems_free(hats_problems *problems) {

@@ -3,6 +3,7 @@
 #include "confirm.h"
 #include "follower.h"
 #include "order.h"
+#include "secrets.h"
 #include "steps.h"
 
 #include <stdlib.h>
@@ -51,6 +52,12 @@ static turn_result record(hats_follower *follower, hats_stream *stream, hats_byt
     if (bytes.size == tail) {
         return TURN_DONE;
     }
+    /* It was empty when it was examined. The next survey refuses it. */
+    if (tail == 0 && hats_is_secret(&follower->options, stream->fd, bytes)) {
+        hats_stream_forget(follower, stream);
+        hats_follow_want_survey(follower, HATS_SURVEY_SOON_MS);
+        return TURN_DONE;
+    }
     hats_bytes text = {bytes.data + tail, bytes.size - tail};
     const uint8_t *last_end = memrchr(text.data, '\n', text.size);
     if (last_end == NULL && is_all && may_hold_back(follower, stream)) {
@@ -67,7 +74,7 @@ static turn_result record(hats_follower *follower, hats_stream *stream, hats_byt
     hats_print_extend(&kept->print, (hats_bytes){bytes.data, tail + text.size});
     kept->written_at = kept->home.modified;
     kept->is_mid_line = !ends_line;
-    kept->is_idle = kept->is_idle && !hats_is_recent(kept->written_at, 24 * 3600 * 1000);
+    kept->is_idle = hats_is_idle(kept->written_at);
     stream->read_at = hats_follow_now();
     stream->holding_since = text.size < size && is_all ? stream->read_at : 0;
     hats_step_text(follower, stream, text, ends_line);

@@ -27,6 +27,7 @@ enum {
     HATS_PROBLEM_OWN_DIRECTORY = -2,
     HATS_PROBLEM_SPECIAL_FILE = -3,
     HATS_PROBLEM_COMPRESSION = -4,
+    HATS_PROBLEM_SECRET = -5,
 };
 
 /* Of `name` itself in `directory`, or with "" of the descriptor. */

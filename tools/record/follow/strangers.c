@@ -1,9 +1,11 @@
 #include "strangers.h"
 
 #include "confirm.h"
+#include "edits.h"
 #include "examination.h"
 #include "follower.h"
 #include "reading.h"
+#include "sources.h"
 #include "steps.h"
 
 #include <fcntl.h>
@@ -16,54 +18,6 @@ typedef struct {
     hats_name_age age;
     bool is_done;
 } stranger;
-
-/* "app.log.1" is a rotated "app.log" only if there is or was such a log, or if only that name was
- * asked for. Otherwise a file that matches is a log of its own, whatever it is called. */
-static size_t base_size_of(const hats_follower *follower, const hats_listing *listing,
-                           const hats_found *file) {
-    for (size_t size = 0; (size = hats_name_next_base(file->path, size)) > 0;) {
-        char base[PATH_MAX];
-        (void)snprintf(base, sizeof base, "%.*s", (int)size, file->path);
-        const hats_found *current = hats_listing_find(listing, base);
-        const hats_log *log = hats_log_find(follower, base);
-        if ((current != NULL && current->is_matched) || (log != NULL && file->matched_base != 0)) {
-            return size;
-        }
-    }
-    return file->is_matched ? strlen(file->path) : file->matched_base;
-}
-
-/* "app-2.log" is a rotated "app.log" if a stream of that log has been seen to get such a name. */
-static const hats_log *log_by_shape(const hats_follower *follower, const hats_found *file) {
-    char guess[PATH_MAX];
-    for (size_t cursor = 0; hats_name_next_guess(file->path, &cursor, guess);) {
-        const hats_log *log = hats_log_find(follower, guess);
-        for (const hats_stream *each = log != NULL ? log->first : NULL; each != NULL;
-             each = each->next_in_log) {
-            if (each->state == HATS_STREAM_PLACED && !each->kept.is_current &&
-                hats_names_have_one_shape(each->path, file->path)) {
-                return log;
-            }
-        }
-    }
-    return NULL;
-}
-
-static void name_the_source(hats_examination *exam, const stranger *one) {
-    const hats_found *file = one->file;
-    (void)snprintf(exam->source, sizeof exam->source, "%.*s", (int)one->base_size, file->path);
-    exam->age = one->age;
-    exam->is_rotated = one->base_size > 0 && file->path[one->base_size] != '\0';
-    if (exam->is_rotated || (!file->is_matched && file->stamp.modified < exam->follower->since)) {
-        return;
-    }
-    const hats_log *log = log_by_shape(exam->follower, file);
-    if (log != NULL) {
-        (void)snprintf(exam->source, sizeof exam->source, "%s", log->name);
-        exam->age = (hats_name_age){.sort = HATS_NAME_OTHER};
-        exam->is_rotated = true;
-    }
-}
 
 static int compare_ages(const void *a, const void *b) {
     const stranger *first = a;
@@ -100,8 +54,9 @@ static bool is_history(const hats_examination *exam) {
            (log == NULL || log->made_in == follower->survey_number);
 }
 
-/* It is remembered, so that it is not taken for news when it is renamed or packed. */
-static hats_finding pass_over(hats_examination *exam, bool is_readable) {
+/* It is remembered, so that it is not taken for news when it is renamed or packed. `loss` is the
+ * reason if that loses lines, or NULL. */
+static hats_finding pass_over(hats_examination *exam, bool is_readable, const char *loss) {
     hats_probe *probe = &exam->probe;
     const bool is_skipped = !is_readable || probe->contents.is_packed;
     if (!is_skipped) {
@@ -118,7 +73,9 @@ static hats_finding pass_over(hats_examination *exam, bool is_readable) {
         .is_finished = is_skipped,
     };
     const hats_stream *stream = hats_examination_adopt(exam, exam->source, kept);
-    if (stream != NULL) {
+    if (stream != NULL && loss != NULL) {
+        hats_step_loss(exam->follower, stream, loss, 0);
+    } else if (stream != NULL) {
         hats_step_save(exam->follower, stream);
     }
     return HATS_FINDING_SETTLED;
@@ -156,13 +113,46 @@ static bool log_is_as_surveyed(const hats_examination *exam) {
            is_as_surveyed(exam->follower, current->stream);
 }
 
+/* A stream that has recorded nothing cannot be known by content. But a later generation can be it
+ * only as a copy or in packed form: a file that was just renamed would have been found. */
+static void offer_as_successor(const hats_examination *exam, bool is_packed) {
+    const hats_log *log = exam->is_rotated ? hats_log_find(exam->follower, exam->source) : NULL;
+    for (hats_stream *each = log != NULL ? log->first : NULL; each != NULL;
+         each = each->next_in_log) {
+        const bool is_unknown_file = each->kept.home.born == 0 || !each->is_unattended;
+        each->has_successor |= !each->has_newer_generation && (is_packed || is_unknown_file) &&
+                               exam->file->stamp.modified >= each->kept.written_at;
+    }
+}
+
+/* As by `sed -i`, which puts a new file in the old one's place. */
+static void note_if_edited(const hats_examination *exam) {
+    const hats_log *log = exam->is_rotated ? NULL : hats_log_find(exam->follower, exam->source);
+    for (hats_stream *each = log != NULL ? log->first : NULL; each != NULL;
+         each = each->next_in_log) {
+        const bool has_left =
+            each->state == HATS_STREAM_MISSING || each->state == HATS_STREAM_DETACHED;
+        if (has_left && each->kept.is_current && !each->was_overwritten &&
+            hats_is_edit_of(&each->kept.print, exam->probe.contents.fd, exam->probe.stamp.size)) {
+            each->kept.has_known_end = true;
+            hats_step_save(exam->follower, each);
+        }
+    }
+}
+
 static hats_finding start_stream(hats_examination *exam) {
+    hats_source_reconsider(exam);
     if (exam->is_rotated && !log_is_as_surveyed(exam)) {
         return HATS_FINDING_AGAIN;
     }
     const hats_probe *probe = &exam->probe;
-    const hats_stream_record kept = {.seen_size =
-                                         probe->contents.is_packed ? 0 : probe->stamp.size};
+    offer_as_successor(exam, probe->contents.is_packed);
+    note_if_edited(exam);
+    const hats_stream_record kept = {
+        .seen_size = probe->contents.is_packed ? 0 : probe->stamp.size,
+        .written_at = probe->stamp.modified,
+        .is_idle = hats_is_idle(probe->stamp.modified),
+    };
     hats_stream *stream = hats_examination_adopt(exam, exam->source, kept);
     if (stream == NULL) {
         return HATS_FINDING_SETTLED;
@@ -179,6 +169,7 @@ static hats_finding start_stream(hats_examination *exam) {
 /* An empty file may be about to become a copy, so it is left until it is written to. */
 static hats_finding leave_empty(hats_examination *exam) {
     hats_probe *probe = &exam->probe;
+    offer_as_successor(exam, probe->contents.is_packed);
     hats_watch_stranger(exam->follower, probe->contents.fd);
     hats_file_stamp stamp;
     const bool has_grown =
@@ -200,11 +191,53 @@ static hats_finding decide_the_rest(hats_examination *exam) {
     if (finding != HATS_FINDING_NONE || exam->source[0] == '\0') {
         return finding;
     }
-    finding = hats_copy_of_sibling(exam);
+    finding = hats_copy_of_packed(exam);
+    if (finding == HATS_FINDING_NONE) {
+        finding = hats_copy_of_sibling(exam);
+    }
     if (finding != HATS_FINDING_NONE || probe->contents.problem != 0) {
         return finding;
     }
-    return is_history(exam) ? pass_over(exam, true) : start_stream(exam);
+    return is_history(exam) ? pass_over(exam, true, NULL) : start_stream(exam);
+}
+
+/* For a generation that cannot be unpacked: whether it was written while no recorder ran. */
+static bool holds_unseen_lines(const hats_examination *exam) {
+    const hats_found *file = exam->file;
+    const hats_log *log = hats_log_find(exam->follower, exam->source);
+    if (!exam->is_rotated || exam->follower->survey_number > 1 || log == NULL ||
+        log->made_in != 0 || file->stamp.modified <= log->written_at_start ||
+        hats_name_is_of_empty_archive(file->path, file->stamp.size)) {
+        return false;
+    }
+    /* It may have been packed from one that we have, by a tool that does not keep the time. */
+    char plain[PATH_MAX];
+    (void)snprintf(plain, sizeof plain, "%.*s", (int)hats_name_unpacked_size(file->path),
+                   file->path);
+    for (const hats_stream *each = log->first; each != NULL; each = each->next_in_log) {
+        if (each->state != HATS_STREAM_GONE && strcmp(each->path, plain) == 0) {
+            return false;
+        }
+    }
+    return hats_listing_find(exam->listing, plain) == NULL;
+}
+
+static hats_finding leave_unread(hats_examination *exam, int problem) {
+    if (is_history(exam)) {
+        return pass_over(exam, false, NULL);
+    }
+    if (problem == HATS_PROBLEM_COMPRESSION) {
+        offer_as_successor(exam, true);
+        if (holds_unseen_lines(exam)) {
+            return pass_over(exam, false,
+                             "the file was written while the log was not followed, and is "
+                             "compressed with something other than gzip and zstd");
+        }
+    }
+    if (exam->source[0] != '\0') {
+        hats_problems_add(exam->follower, exam->file->path, problem);
+    }
+    return HATS_FINDING_SETTLED;
 }
 
 typedef hats_finding test(hats_examination *exam);
@@ -219,13 +252,8 @@ static hats_finding run_test(hats_examination *exam, test *run) {
     }
     if (hats_problem_is_absence(problem)) {
         finding = HATS_FINDING_AGAIN;
-    } else if (problem != 0 && finding == HATS_FINDING_NONE && is_history(exam)) {
-        finding = pass_over(exam, false);
     } else if (problem != 0 && finding == HATS_FINDING_NONE) {
-        if (exam->source[0] != '\0') {
-            hats_problems_add(exam->follower, exam->file->path, problem);
-        }
-        finding = HATS_FINDING_SETTLED;
+        finding = leave_unread(exam, problem);
     }
     hats_probe_close(&exam->probe);
     return finding;
@@ -253,8 +281,8 @@ static void examine(hats_examination *exam, const hats_seekers *seekers, strange
     }
     hats_reading_breathe(follower);
     exam->file = one->file;
-    name_the_source(exam, one);
     hats_seekers_select(follower, seekers, one->file->path, &exam->kin);
+    hats_source_name(exam, one->base_size);
     if (hats_log_find(follower, exam->source) != NULL ||
         (exam->is_rotated && hats_listing_find(exam->listing, exam->source) != NULL)) {
         hats_seekers_narrow(&exam->kin, one->file->path, exam->source);
@@ -280,8 +308,9 @@ void hats_strangers_examine(hats_follower *follower, const hats_listing *listing
             file->stream == NULL ? hats_grow(all, &capacity, count + 1, sizeof *all) : NULL;
         if (file->stream == NULL && hats_follow_need(follower, grown != NULL)) {
             all = grown;
-            const size_t base_size = base_size_of(follower, listing, file);
-            const size_t size = base_size > 0 ? base_size : strlen(file->path);
+            const size_t base_size = hats_source_base_size(follower, listing, file);
+            const bool is_rotated = base_size > 0 && file->path[base_size] != '\0';
+            const size_t size = is_rotated ? base_size : hats_name_root_size(file->path);
             all[count++] = (stranger){file, base_size, hats_name_age_of(file->path, size), false};
         }
     }

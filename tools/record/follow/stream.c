@@ -156,6 +156,7 @@ void hats_stream_lose(hats_follower *follower, hats_stream *stream) {
     stream->misses = 0;
     stream->problem = 0;
     stream->has_newer_generation = false;
+    stream->has_successor = false;
     hats_follow_want_survey(follower, HATS_SURVEY_SOON_MS);
 }
 

@@ -12,7 +12,8 @@
 typedef struct {
     char *name;
     struct hats_stream *first;
-    uint64_t made_in; /* the number of the survey; 0 if an earlier recorder knew it */
+    uint64_t made_in;         /* the number of the survey; 0 if an earlier recorder knew it */
+    int64_t written_at_start; /* the latest `written_at` that an earlier recorder left */
 } hats_log;
 
 typedef enum {
@@ -40,6 +41,8 @@ typedef struct {
     bool is_copy;     /* of another stream's start, so its bytes were recorded as that one's */
     bool is_mid_line; /* the source's last entry is a piece of this stream */
     bool is_gone;
+    bool has_known_end; /* it was followed until it was overwritten, or its file was only edited */
+    bool was_rotated_unseen; /* and the generations since then have not been counted yet */
 } hats_stream_record;
 
 enum {
@@ -66,6 +69,7 @@ typedef struct hats_stream {
     bool is_unattended;        /* it may have grown, and we hold no descriptor to see that with */
     bool was_overwritten;      /* its file holds something else */
     bool has_newer_generation; /* one turned up while it was missing */
+    bool has_successor;        /* it was empty, and a file that can be its next home turned up */
     uint64_t awaited_in;       /* the last survey that left a file undecided which may hold it */
 
     /* For reading it. Times are hats_follow_now's, or 0. */

@@ -2,11 +2,13 @@
 
 #include "confirm.h"
 #include "follower.h"
+#include "gaps.h"
 #include "listing.h"
 #include "missing.h"
 #include "reading.h"
 #include "steps.h"
 #include "strangers.h"
+#include "unmatched.h"
 
 #include <fcntl.h>
 #include <limits.h>
@@ -40,8 +42,10 @@ void hats_stream_place(hats_follower *follower, hats_stream *stream, const char 
     stream->left_at = INT64_MAX;
     kept->is_current = strcmp(path, stream->log->name) == 0;
     kept->is_gone = false;
+    kept->has_known_end = false;
     kept->absent_since = 0;
     if (was_current && !kept->is_current) {
+        kept->was_rotated_unseen = stream->is_unattended;
         hats_step_event(follower, stream, "rotated");
     } else if (is_news) {
         hats_step_save(follower, stream);
@@ -79,7 +83,7 @@ static void look_at_plain(hats_follower *follower, hats_stream *stream,
         hats_reading_take_seen(follower, stream);
     }
     follower->watches.is_lacking |= stream->watch == HATS_WATCH_REFUSED;
-    if (!kept->is_idle && !hats_is_recent(stamp->modified, HATS_NS_PER_DAY / HATS_NS_PER_MS)) {
+    if (!kept->is_idle && hats_is_idle(stamp->modified)) {
         kept->is_idle = true;
         hats_step_save(follower, stream);
     }
@@ -245,12 +249,16 @@ void hats_survey(hats_follower *follower) {
     hats_listing listing = hats_listing_make(follower);
     const int64_t cost_ms = (hats_clock_ns(CLOCK_THREAD_CPUTIME_ID) - started) / HATS_NS_PER_MS;
     hats_watches_renew(&follower->watches);
+    if (follower->survey_number == 1) {
+        hats_unmatched_report(follower);
+    }
 
     for (size_t i = 0; i < follower->stream_count; i++) {
         find(follower, follower->streams[i], &listing);
         hats_reading_breathe(follower);
     }
     hats_strangers_examine(follower, &listing);
+    hats_gaps_check(follower, &listing);
     hats_listing_free(&listing);
     hats_missing_conclude(follower);
     hats_streams_sweep(follower);

@@ -58,11 +58,25 @@ bool hats_check_is_ours(const char *path, hats_error *error) {
                      path);
 }
 
+bool hats_home_read_identity(const char *directory, hats_trail_identity *identity,
+                             hats_error *error) {
+    hats_segment_span span;
+    hats_error ignored;
+    if (access(hats_home_file(directory, "").text, F_OK) != 0 && errno == ENOENT &&
+        hats_find_segments(directory, &span, &ignored) && span.count > 0) {
+        return hats_fail(error,
+                         "%s: this is a copy of a trail, as it has no " HATS_RECORDER_DIRECTORY
+                         "; `hats verify` can check it, but no recorder runs on it",
+                         directory);
+    }
+    return hats_trail_identity_read(directory, identity, error);
+}
+
 bool hats_home_identify(const char *directory, hats_trail_identity *identity, hats_error *error) {
     static const char *const names[] = {"", HATS_IDENTITY_FILE, HATS_HOME_STATE, HATS_HOME_CHUNKS};
     /* The owner of what is there comes first, as it may be why the rest cannot be read. */
     bool ok = (access(directory, F_OK) != 0 || hats_check_is_ours(directory, error)) &&
-              hats_trail_identity_read(directory, identity, error);
+              hats_home_read_identity(directory, identity, error);
     for (size_t i = 0; ok && i < HATS_COUNT(names); i++) {
         ok = hats_check_is_ours(hats_home_file(directory, names[i]).text, error);
     }
@@ -98,6 +112,16 @@ void hats_home_unlock(int *fd) {
         (void)fcntl(*fd, F_OFD_SETLK, &(struct flock){.l_type = F_UNLCK, .l_whence = SEEK_SET});
     }
     hats_close_fd(fd);
+}
+
+bool hats_home_check_in_place(const char *directory, int fd, hats_error *error) {
+    struct stat held;
+    struct stat named;
+    const bool is_gone = stat(hats_home_file(directory, HATS_HOME_LOCK).text, &named) != 0
+                             ? errno == ENOENT || errno == ENOTDIR
+                             : fstat(fd, &held) == 0 && held.st_ino != named.st_ino;
+    return !is_gone ||
+           hats_fail(error, "%s: the trail's directory was moved or deleted", directory);
 }
 
 bool hats_home_is_locked(const char *directory, bool *is_locked, hats_error *error) {

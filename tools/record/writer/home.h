@@ -33,6 +33,10 @@ bool hats_cannot(hats_error *error, const char *path, const char *action);
 /* Refuses a file or directory that another user owns or can write to. */
 HATS_MUST_USE bool hats_check_is_ours(const char *path, hats_error *error);
 
+/* As hats_trail_identity_read, but it says so if the directory is a copy with only segments. */
+HATS_MUST_USE bool hats_home_read_identity(const char *directory, hats_trail_identity *identity,
+                                           hats_error *error);
+
 /* Reads a trail's identity for a process that will change the trail. So it checks the same of the
  * trail, its .recorder and the files that a writer believes. */
 HATS_MUST_USE bool hats_home_identify(const char *directory, hats_trail_identity *identity,
@@ -43,6 +47,9 @@ HATS_MUST_USE bool hats_home_lock(const char *directory, int *fd, hats_error *er
 
 /* Unlike closing `*fd`, this works while a child process has a copy of it. Accepts -1. */
 void hats_home_unlock(int *fd);
+
+/* Fails if the trail whose lock `fd` holds is no longer at `directory`. */
+HATS_MUST_USE bool hats_home_check_in_place(const char *directory, int fd, hats_error *error);
 
 /* Only asks, so that it never keeps a writer from starting. */
 HATS_MUST_USE bool hats_home_is_locked(const char *directory, bool *is_locked, hats_error *error);

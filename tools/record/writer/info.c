@@ -114,7 +114,7 @@ static json_t *describe(const findings *found) {
 json_t *hats_trail_info(const char *directory, bool expects_recorder, hats_error *error) {
     findings found = {0};
     json_t *info = NULL;
-    if (!hats_trail_identity_read(directory, &found.identity, error) ||
+    if (!hats_home_read_identity(directory, &found.identity, error) ||
         !spell_log_key(&found, error) ||
         !hats_home_is_locked(directory, &found.is_running, error)) {
         goto done;

@@ -72,10 +72,11 @@ static bool save(hats_trail_writer *writer, hats_error *error) {
     if (error->is_fault) {
         return false;
     }
+    const bool is_in_place = hats_home_check_in_place(writer->directory, writer->lock_fd, error);
     writer->failure = *error;
     char message[HATS_ERROR_SIZE + 100];
-    (void)snprintf(message, sizeof message, "%s; recording waits until the disk takes it",
-                   error->message);
+    (void)snprintf(message, sizeof message, "%s; recording waits until %s", error->message,
+                   is_in_place ? "the disk takes it" : "it is back");
     hats_writer_alarm(writer, "disk", message);
     writer->retry_due = writer->clock.uptime + RETRY_MS;
     return true;
@@ -325,6 +326,9 @@ bool hats_writer_finish(hats_trail_writer *writer, hats_error *error) {
     if (!ok || !writer->is_failing) {
         return ok;
     }
-    return hats_fail(error, "%s; make room, and the next recorder will seal what is durable",
-                     writer->failure.message);
+    const bool is_in_place =
+        hats_home_check_in_place(writer->directory, writer->lock_fd, &writer->failure);
+    return hats_fail(error, "%s; %s will seal what is durable", writer->failure.message,
+                     is_in_place ? "make room, and the next recorder"
+                                 : "a recorder that is started where it is now");
 }

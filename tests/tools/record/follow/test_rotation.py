@@ -2,9 +2,7 @@
 
 import gzip
 import os
-import shutil
 import signal
-import subprocess
 import time
 
 from hatstest import codes, exhaustive, main
@@ -15,21 +13,7 @@ BANNER = numbered(0, 1000, "the same banner")
 LONG_AGO = (1e9, 1e9)
 
 
-class RotationCase(RecordingCase):
-    def pack(self, name, ending=".gz", keep=False):
-        path = self.logs / name
-        data = path.read_bytes()
-        packed = gzip.compress(data) if ending == ".gz" else subprocess.check_output(["zstd", "-c"], input=data)
-        (self.logs / (name + ending)).write_bytes(packed)
-        if not keep:
-            path.unlink()
-
-    def copy_and_truncate(self, name, to):
-        shutil.copyfile(self.logs / name, self.logs / to)
-        os.truncate(self.logs / name, 0)
-
-
-class Stopped(RotationCase):
+class Stopped(RecordingCase):
     def test_generations_are_found_oldest_first_however_they_were_packed(self):
         self.append("app.log", A)
         self.once("app.log")
@@ -38,7 +22,7 @@ class Stopped(RotationCase):
         self.pack("app.log.10", ".zst")
         self.append("app.log.9", C)
         self.pack("app.log.9")
-        self.append("app.log.1", D)
+        self.append("app.log.8", D)
         self.append("app.log", BANNER)
         recorded = self.once("app.log")
         self.assert_holds(recorded, {"app.log": A + B + C + D + BANNER})
@@ -225,10 +209,10 @@ class Stopped(RotationCase):
             os.truncate(self.logs / name, 0)
         self.append("outrun.log.1", C)
         recorded = self.once("*.log")
-        self.assertEqual(sorted(loss["source"] for loss in recorded.losses), ["deleted.log", "outrun.log"])
+        self.assertEqual(sorted(loss["source"] for loss in recorded.losses), ["deleted.log", "emptied.log", "outrun.log"])
         self.assertEqual(sorted(e["source"] for e in recorded.events("deleted")), ["deleted.log", "idle.log"])
         self.assertEqual(sorted(e["source"] for e in recorded.events("truncated")), ["emptied.log", "outrun.log"])
-        self.assertEqual(len(self.once("*.log").losses), 2)
+        self.assertEqual(len(self.once("*.log").losses), 3)
         self.assertIn("LINES_LOST", codes(self.verdict()))
 
     def test_an_edit_in_place_is_recorded_afresh(self):
@@ -280,8 +264,74 @@ class Stopped(RotationCase):
         self.assertEqual([e["source"] for e in recorded.events("line_cut")], ["seen.log"])
         self.assertEqual(recorded.lines("unseen.log"), [b"one\n", b"half", b"next\n"])
 
+    def test_an_archive_that_is_unpacked_beside_itself_is_not_recorded_again(self):
+        large = numbered(0, 100000)
+        self.append("history.log.1.gz", gzip.compress(large, 1))
+        texts = {"kept.log": A, "piped.log": large, "shifted.log": B, "history.log": b""}
+        for name, text in texts.items():
+            self.append(name, text)
+        self.once("*.log")
+        for name in list(texts)[:3]:
+            self.move(name, name + ".1")
+            self.pack(name + ".1")
+        self.once("*.log")
+        self.run_program("gunzip", "-k", *(self.logs / f"{name}.log.1.gz" for name in ("kept", "shifted", "history")), exit=0)
+        self.move("shifted.log.1.gz", "shifted.log.2.gz")
+        del texts["history.log"]
+        for part in (large[:5000], large[5000:]):
+            self.append("piped.log.1", part)
+            self.assert_holds(self.once("*.log"), texts)
+        self.move("piped.log.1.gz", "piped.log.2.gz")
+        (self.logs / "kept.log.1.gz").unlink()
+        self.assert_holds(self.once("*.log"), texts)
 
-class Running(RotationCase):
+    def test_generations_that_repeat_the_recorded_bytes(self):
+        names = ("same.log", "twice.log", "header.log", "again.log", "restored.log")
+        for name in names:
+            self.append(name, A)
+        self.once("*.log")
+        time.sleep(0.02)  # file times are coarse
+        self.append("header.log", B)
+        for name, to in (("same.log", ".1"), ("twice.log", ".2"), ("twice.log", ".1"), ("header.log", ".1")):
+            self.copy_and_truncate(name, name + to)
+            time.sleep(0.02)
+            self.append(name, A)
+        self.append("header.log", C)
+        (self.logs / "again.log").unlink()
+        self.append("again.log", A)
+        self.run_program("cp", "-p", self.logs / "restored.log", self.logs / "new", exit=0)
+        self.move("new", "restored.log")
+        self.assert_holds(self.once("*.log"), dict(zip(names, (2 * A, 3 * A, A + B + A + C, 2 * A, A))))
+
+    def test_middle_generations_keep_the_name_of_their_log(self):
+        forms = {"a.log": "old/a.log.{}", "b.log": "b.{}.log", "empty-a.log": "old/empty-a.log.{}", "empty-b.log": "empty-b.{}.log"}
+        for name in forms:
+            self.append(name, b"" if "empty" in name else A)
+        self.once("*.log", "old/*")
+        (self.logs / "old").mkdir()
+        for name, form in forms.items():
+            self.append(name, A if "empty" in name else b"")
+            for number, text in ((3, B), (2, C), (1, D)):
+                time.sleep(0.02)  # file times are coarse
+                self.move(name, form.format(number))
+                self.pack(form.format(number))
+                self.append(name, text)
+        self.assert_holds(self.once("*.log", "old/*"), dict.fromkeys(forms, A + B + C + D))
+
+    def test_the_log_of_a_process_is_no_generation(self):
+        texts = {"trace": A, "trace.4711": B, "trace.3999999": C, "trace.7": D}
+        self.append("trace.1", BANNER)
+        for name, text in texts.items():
+            self.append(name, text)
+        self.append("other", A)
+        with (self.logs / "trace.7").open("ab"):
+            self.once("trace*", "other")
+        self.append("trace.4712", B + C)
+        self.append("other.4712", B)
+        self.assert_holds(self.once("trace*", "other"), {**texts, "trace": BANNER + A, "trace.4712": B + C, "other": A})
+
+
+class Running(RecordingCase):
     def test_a_rotated_file_is_drained_wherever_it_goes(self):
         fates = {"renamed.log": "renamed.log.1", "odd.log": "anything", "moved.log": "../moved.log", "deleted.log": None}
         writers = [self.append(name, A).open("ab", buffering=0) for name in fates]

@@ -61,6 +61,17 @@ class Patterns(RecordingCase):
         self.assert_holds(recorded, {name: name.encode() for name in wanted})
         self.assertEqual(recorded.events("watching")[0]["patterns"][2], f"{self.logs}/deep/**/*.jsonl")
 
+    def test_a_pattern_that_matches_nothing_is_named_once(self):
+        self.append("a.log", A)
+        self.append("folder/b", B)
+        hints = {"*.lgo": "appears later", "folder": "a directory", "{a,b}.log": "braces", "~/a.log": "home directory", "/dev/stdin": "pattern -"}
+        notes = self.hats("record", "--once", self.trail, "a.log", "*.log", *hints, cwd=self.logs, stdin=B, exit=0).stderr.splitlines()
+        self.assertEqual(len(notes), len(hints), notes)
+        for note, (pattern, hint) in zip(notes, hints.items()):
+            self.assertIn(f"{pattern}: matches no file", note)
+            self.assertIn(hint, note)
+        self.assertIn("no pattern", self.hats("record", "--once", self.trail, exit=0).stderr)
+
     def test_nothing_in_the_current_directory_is_a_wildcard(self):
         self.append("[a]/x.log", A)
         self.append("a/x.log", B)
@@ -158,6 +169,7 @@ class Control(RecordingCase):
         for number in (signal.SIGTERM, signal.SIGINT):
             recorder = self.start("*.log")
             recorder.send_signal(signal.SIGHUP)
+            recorder.send_signal(signal.SIGUSR2)
             self.append("a.log", A)
             text += A
             self.wait_for_text(recorder, {"a.log": text})
@@ -170,6 +182,19 @@ class Control(RecordingCase):
         self.stop(recorder)
         self.assertIn("hats trail init", self.hats("record", "--once", "missing", exit=2).stderr)
         self.assertFalse((self.dir / "missing").exists())
+
+    def test_a_trail_that_is_moved_away_or_is_only_a_copy_is_called_so(self):
+        recorder = self.start("*.log", stderr=subprocess.PIPE, text=True)
+        self.trail.rename(self.dir / "moved")
+        recorder.terminate()
+        notes = recorder.communicate(timeout=PATIENCE)[1]
+        self.assertEqual(recorder.returncode, 2)
+        self.assertIn("was moved or deleted", notes.splitlines()[-1])
+        self.assertNotIn("make room", notes)
+        self.hats("record", "--once", "moved", exit=0)
+        (self.dir / "moved" / ".recorder").rename(self.dir / "state")
+        for command in (["trail", "info"], ["record", "--once"]):
+            self.assertIn("`hats verify` can check it", self.hats(*command, "moved", exit=2).stderr)
 
     def test_bad_usage_is_refused_before_anything_is_recorded(self):
         for words, said in (
@@ -206,6 +231,42 @@ class Guards(RecordingCase):
         (self.logs / "folder").symlink_to(private.parent)
         recorded = self.once("*.log", "folder/*", "../trail/**", "../trail/.recorder/*", "../**/*.zst")
         self.assert_holds(recorded, {"a.log": A})
+
+    def test_never_a_secret_key_or_the_passphrase(self):
+        self.hats("keygen", "logs/own", exit=0)
+        self.hats("trail", "key", "trail", "--signing-key", "logs/own.key", exit=0)
+        key = (self.logs / "own.key").read_bytes()
+        secrets = {
+            "sorted": b"\xef\xbb\xbf" + json.dumps(json.loads(key), sort_keys=True).encode(),
+            "packed.gz": gzip.compress(key),
+            "pem": (self.trail / ".recorder" / "log.key").read_bytes(),
+            "passphrase": b"open sesame\n",
+        }
+        logs = {"mention.log": json.dumps({"text": '"hats_secret_key"'}).encode(), "large.log": secrets["sorted"] + 1000 * A}
+        for name, text in {**secrets, **logs, "later": b""}.items():
+            self.append(name, text)
+        (self.logs / "own.pub.json").unlink()
+        self.once("*", "--passphrase-file", "passphrase")
+        self.append("later", key)
+        recorded = self.once("*", "--passphrase-file", "passphrase")
+        self.assert_holds(recorded, logs)
+        self.assertEqual({e["path"] for e in recorded.events("refused")}, {f"{self.logs}/{name}" for name in (*secrets, "own.key", "later")})
+
+    def test_keys_that_others_can_read_get_a_warning(self):
+        self.assertEqual(self.hats("record", "trail", "-", stdin=A, exit=0).stderr, "")
+        for path in (self.trail / ".recorder").glob("*.key"):
+            path.chmod(0o644)
+        self.assertEqual(self.hats("record", "trail", "-", stdin=A, exit=0).stderr.count("other users can read"), 2)
+
+    def test_once_records_the_rest_and_exits_1_if_a_file_is_unreadable(self):
+        self.append("open.log", A)
+        self.append("shut.log", B).chmod(0)
+        powerless = ["setpriv", "--bounding-set=-all"] if os.geteuid() == 0 else []
+        result = self.run_program(*powerless, HATS, "record", "--once", "trail", "logs/*.log", exit=1)
+        self.assertIn("shut.log: not recorded: Permission denied", result.stderr)
+        self.assert_holds(self.recorded(), {"open.log": A})
+        (self.logs / "shut.log").chmod(0o600)
+        self.assert_holds(self.once("*.log"), {"open.log": A, "shut.log": B})
 
     def test_never_a_fifo_or_a_device(self):
         os.mkfifo(self.logs / "fifo.log")
