@@ -264,6 +264,11 @@ static hats_rc coverage_finish(hats_stage *stage, void *instance) {
     HATS_TRY(coverage_check_patterns(stage, trail));
     HATS_TRY(coverage_check_erasures(stage, trail));
     HATS_TRY(bind_question(stage, self, trail));
+    if (self->trust.trail_count > 1) {
+        HATS_TRY(hats_add_not_checked(
+            stage,
+            "Whether every trail that the trust file lists is here: each is verified by itself."));
+    }
     return answer_complete(stage, self, trail);
 }
 

@@ -66,12 +66,10 @@ static json_t *notes_of(const hats_plan *plan, const hats_arguments *arguments) 
     const hats_inputs *inputs = &plan->inputs;
     json_t *notes = json_array();
     if (!plan->is_single && !hats_flag_given(arguments, "series")) {
-        notes = hats_with_item(
-            notes,
-            json_string(
-                "Whether a whole bundle or trail is missing, even one that the trust file lists: "
-                "each was verified by itself. Bundles that were sealed as a series can "
-                "show it, with --series."));
+        notes = hats_with_item(notes,
+                               json_string("Whether a whole bundle is missing: each was verified "
+                                           "by itself. Bundles that were sealed as a series can "
+                                           "show it, with --series."));
     }
     if (!plan->is_single && plan->logs != NULL) {
         notes = hats_with_item(

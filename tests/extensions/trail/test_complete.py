@@ -78,6 +78,13 @@ class Periods(TrailCase):
         self.verify("--trust", "trust.yaml", trail.path, at=iso(START + 3 * HOUR), exit=0)
         self.verify("--trust", "trust.yaml", trail.path, at=iso(START + 3 * HOUR + 1), exit=3)
 
+    def test_the_report_says_that_other_listed_trails_were_not_looked_for(self):
+        trail = Trail(self.dir / "trail").hours(None)
+        trust = trail.trust()
+        trust["trails"].append({"name": "web2", "signer": "web1", "origin": "other"})
+        result = self.verify("--trust", self.write("trust.yaml", trust), *self.period(0, 1), trail.path, exit=0)
+        self.assertIn("Whether every trail that the trust file lists", " ".join(result["not_checked"]))
+
     def test_patterns_match_whole_names_and_only_the_star_is_special(self):
         trail = Trail(self.dir / "trail").hours([source("/var/[a]?.log"), line(b"x\n"), source(b"/b\xff\0c", 2)])
         for pattern, is_seen in (("*", True), ("/var/[a]?.log", True), ("*a*a*.log**", True), ("/b*c", True), ("/var/a?.log", False), ("*.lo", False)):
