@@ -33,7 +33,8 @@ static bool may_be_home(const hats_examination *exam, const hats_stream *stream)
     if (!has_source_name(exam, stream)) {
         return stream->state != HATS_STREAM_DETACHED;
     }
-    if (stream->left_at == INT64_MAX && is_made_again(&exam->probe.stamp, &stream->kept)) {
+    if (stream->left_at == INT64_MAX && !stream->log->was_restored &&
+        is_made_again(&exam->probe.stamp, &stream->kept)) {
         return false;
     }
     /* It took the old file's place in one step, as a copy with more added. */
@@ -77,6 +78,8 @@ hats_finding hats_claim_as_home(hats_examination *exam) {
             kept->is_skipped = false;
         }
         kept->is_finished = probe->contents.is_packed && (kept->is_skipped || kept->is_copy);
+        stream->log->was_restored |=
+            !kept->is_current && strcmp(exam->file->path, stream->path) == 0;
         hats_probe_give(probe, stream);
         hats_stream_place(exam->follower, stream, exam->file->path, true);
         stream->is_unattended = false;

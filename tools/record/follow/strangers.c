@@ -120,8 +120,8 @@ static void offer_as_successor(const hats_examination *exam, bool is_packed) {
     for (hats_stream *each = log != NULL ? log->first : NULL; each != NULL;
          each = each->next_in_log) {
         const bool is_unknown_file = each->kept.home.born == 0 || !each->is_unattended;
-        each->has_successor |= !each->has_newer_generation && (is_packed || is_unknown_file) &&
-                               exam->file->stamp.modified >= each->kept.written_at;
+        each->has_successor |=
+            (is_packed || is_unknown_file) && exam->file->stamp.modified >= each->kept.written_at;
     }
 }
 

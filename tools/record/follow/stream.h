@@ -14,6 +14,7 @@ typedef struct {
     struct hats_stream *first;
     uint64_t made_in;         /* the number of the survey; 0 if an earlier recorder knew it */
     int64_t written_at_start; /* the latest `written_at` that an earlier recorder left */
+    bool was_restored;        /* a rotated file has been replaced by a copy of itself */
 } hats_log;
 
 typedef enum {

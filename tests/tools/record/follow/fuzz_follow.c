@@ -33,11 +33,14 @@ static void try_name(const char *path) {
         require(next > base && next < size);
         const hats_name_age age = hats_name_age_of(path, next);
         require(hats_name_age_compare(age, age) == 0 && age.sort != HATS_NAME_CURRENT);
+        (void)hats_name_has_process_id(path, next);
     }
     char guess[PATH_MAX];
     for (size_t cursor = 0; hats_name_next_guess(path, &cursor, guess);) {
         require(strlen(guess) < size && !hats_name_is_numbered_within(guess, path));
         (void)hats_name_is_numbered_within(path, guess);
+        size_t stem = 0;
+        require(hats_name_generation(path, guess, &stem) <= HATS_MAX_GENERATION && stem < size);
     }
     require(hats_names_have_one_shape(path, path));
 }

@@ -303,6 +303,14 @@ class Stopped(RecordingCase):
         self.move("new", "restored.log")
         self.assert_holds(self.once("*.log"), dict(zip(names, (2 * A, 3 * A, A + B + A + C, 2 * A, A))))
 
+    def test_a_directory_that_is_replaced_by_its_copy_is_not_recorded_again(self):
+        self.append("d/app.log.1", A)
+        self.append("d/app.log", B)
+        self.once("d/*")
+        self.move("d", "old")
+        self.run_program("cp", "-r", self.logs / "old", self.logs / "d", exit=0)
+        self.assert_holds(self.once("d/*"), {"d/app.log": A + B})
+
     def test_middle_generations_keep_the_name_of_their_log(self):
         forms = {"a.log": "old/a.log.{}", "b.log": "b.{}.log", "empty-a.log": "old/empty-a.log.{}", "empty-b.log": "empty-b.{}.log"}
         for name in forms:
