@@ -93,10 +93,19 @@ class Losses(RecordingCase):
         self.record_first(dict.fromkeys(forms, A))
         for name, (own, later) in forms.items():
             self.move(name, own)
+            if name == "middle.log":
+                self.pack(own)
             self.append(later, B)
             self.append(name, C)
-        self.pack("middle.log.3")
         self.assert_lost("middle.log", "newest.log", "within.log")
+
+    def test_a_rotation_that_is_held_up_is_no_gap(self):
+        self.record_first({"app.log": A})
+        self.move("app.log", "app.log.1")
+        self.append("app.log", B)
+        time.sleep(0.02)  # file times are coarse
+        self.move("app.log.1", "app.log.2")
+        self.assert_lost()
 
     def test_an_edit_is_no_loss(self):
         edits = {"first": A[12:], "middle": A[:600] + A[612:], "last": A[:-12], "ends": b"new\n" + A[12:-12] + B}
