@@ -4,7 +4,6 @@
 #include "reading.h"
 
 #include <limits.h>
-#include <linux/magic.h>
 #include <search.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -54,8 +53,15 @@ void hats_unwatch_stream(hats_follower *follower, hats_stream *stream) {
 
 /* These accept watches, but give no notice of what another machine or process does to them. */
 static bool is_remote(int fd) {
-    static const uint32_t kinds[] = {NFS_SUPER_MAGIC,  CIFS_SUPER_MAGIC, SMB2_SUPER_MAGIC,
-                                     CEPH_SUPER_MAGIC, FUSE_SUPER_MAGIC, V9FS_MAGIC};
+    /* As statfs(2) lists them. Older kernel headers lack some of their names. */
+    static const uint32_t kinds[] = {
+        0x6969,     /* NFS */
+        0xff534d42, /* CIFS */
+        0xfe534d42, /* SMB2 */
+        0x00c36400, /* Ceph */
+        0x65735546, /* FUSE */
+        0x01021997, /* 9P */
+    };
     struct statfs system = {0};
     (void)fstatfs(fd, &system);
     for (size_t i = 0; i < HATS_COUNT(kinds); i++) {
