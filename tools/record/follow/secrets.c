@@ -1,14 +1,23 @@
 #include "secrets.h"
 
-#include <sys/stat.h>
+#include "base/same_file.h"
+#include "keys/file.h"
 
 enum {
     /* No key file is larger. So a log cannot stay out of the trail by starting like one. */
     MAX_KEY_FILE = 16 * 1024
 };
 
+/* A log that only mentions the member is no key. */
+static bool is_hats_key(hats_bytes text) {
+    hats_key_file file;
+    hats_error unused;
+    const bool is_one = hats_key_file_parse(text, &file, &unused);
+    hats_key_file_wipe(&file);
+    return is_one;
+}
+
 static bool is_key(hats_bytes text) {
-    static const char member[] = "\"hats_secret_key\"";
     if (text.size > MAX_KEY_FILE) {
         return false;
     }
@@ -16,15 +25,12 @@ static bool is_key(hats_bytes text) {
     while (hats_take_one_of(&text, " \t\r\n\xef\xbb\xbf") != 0) {
     }
     return hats_bytes_start_with(text, "-----BEGIN PRIVATE KEY-----") ||
-           (hats_bytes_start_with(text, "{") &&
-            memmem(text.data, text.size, member, strlen(member)) != NULL);
+           (hats_bytes_start_with(text, "{") && is_hats_key(text));
 }
 
 static bool is_file(const char *path, int fd) {
-    struct stat named;
     struct stat opened;
-    return path != NULL && stat(path, &named) == 0 && fstat(fd, &opened) == 0 &&
-           named.st_dev == opened.st_dev && named.st_ino == opened.st_ino;
+    return path != NULL && fstat(fd, &opened) == 0 && hats_path_is_file(path, &opened);
 }
 
 bool hats_is_secret(const hats_follow_options *options, int fd, hats_bytes start) {

@@ -242,7 +242,7 @@ class Guards(RecordingCase):
             "pem": (self.trail / ".recorder" / "log.key").read_bytes(),
             "passphrase": b"open sesame\n",
         }
-        logs = {"mention.log": json.dumps({"text": '"hats_secret_key"'}).encode(), "large.log": secrets["sorted"] + 1000 * A}
+        logs = {"mention.log": json.dumps({"grep": "hats_secret_key"}).encode(), "large.log": secrets["sorted"] + 1000 * A}
         for name, text in {**secrets, **logs, "later": b""}.items():
             self.append(name, text)
         (self.logs / "own.pub.json").unlink()
