@@ -68,6 +68,7 @@ static bool collect_names(DIR *directory, hats_arena *arena, hats_buffer *items,
         }
         struct stat status;
         const bool is_directory =
+            entry->d_type != DT_REG &&
             fstatat(dirfd(directory), entry->d_name, &status, AT_SYMLINK_NOFOLLOW) == 0 &&
             S_ISDIR(status.st_mode);
         char name[sizeof entry->d_name + 1];

@@ -7,7 +7,6 @@
 #include "base/file.h"
 
 #include <fcntl.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 static hats_rc serve_list(hats_stage *stage, hats_value *names) {
@@ -28,13 +27,10 @@ static hats_rc serve_list(hats_stage *stage, hats_value *names) {
 /* A plain file right in the directory has no path to resolve, which would cost more than reading
  * it. That counts when a reader looks at thousands of files to open a few. */
 static bool open_file(const hats_input *input, const char *inside, int *fd, hats_error *error) {
-    struct stat status;
-    if (strchr(inside, '/') != NULL ||
-        fstatat(input->fd, inside, &status, AT_SYMLINK_NOFOLLOW) != 0 || !S_ISREG(status.st_mode)) {
-        return hats_open_inside(input->name, inside, false, fd, error);
-    }
-    *fd = openat(input->fd, inside, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
-    return true;
+    *fd = strchr(inside, '/') == NULL
+              ? openat(input->fd, inside, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC)
+              : -1;
+    return *fd >= 0 || hats_open_inside(input->name, inside, false, fd, error);
 }
 
 static hats_rc serve_peek(hats_stage *stage, const char *inside, void *out, size_t size,
@@ -55,9 +51,10 @@ static hats_rc serve_peek(hats_stage *stage, const char *inside, void *out, size
     if (fd < 0) {
         return HATS_UNAVAILABLE;
     }
-    const bool ok = hats_fd_read(fd, inside, out, size, got, &error);
+    const bool ok = hats_fd_read_at(fd, inside, 0, out, size, got, &error);
     close(fd);
-    return ok ? HATS_OK : hats_instance_fail(instance, &error);
+    *got = ok ? *got : 0;
+    return ok ? HATS_OK : HATS_UNAVAILABLE;
 }
 
 const hats_directory_extension hats_directory_table = {sizeof hats_directory_table, serve_list,

@@ -6,6 +6,9 @@
 #include "base/name.h"
 #include "json/reader.h"
 
+#include <dirent.h>
+#include <errno.h>
+#include <fnmatch.h>
 #include <glob.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -25,6 +28,7 @@ typedef struct {
     uint64_t reach;                          /* how far into the file to look for members */
     char start[2 * HATS_KIND_MAX_START + 1]; /* in hex */
     uint32_t *members_seen;                  /* for each kind, a bit for each of its members */
+    bool *may_have; /* for each kind: a name matches its pattern, or may start a path that does */
 } examination;
 
 static void note_member(examination *seen, hats_bytes name) {
@@ -103,6 +107,27 @@ static bool directory_has(const char *directory, const char *pattern, bool *has,
     return outcome != GLOB_NOSPACE || hats_out_of_memory(error);
 }
 
+/* One pass serves all kinds, which counts in a directory of thousands of files. */
+static bool examine_directory(examination *seen, hats_error *error) {
+    DIR *directory = opendir(seen->name);
+    if (directory == NULL) { /* whoever goes on to read it will say why not */
+        return errno != ENOMEM || hats_out_of_memory(error);
+    }
+    for (const struct dirent *entry; (entry = readdir(directory)) != NULL;) {
+        for (size_t i = 0; i < seen->count; i++) {
+            const char *pattern = seen->kinds[i].kind.directory_has;
+            if (pattern != NULL && !seen->may_have[i]) {
+                seen->may_have[i] =
+                    strchr(pattern, '/') != NULL
+                        ? entry->d_type != DT_REG && (entry->d_name[0] != '.' || pattern[0] == '.')
+                        : fnmatch(pattern, entry->d_name, FNM_PERIOD) == 0;
+            }
+        }
+    }
+    closedir(directory);
+    return true;
+}
+
 static bool check_fit(const examination *seen, size_t index, bool *fits, hats_error *error) {
     const hats_kind_rule *kind = &seen->kinds[index];
     *fits =
@@ -111,8 +136,10 @@ static bool check_fit(const examination *seen, size_t index, bool *fits, hats_er
         (kind->starts_with == NULL || starts_with_any(seen, kind->starts_with)) &&
         (kind->suffix == NULL ||
          hats_name_ends_with(hats_bytes_of(seen->name), kind->suffix->text));
-    return !*fits || kind->kind.directory_has == NULL ||
-           directory_has(seen->name, kind->kind.directory_has, fits, error);
+    const char *pattern = kind->kind.directory_has;
+    *fits = *fits && (pattern == NULL || seen->may_have[index]);
+    return !*fits || pattern == NULL || strchr(pattern, '/') == NULL ||
+           directory_has(seen->name, pattern, fits, error);
 }
 
 /* For a file that fits no kind: the only one, told by its members alone, of which it has several
@@ -142,8 +169,10 @@ bool hats_kinds_recognise(const hats_kinds *kinds, int fd, const char *name, uin
                         .reach = reach < FARTHEST_REACH ? reach : FARTHEST_REACH,
                         .is_directory = fstat(fd, &status) == 0 && S_ISDIR(status.st_mode)};
     seen.members_seen = calloc(seen.count + 1, sizeof *seen.members_seen);
-    bool ok = seen.members_seen != NULL ? seen.is_directory || examine_file(&seen, fd, error)
-                                        : hats_out_of_memory(error);
+    seen.may_have = calloc(seen.count + 1, sizeof *seen.may_have);
+    bool ok = (seen.members_seen != NULL && seen.may_have != NULL) || hats_out_of_memory(error);
+    ok = ok &&
+         (seen.is_directory ? examine_directory(&seen, error) : examine_file(&seen, fd, error));
     *kind = NULL;
     for (size_t i = 0; ok && i < seen.count; i++) {
         bool fits = false;
@@ -160,6 +189,7 @@ bool hats_kinds_recognise(const hats_kinds *kinds, int fd, const char *name, uin
     if (ok && *kind == NULL) {
         *kind = near_miss(&seen);
     }
+    free(seen.may_have);
     free(seen.members_seen);
     return ok;
 }

@@ -345,7 +345,7 @@ typedef struct hats_directory_extension {
     /* As list_directory, for the input itself. */
     hats_rc (*list)(hats_stage *stage, hats_value *names);
 
-    /* Reads the start of a file, as peek_input does. HATS_UNAVAILABLE as for open_stream. */
+    /* Reads the start of a file, as peek_input does. HATS_UNAVAILABLE if it cannot. */
     hats_rc (*peek)(hats_stage *stage, const char *inside, void *out, size_t size, size_t *got);
 } hats_directory_extension;
 
