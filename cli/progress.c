@@ -1,8 +1,9 @@
 #include "progress.h"
 
+#include "base/monotonic.h"
+
 #include <inttypes.h>
 #include <stdio.h>
-#include <time.h>
 #include <unistd.h>
 
 enum {
@@ -11,12 +12,6 @@ enum {
     BAR_WIDTH = 30,
     MEGABYTE = 1000000
 };
-
-int64_t hats_monotonic_ns(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (int64_t)now.tv_sec * 1000000000 + now.tv_nsec;
-}
 
 hats_progress hats_progress_start(const char *label) {
     return (hats_progress){.label = label,

@@ -19,6 +19,4 @@ hats_progress hats_progress_start(const char *label);
 void hats_progress_update(void *progress, uint64_t done, uint64_t total);
 void hats_progress_clear(hats_progress *progress);
 
-int64_t hats_monotonic_ns(void);
-
 #endif

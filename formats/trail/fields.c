@@ -17,11 +17,6 @@ bool hats_trail_take_signatures(hats_bytes *cursor, hats_bytes signatures[HATS_F
            hats_take(cursor, HATS_SLH_DSA_SIGNATURE_SIZE, &signatures[HATS_SLH_DSA_128F]);
 }
 
-void hats_trail_append_text(hats_buffer *out, const char *text) {
-    hats_buffer_append_le(out, strlen(text), 4);
-    hats_buffer_append_text(out, text);
-}
-
 void hats_trail_append_signatures(hats_buffer *out,
                                   const hats_bytes signatures[HATS_FAMILY_COUNT]) {
     for (size_t family = 0; family < HATS_FAMILY_COUNT; family++) {

@@ -13,7 +13,6 @@ HATS_MUST_USE bool hats_trail_take_text(hats_bytes *cursor, hats_bytes *text);
 HATS_MUST_USE bool hats_trail_take_signatures(hats_bytes *cursor,
                                               hats_bytes signatures[HATS_FAMILY_COUNT]);
 
-void hats_trail_append_text(hats_buffer *out, const char *text);
 void hats_trail_append_signatures(hats_buffer *out, const hats_bytes signatures[HATS_FAMILY_COUNT]);
 
 #endif

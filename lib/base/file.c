@@ -11,11 +11,15 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+bool hats_cannot(hats_error *error, const char *path, const char *action) {
+    return hats_fail(error, "%s: cannot %s: %s", path, action, strerror(errno));
+}
+
 static bool fail_errno(hats_error *error, const char *name, const char *action) {
     if (errno == EISDIR) {
         return hats_fail(error, "%s: this is a directory; name a file", name);
     }
-    return hats_fail(error, "%s: cannot %s: %s", name, action, strerror(errno));
+    return hats_cannot(error, name, action);
 }
 
 /* After a read or write has failed. A pipe that we were given may be non-blocking. */

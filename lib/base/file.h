@@ -6,6 +6,9 @@
 #include "base/buffer.h"
 #include "base/error.h"
 
+/* Says, from errno, why `action` on `path` failed. Always false. */
+bool hats_cannot(hats_error *error, const char *path, const char *action);
+
 /* Appends a file or pipe of at most `limit` bytes to `out`. */
 HATS_MUST_USE bool hats_file_read(const char *path, size_t limit, hats_buffer *out,
                                   hats_error *error);

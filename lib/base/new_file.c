@@ -8,10 +8,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static bool cannot(hats_error *error, const char *path, const char *action) {
-    return hats_fail(error, "%s: cannot %s: %s", path, action, strerror(errno));
-}
-
 /* Opens the directory that holds `path`. On true `*fd` may be -1, with errno set. */
 static bool open_directory_of(const char *path, int flags, uint32_t mode, int *fd,
                               hats_error *error) {
@@ -34,7 +30,8 @@ bool hats_sync_directory_of(const char *path, hats_error *error) {
     if (fd < 0) {
         return true; /* a drop box that may be written but not read cannot be synced */
     }
-    const bool ok = fsync(fd) == 0 || errno == EINVAL || cannot(error, path, "sync its directory");
+    const bool ok =
+        fsync(fd) == 0 || errno == EINVAL || hats_cannot(error, path, "sync its directory");
     close(fd);
     return ok;
 }
@@ -81,7 +78,7 @@ static bool claim_temporary_name(hats_new_file *file, uint32_t mode, hats_error 
         hats_buffer_free(&name);
         if (cause != EEXIST) {
             errno = cause;
-            return cannot(error, file->path, "create");
+            return hats_cannot(error, file->path, "create");
         }
     }
     return true;
@@ -104,7 +101,7 @@ bool hats_new_file_open(hats_new_file *file, const char *path, uint32_t mode, ha
 }
 
 static bool sync_contents(const hats_new_file *file, hats_error *error) {
-    return fsync(file->fd) == 0 || cannot(error, file->path, "write");
+    return fsync(file->fd) == 0 || hats_cannot(error, file->path, "write");
 }
 
 bool hats_new_file_stage(hats_new_file *file, const char *name, hats_error *error) {
@@ -119,7 +116,7 @@ bool hats_new_file_stage(hats_new_file *file, const char *name, hats_error *erro
         return hats_out_of_memory(error);
     }
     if (rename(file->temporary, name) != 0) {
-        (void)cannot(error, file->path, "create");
+        (void)hats_cannot(error, file->path, "create");
         free(kept);
         return false;
     }
@@ -151,8 +148,8 @@ static bool name_if_free(hats_new_file *file) {
 
 static bool give_name(hats_new_file *file, hats_overwrite overwrite, hats_error *error) {
     if (overwrite == HATS_REPLACE_EXISTING) {
-        return claim_temporary_name(file, 0, error) &&
-               (rename(file->temporary, file->path) == 0 || cannot(error, file->path, "replace"));
+        return claim_temporary_name(file, 0, error) && (rename(file->temporary, file->path) == 0 ||
+                                                        hats_cannot(error, file->path, "replace"));
     }
     if (name_if_free(file)) {
         return true;
@@ -160,7 +157,7 @@ static bool give_name(hats_new_file *file, hats_overwrite overwrite, hats_error 
     if (errno == EEXIST) {
         return hats_fail(error, "%s: already exists", file->path);
     }
-    return cannot(error, file->path, "create");
+    return hats_cannot(error, file->path, "create");
 }
 
 bool hats_new_file_commit(hats_new_file *file, hats_overwrite overwrite, hats_error *error) {

@@ -1,5 +1,6 @@
 #include "checkpoint_file.h"
 
+#include "base/file.h"
 #include "base/hex.h"
 #include "note/signature.h"
 #include "trail/names.h"

@@ -3,6 +3,7 @@
 #include "settings.h"
 #include "workers.h"
 
+#include "base/file.h"
 #include "cli/output.h"
 #include "tools/record/anchoring.h"
 #include "tools/record/writer/home.h"

@@ -4,6 +4,8 @@
 #include "settings.h"
 #include "stamping.h"
 
+#include "base/monotonic.h"
+
 #include <pthread.h>
 #include <stdlib.h>
 #include <time.h>
@@ -31,12 +33,6 @@ struct hats_anchor_workers {
     worker workers[HATS_MAX_ANCHORS];
 };
 
-static int64_t now_ms(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
-}
-
 /* False once `due_ms` has come. */
 static bool wait_until(hats_anchor_workers *all, int64_t due_ms) {
     const struct timespec due = {due_ms / 1000, due_ms % 1000 * 1000000};
@@ -50,7 +46,7 @@ static void *work(void *context) {
     pthread_mutex_lock(&all->lock);
     while (!self->has_ended) {
         const bool is_last = all->is_finishing;
-        const int64_t begun = now_ms();
+        const int64_t begun = hats_monotonic_ms();
         hats_error error;
         pthread_mutex_unlock(&all->lock);
         const hats_anchor_step step = self->peer->certificates != NULL
@@ -61,7 +57,7 @@ static void *work(void *context) {
 
         int64_t due = step == HATS_STEP_ANCHORED ? begun : begun + PERIOD_MS;
         if (step == HATS_STEP_FAILED || step == HATS_STEP_FORKED) {
-            due = now_ms() + pause_ms;
+            due = hats_monotonic_ms() + pause_ms;
             pause_ms = pause_ms < LONGEST_PAUSE_MS ? 2 * pause_ms : LONGEST_PAUSE_MS;
         } else {
             pause_ms = PERIOD_MS;
@@ -119,7 +115,7 @@ static void give_up_on_the_rest(hats_anchor_workers *all) {
 }
 
 bool hats_anchor_workers_finish(hats_anchor_workers *workers, int64_t wait_ms) {
-    const int64_t due = now_ms() + wait_ms;
+    const int64_t due = hats_monotonic_ms() + wait_ms;
     pthread_mutex_lock(&workers->lock);
     workers->is_finishing = true;
     pthread_cond_broadcast(&workers->changed);

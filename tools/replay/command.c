@@ -1,3 +1,4 @@
+#include "base/monotonic.h"
 #include "cli/output.h"
 #include "cli/output_file.h"
 #include "cli/pipes.h"

@@ -1,8 +1,9 @@
 #include "deadlines.h"
 
+#include "base/monotonic.h"
+
 #include <stdlib.h>
 #include <sys/socket.h>
-#include <time.h>
 
 struct hats_deadline {
     LIST_ENTRY(hats_deadline) link;
@@ -10,19 +11,14 @@ struct hats_deadline {
     int64_t due_ms;
 };
 
-static int64_t now_ms(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
-}
-
 hats_deadline *hats_deadline_start(hats_deadlines *all, int socket) {
     hats_deadline *deadline = malloc(sizeof *deadline);
     if (deadline == NULL) {
         shutdown(socket, SHUT_RDWR);
         return NULL;
     }
-    *deadline = (hats_deadline){.socket = socket, .due_ms = now_ms() + all->allowance_ms};
+    *deadline =
+        (hats_deadline){.socket = socket, .due_ms = hats_monotonic_ms() + all->allowance_ms};
     pthread_mutex_lock(&all->lock);
     LIST_INSERT_HEAD(&all->open, deadline, link);
     pthread_mutex_unlock(&all->lock);
@@ -32,7 +28,7 @@ hats_deadline *hats_deadline_start(hats_deadlines *all, int socket) {
 void hats_deadline_renew(hats_deadlines *all, hats_deadline *deadline) {
     if (deadline != NULL) {
         pthread_mutex_lock(&all->lock);
-        deadline->due_ms = now_ms() + all->allowance_ms;
+        deadline->due_ms = hats_monotonic_ms() + all->allowance_ms;
         pthread_mutex_unlock(&all->lock);
     }
 }
@@ -47,7 +43,7 @@ void hats_deadline_end(hats_deadlines *all, hats_deadline *deadline) {
 }
 
 void hats_deadlines_enforce(hats_deadlines *all) {
-    const int64_t now = now_ms();
+    const int64_t now = hats_monotonic_ms();
     pthread_mutex_lock(&all->lock);
     for (const hats_deadline *each = LIST_FIRST(&all->open); each != NULL;
          each = LIST_NEXT(each, link)) {

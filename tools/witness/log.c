@@ -20,10 +20,6 @@ hats_witness_path hats_witness_log_file(const hats_witness_log *log, const char 
     return path;
 }
 
-static bool cannot(hats_error *error, const char *path, const char *action) {
-    return hats_fail(error, "%s: cannot %s: %s", path, action, strerror(errno));
-}
-
 /* Only a file that is certainly not there counts as absent. */
 static bool read_if_present(const char *path, hats_buffer *out, bool *is_present,
                             hats_error *error) {
@@ -72,13 +68,13 @@ bool hats_witness_log_open(hats_witness_log *log, const hats_witness *witness, c
                    hats_hex32(id).text);
     log->fd = open(log->folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (log->fd < 0) {
-        return errno == ENOENT || cannot(error, log->folder, "open");
+        return errno == ENOENT || hats_cannot(error, log->folder, "open");
     }
     return read_any_keys(log, error);
 }
 
 static bool take_turn(const hats_witness_log *log, hats_error *error) {
-    return hats_wait_for_lock(log->fd, LOCK_EX) || cannot(error, log->folder, "lock");
+    return hats_wait_for_lock(log->fd, LOCK_EX) || hats_cannot(error, log->folder, "lock");
 }
 
 bool hats_witness_log_load(hats_witness_log *log, const hats_witness *witness, hats_error *error) {
@@ -155,7 +151,7 @@ bool hats_witness_log_add(const hats_witness *witness, const hats_note_key *key,
     bool ok = open_origin(&log, witness, key->name, error);
     if (ok && log.fd < 0) {
         ok = (mkdir(log.folder, 0755) == 0 || errno == EEXIST ||
-              cannot(error, log.folder, "create")) &&
+              hats_cannot(error, log.folder, "create")) &&
              open_origin(&log, witness, key->name, error);
     }
     ok = ok && hats_sync_directory_of(log.folder, error) && take_turn(&log, error) &&
@@ -176,7 +172,7 @@ bool hats_witness_log_retire(const hats_witness *witness, const char *origin, ha
         const hats_witness_path keys = hats_witness_log_file(&log, "keys");
         ok = take_turn(&log, error) &&
              (renameat(log.fd, "keys", log.fd, "retired") == 0 ||
-              cannot(error, keys.text, "rename")) &&
+              hats_cannot(error, keys.text, "rename")) &&
              hats_sync_directory_of(keys.text, error);
     }
     hats_witness_log_close(&log);

@@ -1,6 +1,7 @@
 #include "create.h"
 
 #include "base/directory.h"
+#include "base/file.h"
 #include "base/hex.h"
 #include "base/lock.h"
 #include "base/same_file.h"

@@ -36,10 +36,6 @@ hats_home_path hats_key_path(const char *directory, const hats_trail_identity *i
                                         : hats_home_file(directory, identity->key_path);
 }
 
-bool hats_cannot(hats_error *error, const char *path, const char *action) {
-    return hats_fail(error, "%s: cannot %s: %s", path, action, strerror(errno));
-}
-
 bool hats_check_is_ours(const char *path, hats_error *error) {
     struct stat status;
     if (stat(path, &status) != 0) {

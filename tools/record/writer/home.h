@@ -27,9 +27,6 @@ hats_home_path hats_home_file(const char *directory, const char *name);
 hats_home_path hats_segment_path(const char *directory, uint64_t number);
 hats_home_path hats_key_path(const char *directory, const hats_trail_identity *identity);
 
-/* Fills `error` from errno, and is false. */
-bool hats_cannot(hats_error *error, const char *path, const char *action);
-
 /* Refuses a file or directory that another user owns or can write to. */
 HATS_MUST_USE bool hats_check_is_ours(const char *path, hats_error *error);
 

@@ -1,6 +1,7 @@
 /* Taking a trail, after checking that it is safe to go on with, and giving it up. */
 #include "internal.h"
 
+#include "base/file.h"
 #include "heads.h"
 #include "home.h"
 #include "keys/file.h"

@@ -1,5 +1,6 @@
 #include "sealed_range.h"
 
+#include "base/file.h"
 #include "draft.h"
 #include "records.h"
 #include "trail/leaves.h"
