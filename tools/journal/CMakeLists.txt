@@ -1,9 +1,9 @@
-hats_feature(JOURNAL "the journal" PACKAGES sqlite3>=3.31)
+hats_feature(JOURNAL "the journal" PACKAGES libcbor sqlite3>=3.31)
 
 hats_library(journal
   SOURCES append.c checkpoint.c compare.c db.c db_put.c entry.c envelope.c frames.c hashes.c
           journal.c query.c rebuild.c receipt.c shape.c shape_json.c stamp.c state.c walk.c
-  LINK hats_canon hats_json hats_merkle hats_note PkgConfig::CBOR PkgConfig::JANSSON PkgConfig::sqlite3)
+  LINK hats_canon hats_json hats_merkle hats_note PkgConfig::libcbor PkgConfig::JANSSON PkgConfig::sqlite3)
 
 hats_commands(journal receipt SOURCES command.c command_receipt.c)
 
