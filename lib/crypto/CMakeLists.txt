@@ -7,7 +7,7 @@ hats_library(crypto
 
 # Keeps a shared object loaded. Else each load would make one more OpenSSL context: see openssl.h.
 add_library(hats_resident INTERFACE)
-if(NOT APPLE)
+if(NOT APPLE AND NOT HATS_IS_WASM)
   target_link_options(hats_resident INTERFACE LINKER:-z,nodelete)
 endif()
 
@@ -23,6 +23,9 @@ if(HATS_IS_X86_64)
   # The SHA instructions have only the old SSE encoding, which is slow beside wider registers.
   set_source_files_properties(sha256_sha_ni.c PROPERTIES
     COMPILE_OPTIONS "-msha;-mavx;-mprefer-vector-width=128")
+endif()
+if(HATS_IS_WASM)
+  target_sources(hats_crypto PRIVATE sha256_simd128.c)
 endif()
 
 add_subdirectory(falcon_signer)

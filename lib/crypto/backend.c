@@ -27,9 +27,11 @@ hats_backend hats_backend_for(hats_cpu cpu, bool may_use_sha_ni) {
     (void)cpu;
     (void)may_use_sha_ni;
 #endif
-    return (hats_backend){
+    return (hats_backend) {
         .ml_dsa = {hats_ml_dsa_expand_key, hats_ml_dsa_verify},
-        .falcon = {hats_falcon_expand_key, hats_falcon_verify},
-        .sponge_many = hats_sponge_each,
+        .falcon = {hats_falcon_expand_key, hats_falcon_verify}, .sponge_many = hats_sponge_each,
+#if defined(__wasm_simd128__) /* an engine without it refuses the whole module */
+        .sha256 = hats_sha256_simd128,
+#endif
     };
 }

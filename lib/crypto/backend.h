@@ -73,6 +73,7 @@ extern const hats_backend hats_backend_avx2;
 extern const hats_backend hats_backend_avx512;
 extern const hats_sha256_lanes hats_sha256_sha_ni;
 #endif
+extern const hats_sha256_lanes hats_sha256_simd128; /* in WebAssembly, and in the tests */
 
 /* The fastest code that `cpu` and this machine allow. */
 hats_backend hats_backend_for(hats_cpu cpu, bool may_use_sha_ni);

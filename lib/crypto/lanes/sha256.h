@@ -68,15 +68,19 @@ HATS_INLINE void load_columns(const uint8_t *const rows[LANES], size_t offset,
 
 /* The reverse, for the first `count` words of a digest. */
 HATS_INLINE void store_columns(const lanes_u32 *words, size_t count, uint8_t *const rows[LANES]) {
-    lanes_u32 square[LANES];
+    const size_t at_once = count < LANES ? count : LANES;
     HATS_UNROLL
-    for (size_t i = 0; i < LANES; i++) {
-        square[i] = lanes_big_endian(words[i % count]);
-    }
-    lanes_transpose(square);
-    HATS_UNROLL
-    for (size_t i = 0; i < LANES; i++) {
-        memcpy(rows[i], &square[i], 4 * count);
+    for (size_t first = 0; first < count; first += at_once) {
+        lanes_u32 square[LANES];
+        HATS_UNROLL
+        for (size_t i = 0; i < LANES; i++) {
+            square[i] = lanes_big_endian(words[first + i % at_once]);
+        }
+        lanes_transpose(square);
+        HATS_UNROLL
+        for (size_t i = 0; i < LANES; i++) {
+            memcpy(rows[i] + 4 * first, &square[i], 4 * at_once);
+        }
     }
 }
 

@@ -1,6 +1,7 @@
 add_library(crypto_samples STATIC samples.c signing.c)
 target_link_libraries(crypto_samples PUBLIC hats_fips_signer)
-add_library(crypto_test_support STATIC backend_plain.c backends.c panel.c)
+add_library(crypto_test_support STATIC backend_plain.c backends.c panel.c
+            "${PROJECT_SOURCE_DIR}/lib/crypto/sha256_simd128.c")
 target_link_libraries(crypto_test_support PUBLIC crypto_samples hats_test_harness)
 
 # Plain lanes are wider than any register, which changes only how inlined functions would be called.

@@ -22,6 +22,8 @@ size_t list_backends(named_backend out[MAX_BACKENDS]) {
         }
     }
     out[count++] = (named_backend){"16 plain lanes", backend_plain};
+    out[count] = (named_backend){"simd128", hats_backend_for(HATS_CPU_PORTABLE, false)};
+    out[count++].code.sha256 = hats_sha256_simd128;
     return count;
 }
 

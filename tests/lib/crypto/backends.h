@@ -5,7 +5,7 @@
 #include "crypto/backend.h"
 
 enum {
-    MAX_BACKENDS = 6
+    MAX_BACKENDS = 7
 };
 
 typedef struct {
