@@ -15,6 +15,11 @@ include(cmake/Features.cmake)
 include(cmake/Catalogue.cmake)
 include(cmake/Targets.cmake)
 
+if(HATS_IS_WASM)
+  include(bindings/web/module/Module.cmake)
+  return()
+endif()
+
 # A tool that other tools need comes before them.
 hats_add_parts(lib/* formats/* sdk host plugins/* extensions/* tools/seal tools/record tools/*
                conf schemas cli examples/*)

@@ -1,5 +1,6 @@
 # A thin front for CMake. Each target first installs whatever it needs and the machine lacks.
 BUILD ?= build
+WEB_BUILD ?= build-web
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 CMAKE_FLAGS ?=
 PREFIX ?= /usr/local
@@ -7,7 +8,7 @@ PREFIX ?= /usr/local
 GENERATOR = $(if $(wildcard $(BUILD)/CMakeCache.txt),,-G Ninja)
 CTEST = ctest --test-dir $(BUILD) -j $(JOBS) --output-on-failure --no-tests=error
 
-.PHONY: all demo everything test test-exhaustive test-all test-slurm bench lint install clean
+.PHONY: all demo everything test test-exhaustive test-all test-slurm web-module web test-web bench lint install clean
 .NOTPARALLEL:
 
 all:
@@ -45,6 +46,23 @@ test-slurm: all
 	@scripts/setup slurm
 	HATS_BUILD=$(abspath $(BUILD)) PYTHONPATH=tests/support python3 -B tests/examples/slurm/test_job_array.py
 
+# The verifier as WebAssembly: see docs/internals/webassembly.md.
+web-module:
+	@scripts/setup build web
+	@$(MAKE) -s -j $(JOBS) -f bindings/web/libraries/Makefile PREFIX=.deps/web
+	@cmake -S . -B $(WEB_BUILD) -G Ninja --toolchain bindings/web/module/Toolchain.cmake $(CMAKE_FLAGS) >/dev/null
+	@cmake --build $(WEB_BUILD) -j $(JOBS) --target hats
+
+web: web-module
+	@cd bindings/web && npm ci --silent --ignore-scripts --no-audit --no-fund && \
+	    HATS_WEB_BUILD=$(abspath $(WEB_BUILD)) npm run --silent build
+	@echo 'The page is $(WEB_BUILD)/hats.html, and the npm package is beside it.'
+
+test-web: everything web
+	@scripts/setup browser
+	ls tests/bindings/web/*/test_*.py | HATS_SOURCE=$(CURDIR) HATS_BUILD=$(abspath $(BUILD)) \
+	    HATS_WEB_BUILD=$(abspath $(WEB_BUILD)) PYTHONPATH=tests/support xargs -n 1 -P $(JOBS) python3 -B
+
 bench: everything
 	for area in bench/*/run.py; do HATS_BUILD=$(abspath $(BUILD)) python3 -B $$area || exit; done
 
@@ -57,4 +75,4 @@ install: all
 	cmake --install $(BUILD) --prefix $(PREFIX)
 
 clean:
-	rm -rf $(BUILD)
+	rm -rf $(BUILD) $(WEB_BUILD)

@@ -3,11 +3,14 @@ hats_library(cli
   SOURCES dispatch.c flags.c help.c output.c output_file.c parse.c pipes.c progress.c redirect.c
           session.c stage_flags.c waiting_streams.c
   LINK hats_client hats_canon ${CMAKE_DL_LIBS})
+if(NOT HATS_IS_WASM) # where bindings/web/module stands in for it
+  target_sources(hats_cli PRIVATE modules.c)
+endif()
 
 # What a program that runs stages links: see hats_openssl_prepare_program.
 add_library(hats_openssl_start OBJECT openssl_start.c)
 target_link_libraries(hats_openssl_start PUBLIC hats_openssl)
-if(NOT APPLE) # whose programs export it anyway
+if(NOT APPLE AND NOT HATS_IS_WASM) # whose programs export it anyway
   target_link_options(hats_openssl_start INTERFACE
     LINKER:--export-dynamic-symbol=hats_openssl_prepare_program)
 endif()

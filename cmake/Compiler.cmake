@@ -15,7 +15,10 @@ add_compile_definitions(_GNU_SOURCE _DARWIN_C_SOURCE _FILE_OFFSET_BITS=64
 add_compile_options(-Wall -Wextra -Wconversion -Wshadow -Wformat=2 -Wvla
                     $<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes>
                     $<$<COMPILE_LANGUAGE:C>:-Wmissing-prototypes>
-                    -fstack-protector-strong -ffunction-sections -fdata-sections)
+                    -ffunction-sections -fdata-sections)
+if(NOT HATS_IS_WASM) # whose C library has no support for it
+  add_compile_options(-fstack-protector-strong)
+endif()
 if(HATS_WERROR)
   add_compile_options(-Werror)
 endif()
@@ -23,7 +26,7 @@ endif()
 # Each plugin links the static libraries that it needs; unused code and libraries cost start-up.
 if(APPLE)
   add_link_options(LINKER:-dead_strip LINKER:-dead_strip_dylibs)
-else()
+elseif(NOT HATS_IS_WASM)
   add_link_options(LINKER:--gc-sections LINKER:--as-needed LINKER:-z,relro)
 endif()
 

@@ -29,7 +29,11 @@ endfunction()
 # hats_module(TARGET FILE_NAME DIR SOURCES ... [LINK ...]): the shared object DIR/FILE_NAME.so.
 function(hats_module target file_name dir)
   cmake_parse_arguments(ARG "" "" "SOURCES;LINK" ${ARGN})
-  add_library(${target} MODULE ${ARG_SOURCES})
+  if(HATS_IS_WASM) # which loads nothing, so the program links it
+    add_library(${target} STATIC ${ARG_SOURCES})
+  else()
+    add_library(${target} MODULE ${ARG_SOURCES})
+  endif()
   target_link_libraries(${target} PRIVATE ${ARG_LINK})
   set_target_properties(${target} PROPERTIES PREFIX "" SUFFIX ".so" OUTPUT_NAME ${file_name})
   hats_place(${target} ${dir})

@@ -3,7 +3,16 @@ set(service_sources
   services/input_lines.c services/json_walk.c services/memos.c services/parameters.c
   services/pointer_lookup.c services/services.c)
 
-add_library(hats_host SHARED
+if(HATS_IS_WASM)
+  set(kind STATIC)
+  set(workers isolation/proxy_none.c)
+else()
+  set(kind SHARED)
+  set(workers isolation/description.c isolation/process.c isolation/proxy.c isolation/requests.c
+              isolation/reader_requests.c isolation/wire.c)
+endif()
+
+add_library(hats_host ${kind}
   ${service_sources}
   os/locate.c os/sealed_copy.c
   pipeline/catalogue.c pipeline/descriptor.c pipeline/extend.c pipeline/fields.c pipeline/file.c
@@ -17,8 +26,7 @@ add_library(hats_host SHARED
   verify/added_kinds.c
   verify/choose.c verify/companions.c verify/find_log.c verify/kinds.c verify/open.c
   verify/recognise.c verify/request_check.c verify/context.c verify/verify.c verify/zipped.c
-  isolation/description.c isolation/process.c isolation/proxy.c isolation/requests.c
-  isolation/reader_requests.c isolation/wire.c)
+  ${workers})
 target_include_directories(hats_host PUBLIC include)
 target_link_libraries(hats_host
   PUBLIC hats_sdk

@@ -55,7 +55,7 @@ static bool check_signature(hats_token *token) {
 /* Empties the thread's error queue. */
 static bool memory_ran_out(void) {
     bool ran_out = false;
-    for (uint64_t code = ERR_get_error(); code != 0; code = ERR_get_error()) {
+    for (unsigned long code = ERR_get_error(); code != 0; code = ERR_get_error()) {
         ran_out = ran_out || ERR_GET_REASON(code) == ERR_R_MALLOC_FAILURE;
     }
     return ran_out;

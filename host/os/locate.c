@@ -31,7 +31,7 @@ static bool find_library(void) {
     Dl_info found;
     return dladdr(relative, &found) != 0 && realpath(found.dli_fname, library) != NULL;
 #else
-    return realpath(HATS_INSTALLED_LIBRARY, library) != NULL;
+    return snprintf(library, sizeof library, "%s", HATS_INSTALLED_LIBRARY) < (int)sizeof library;
 #endif
 }
 

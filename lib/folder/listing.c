@@ -50,9 +50,11 @@ static bool read_names(DIR *directory, gathered *names, hats_error *error) {
             entry->d_type != DT_REG &&
             fstatat(dirfd(directory), entry->d_name, &status, AT_SYMLINK_NOFOLLOW) == 0 &&
             S_ISDIR(status.st_mode);
-        char name[sizeof entry->d_name + 1];
-        (void)snprintf(name, sizeof name, "%s%s", entry->d_name, is_directory ? "/" : "");
-        gather(names, name, strlen(name));
+        hats_buffer name = {0};
+        hats_buffer_printf(&name, "%s%s", entry->d_name, is_directory ? "/" : "");
+        gather(names, hats_buffer_text(&name), name.size);
+        names->items.failed |= name.failed;
+        hats_buffer_free(&name);
     }
 }
 
