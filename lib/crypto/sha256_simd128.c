@@ -1,26 +1,44 @@
-/* SHA-256 in four lanes, which is what WebAssembly has. It is written with the compiler's vector
- * extension alone, so that any machine can test it. */
+/* SHA-256 in WebAssembly's vectors. Each has four lanes, and two are run side by side, since one
+ * would wait for its own results. It is written with the compiler's vector extension alone, so that
+ * any machine can test it. */
 #include "crypto/backend.h"
 
-#define LANES 4
+#define LANES 8
+#define LANES_SHA256_ONLY
+#define LANES_SHORT_LOOPS
 #include "crypto/lanes/types.h"
 
-typedef uint8_t lanes_u8 __attribute__((vector_size(4 * LANES)));
+typedef uint32_t half __attribute__((vector_size(16)));
+typedef uint8_t half_bytes __attribute__((vector_size(16)));
 
 HATS_INLINE void lanes_transpose(lanes_u32 rows[LANES]) {
-    const lanes_u32 a = __builtin_shufflevector(rows[0], rows[1], 0, 4, 1, 5);
-    const lanes_u32 b = __builtin_shufflevector(rows[0], rows[1], 2, 6, 3, 7);
-    const lanes_u32 c = __builtin_shufflevector(rows[2], rows[3], 0, 4, 1, 5);
-    const lanes_u32 d = __builtin_shufflevector(rows[2], rows[3], 2, 6, 3, 7);
-    rows[0] = __builtin_shufflevector(a, c, 0, 1, 4, 5);
-    rows[1] = __builtin_shufflevector(a, c, 2, 3, 6, 7);
-    rows[2] = __builtin_shufflevector(b, d, 0, 1, 4, 5);
-    rows[3] = __builtin_shufflevector(b, d, 2, 3, 6, 7);
+    half in[LANES][2];
+    half out[LANES][2];
+    memcpy(in, rows, sizeof in);
+    HATS_UNROLL
+    for (size_t square = 0; square < 4; square++) {
+        const size_t i = square / 2, j = square % 2;
+        const half a = __builtin_shufflevector(in[4 * i][j], in[4 * i + 1][j], 0, 4, 1, 5);
+        const half b = __builtin_shufflevector(in[4 * i][j], in[4 * i + 1][j], 2, 6, 3, 7);
+        const half c = __builtin_shufflevector(in[4 * i + 2][j], in[4 * i + 3][j], 0, 4, 1, 5);
+        const half d = __builtin_shufflevector(in[4 * i + 2][j], in[4 * i + 3][j], 2, 6, 3, 7);
+        out[4 * j][i] = __builtin_shufflevector(a, c, 0, 1, 4, 5);
+        out[4 * j + 1][i] = __builtin_shufflevector(a, c, 2, 3, 6, 7);
+        out[4 * j + 2][i] = __builtin_shufflevector(b, d, 0, 1, 4, 5);
+        out[4 * j + 3][i] = __builtin_shufflevector(b, d, 2, 3, 6, 7);
+    }
+    memcpy(rows, out, sizeof out);
 }
 
 HATS_INLINE lanes_u32 lanes_swap_bytes(lanes_u32 x) {
-    return (lanes_u32)__builtin_shufflevector((lanes_u8)x, (lanes_u8)x, 3, 2, 1, 0, 7, 6, 5, 4, 11,
-                                              10, 9, 8, 15, 14, 13, 12);
+    half_bytes halves[2];
+    memcpy(halves, &x, sizeof x);
+    HATS_UNROLL
+    for (size_t i = 0; i < 2; i++) {
+        halves[i] = __builtin_shufflevector(halves[i], halves[i], 3, 2, 1, 0, 7, 6, 5, 4, 11, 10, 9,
+                                            8, 15, 14, 13, 12);
+    }
+    return lanes_load(halves);
 }
 
 #include "crypto/lanes/sha256.h"

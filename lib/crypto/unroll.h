@@ -12,6 +12,12 @@
 #define HATS_UNROLL _Pragma("GCC unroll 64")
 #endif
 
+#if defined(__clang__)
+#define HATS_NO_UNROLL _Pragma("clang loop unroll(disable)")
+#else
+#define HATS_NO_UNROLL _Pragma("GCC unroll 1")
+#endif
+
 #define HATS_INLINE static inline __attribute__((always_inline))
 
 #endif

@@ -13,44 +13,73 @@ HATS_INLINE lanes_u32 rotate_right(lanes_u32 x, uint32_t bits) {
     return x >> bits | x << (32 - bits);
 }
 
-/* Word t of the message schedule takes the place of word t - 16. */
-HATS_INLINE void extend_schedule(lanes_u32 w[16], size_t t) {
-    const lanes_u32 x = w[(t - 15) % 16];
-    const lanes_u32 y = w[(t - 2) % 16];
-    w[t % 16] += (rotate_right(x, 7) ^ rotate_right(x, 18) ^ x >> 3) + w[(t - 7) % 16] +
-                 (rotate_right(y, 17) ^ rotate_right(y, 19) ^ y >> 10);
+/* FIPS 180-4, section 6.2.2: word t of the message schedule, from words t - 2, t - 7, t - 15 and
+ * t - 16. */
+HATS_INLINE lanes_u32 scheduled_word(lanes_u32 w2, lanes_u32 w7, lanes_u32 w15, lanes_u32 w16) {
+    return w16 + (rotate_right(w15, 7) ^ rotate_right(w15, 18) ^ w15 >> 3) + w7 +
+           (rotate_right(w2, 17) ^ rotate_right(w2, 19) ^ w2 >> 10);
 }
 
-/* FIPS 180-4, section 6.2.2. `w` is used up. */
-HATS_INLINE void sha256_compress(lanes_u32 state[8], lanes_u32 w[16]) {
-    lanes_u32 a = state[0], b = state[1], c = state[2], d = state[3];
-    lanes_u32 e = state[4], f = state[5], g = state[6], h = state[7];
+typedef struct {
+    lanes_u32 a, b, c, d, e, f, g, h;
+} sha256_variables;
+
+HATS_INLINE sha256_variables sha256_round(sha256_variables v, lanes_u32 word, size_t t) {
+    const lanes_u32 t1 = v.h + (word + hats_sha256_k[t]) + (v.g ^ (v.e & (v.f ^ v.g))) +
+                         (rotate_right(v.e, 6) ^ rotate_right(v.e, 11) ^ rotate_right(v.e, 25));
+    const lanes_u32 t2 = (rotate_right(v.a, 2) ^ rotate_right(v.a, 13) ^ rotate_right(v.a, 22)) +
+                         ((v.a & v.b) | (v.c & (v.a | v.b)));
+    return (sha256_variables){t1 + t2, v.a, v.b, v.c, v.d + t1, v.e, v.f, v.g};
+}
+
+#if defined(LANES_SHORT_LOOPS)
+/* A WebAssembly engine has no time to lay out 64 rounds well, and spills most of what they use. */
+HATS_INLINE sha256_variables sha256_rounds(sha256_variables v, const lanes_u32 block[16]) {
+    lanes_u32 w[64];
+    HATS_UNROLL
+    for (size_t t = 0; t < 16; t++) {
+        w[t] = block[t];
+    }
+    HATS_NO_UNROLL
+    for (size_t t = 0; t < 48; t++) {
+        w[t + 16] = scheduled_word(w[t + 14], w[t + 9], w[t + 1], w[t]);
+        v = sha256_round(v, w[t], t);
+    }
+    HATS_NO_UNROLL
+    for (size_t t = 48; t < 64; t++) {
+        v = sha256_round(v, w[t], t);
+    }
+    return v;
+}
+#else
+/* Word t of the message schedule takes the place of word t - 16. */
+HATS_INLINE sha256_variables sha256_rounds(sha256_variables v, lanes_u32 w[16]) {
     HATS_UNROLL
     for (size_t t = 0; t < 64; t++) {
-        if (t + SCHEDULE_LEAD >= 16 && t + SCHEDULE_LEAD < 64) {
-            extend_schedule(w, t + SCHEDULE_LEAD);
+        const size_t next = t + SCHEDULE_LEAD;
+        if (next >= 16 && next < 64) {
+            w[next % 16] = scheduled_word(w[(next - 2) % 16], w[(next - 7) % 16],
+                                          w[(next - 15) % 16], w[next % 16]);
         }
-        const lanes_u32 t1 = h + (w[t % 16] + hats_sha256_k[t]) + (g ^ (e & (f ^ g))) +
-                             (rotate_right(e, 6) ^ rotate_right(e, 11) ^ rotate_right(e, 25));
-        const lanes_u32 t2 = (rotate_right(a, 2) ^ rotate_right(a, 13) ^ rotate_right(a, 22)) +
-                             ((a & b) | (c & (a | b)));
-        h = g;
-        g = f;
-        f = e;
-        e = d + t1;
-        d = c;
-        c = b;
-        b = a;
-        a = t1 + t2;
+        v = sha256_round(v, w[t % 16], t);
     }
-    state[0] += a;
-    state[1] += b;
-    state[2] += c;
-    state[3] += d;
-    state[4] += e;
-    state[5] += f;
-    state[6] += g;
-    state[7] += h;
+    return v;
+}
+#endif
+
+/* `w` is used up. */
+HATS_INLINE void sha256_compress(lanes_u32 state[8], lanes_u32 w[16]) {
+    const sha256_variables before = {state[0], state[1], state[2], state[3],
+                                     state[4], state[5], state[6], state[7]};
+    const sha256_variables v = sha256_rounds(before, w);
+    state[0] += v.a;
+    state[1] += v.b;
+    state[2] += v.c;
+    state[3] += v.d;
+    state[4] += v.e;
+    state[5] += v.f;
+    state[6] += v.g;
+    state[7] += v.h;
 }
 
 /* Word i of each lane's 64 bytes at `offset` goes to words[i]. */
@@ -68,19 +97,15 @@ HATS_INLINE void load_columns(const uint8_t *const rows[LANES], size_t offset,
 
 /* The reverse, for the first `count` words of a digest. */
 HATS_INLINE void store_columns(const lanes_u32 *words, size_t count, uint8_t *const rows[LANES]) {
-    const size_t at_once = count < LANES ? count : LANES;
+    lanes_u32 square[LANES];
     HATS_UNROLL
-    for (size_t first = 0; first < count; first += at_once) {
-        lanes_u32 square[LANES];
-        HATS_UNROLL
-        for (size_t i = 0; i < LANES; i++) {
-            square[i] = lanes_big_endian(words[first + i % at_once]);
-        }
-        lanes_transpose(square);
-        HATS_UNROLL
-        for (size_t i = 0; i < LANES; i++) {
-            memcpy(rows[i] + 4 * first, &square[i], 4 * at_once);
-        }
+    for (size_t i = 0; i < LANES; i++) {
+        square[i] = lanes_big_endian(words[i % count]);
+    }
+    lanes_transpose(square);
+    HATS_UNROLL
+    for (size_t i = 0; i < LANES; i++) {
+        memcpy(rows[i], &square[i], 4 * count);
     }
 }
 

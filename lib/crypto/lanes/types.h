@@ -38,7 +38,7 @@ HATS_INLINE lanes_u32 lanes_little_endian(lanes_u32 x) {
     return HATS_IS_BIG_ENDIAN ? lanes_swap_bytes(x) : x;
 }
 
-#if LANES >= 8 /* for the lattice code, which narrower back ends leave out */
+#if !defined(LANES_SHA256_ONLY)
 HATS_INLINE bool lanes_any(lanes_i32 mask);
 
 /* Lane i of the result is lane from[i] of x. */

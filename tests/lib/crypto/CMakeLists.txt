@@ -1,12 +1,12 @@
 add_library(crypto_samples STATIC samples.c signing.c)
 target_link_libraries(crypto_samples PUBLIC hats_fips_signer)
-add_library(crypto_test_support STATIC backend_plain.c backends.c panel.c
-            "${PROJECT_SOURCE_DIR}/lib/crypto/sha256_simd128.c")
+set(simd128 "${PROJECT_SOURCE_DIR}/lib/crypto/sha256_simd128.c")
+add_library(crypto_test_support STATIC backend_plain.c backends.c panel.c ${simd128})
 target_link_libraries(crypto_test_support PUBLIC crypto_samples hats_test_harness)
 
 # Plain lanes are wider than any register, which changes only how inlined functions would be called.
 set(plain_flags -Wno-psabi)
-set_source_files_properties(backend_plain.c PROPERTIES COMPILE_OPTIONS "${plain_flags}")
+set_source_files_properties(backend_plain.c ${simd128} PROPERTIES COMPILE_OPTIONS "${plain_flags}")
 
 set(lane_routines)
 function(add_lane_routines kind header)
