@@ -16,7 +16,10 @@ static int compare_checkpoints(const void *left, const void *right) {
     if (a->size != b->size) {
         return a->size < b->size ? -1 : 1;
     }
-    return memcmp(a->root, b->root, sizeof a->root);
+    const int order = memcmp(a->root, b->root, sizeof a->root);
+    return order != 0 ? order
+                      : strcmp(((const trail_checkpoint *)left)->path,
+                               ((const trail_checkpoint *)right)->path);
 }
 
 hats_rc trail_read_checkpoints(trail_reader *self) {
