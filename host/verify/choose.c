@@ -11,6 +11,7 @@
 
 #include <limits.h>
 #include <stdio.h>
+#include <unistd.h>
 
 static const hats_pipeline *find_loaded(const hats_context *context, const char *path) {
     hats_pipeline *const *loaded = (const void *)context->loaded.data;
@@ -100,6 +101,13 @@ const hats_pipeline *hats_pipeline_for_kind(hats_context *context, const hats_ki
     const char *name = kind != NULL ? kind->pipeline : HATS_DEFAULT_PIPELINE;
     char path[2 * PATH_MAX];
     snprintf(path, sizeof path, "%s/%s.yaml", hats_directory(HATS_CONF_DIRECTORY), name);
+    if (kind != NULL && access(path, F_OK) != 0) {
+        (void)hats_fail(error,
+                        "this is %s, and this build of hats lacks the pipeline \"%s\" that checks "
+                        "it; use a full installation of the hats command",
+                        kind->name, name);
+        return NULL;
+    }
     hats_bytes stem = hats_bytes_of(path);
     (void)hats_name_strip(
         &stem, strcmp(name, HATS_DEFAULT_PIPELINE) == 0 ? HATS_DEFAULT_PIPELINE ".yaml" : ".yaml");
