@@ -26,6 +26,22 @@ function(hats_library name)
   target_link_libraries(hats_${name} PUBLIC ${ARG_LINK})
 endfunction()
 
+# hats_public_library(NAME SOURCE): libhats-NAME.so.1, with include/hats/NAME.h and a pkg-config file.
+# It is the code of the static hats_NAME, which our commands link. SOURCE has its public functions.
+function(hats_public_library name source)
+  set(target hats_${name}_shared)
+  add_library(${target} SHARED ${source})
+  target_include_directories(${target} PUBLIC include)
+  target_link_libraries(${target} PUBLIC hats_host PRIVATE hats_${name})
+  set_target_properties(${target} PROPERTIES
+    OUTPUT_NAME hats-${name} VERSION ${PROJECT_VERSION} SOVERSION 1)
+  hats_place(${target} ${HATS_LIB_DIR})
+  install(TARGETS ${target} LIBRARY DESTINATION ${HATS_LIB_DIR})
+  hats_ship_files(include/hats include/hats/${name}.h)
+  configure_file(hats-${name}.pc.in hats-${name}.pc @ONLY)
+  hats_ship_files(${HATS_LIB_DIR}/pkgconfig "${CMAKE_CURRENT_BINARY_DIR}/hats-${name}.pc")
+endfunction()
+
 # hats_module(TARGET FILE_NAME DIR SOURCES ... [LINK ...]): the shared object DIR/FILE_NAME.so.
 function(hats_module target file_name dir)
   cmake_parse_arguments(ARG "" "" "SOURCES;LINK" ${ARGN})

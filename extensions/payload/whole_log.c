@@ -244,7 +244,7 @@ hats_rc payload_log_finish(payload *state) {
     if (totals.matched + log->changed + log->removed != state->entries_before) {
         return hats_give_up(stage, "some sealed lines were neither matched nor reported");
     }
-    HATS_TRY(hats_add_fact(stage, "entries_matched", hats_make_count(totals.matched)));
+    HATS_TRY(hats_add_fact(stage, HATS_FACT_ENTRIES_MATCHED, hats_make_count(totals.matched)));
     HATS_TRY(hats_add_fact(stage, HATS_FACT_ENTRIES_CHANGED, hats_make_count(log->changed)));
     HATS_TRY(hats_add_fact(stage, HATS_FACT_ENTRIES_INSERTED, hats_make_count(log->inserted)));
     HATS_TRY(hats_add_fact(stage, HATS_FACT_ENTRIES_REMOVED, hats_make_count(log->removed)));

@@ -124,7 +124,7 @@ hats_rc trail_entries_open(trail_reader *self) {
 }
 
 hats_rc trail_entries_break(trail_reader *self) {
-    if (!hats_lines_flush(&self->joiner, &self->error)) {
+    if (!hats_line_joiner_flush(&self->joiner, &self->error)) {
         return trail_fail(self);
     }
     if (self->entries == NULL) {
@@ -136,7 +136,7 @@ hats_rc trail_entries_break(trail_reader *self) {
 }
 
 hats_rc trail_entries_emit(trail_reader *self, bool is_at_end) {
-    if (is_at_end && !hats_lines_flush(&self->joiner, &self->error)) {
+    if (is_at_end && !hats_line_joiner_flush(&self->joiner, &self->error)) {
         return trail_fail(self);
     }
     return self->entries != NULL && self->entries->count > 0 ? emit_waiting(self) : HATS_OK;

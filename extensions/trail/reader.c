@@ -115,7 +115,7 @@ static void trail_close(void *instance) {
     free(self->tallies);
     hats_buffer_free(&self->withheld);
     hats_buffer_free(&self->erased);
-    hats_lines_free(&self->joiner);
+    hats_line_joiner_free(&self->joiner);
     hats_sources_free(&self->sources);
     hats_buffer_free(&self->keys);
     hats_buffer_free(&self->strays);

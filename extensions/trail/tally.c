@@ -222,7 +222,7 @@ hats_rc trail_tally(trail_reader *self, trail_segment *segment, const hats_chunk
     trail_erasure *erasures = trail_erasures_in(self, chunk);
     hats_chunk_place place = {0};
     for (hats_trail_entry entry; hats_chunk_next(chunk, &place, &entry);) {
-        if (!hats_lines_take(&self->joiner, &entry, &self->error) ||
+        if (!hats_line_joiner_take(&self->joiner, &entry, &self->error) ||
             !count_entry(self, segment, erasures, &entry)) {
             return trail_fail(self);
         }

@@ -137,6 +137,7 @@
  * and how many lines of an excerpt it proved. The others count lines of the log that differ. */
 #define HATS_FACT_COMPARED "compared"
 #define HATS_FACT_ENTRIES_DISCLOSED "entries_disclosed"
+#define HATS_FACT_ENTRIES_MATCHED "entries_matched"
 #define HATS_FACT_ENTRIES_CHANGED "entries_changed"
 #define HATS_FACT_ENTRIES_INSERTED "entries_inserted"
 #define HATS_FACT_ENTRIES_REMOVED "entries_removed"

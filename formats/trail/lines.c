@@ -102,7 +102,8 @@ static bool take_shown(hats_line_joiner *joiner, hats_line_source *state,
            end_line(joiner, state, (hats_trail_line){.bytes = bytes}, error);
 }
 
-bool hats_lines_take(hats_line_joiner *joiner, const hats_trail_entry *entry, hats_error *error) {
+bool hats_line_joiner_take(hats_line_joiner *joiner, const hats_trail_entry *entry,
+                           hats_error *error) {
     if (hats_is_source_kind(entry->kind)) {
         return declare(joiner, entry, error);
     }
@@ -118,7 +119,7 @@ bool hats_lines_take(hats_line_joiner *joiner, const hats_trail_entry *entry, ha
                : take_shown(joiner, state, entry, error);
 }
 
-bool hats_lines_flush(hats_line_joiner *joiner, hats_error *error) {
+bool hats_line_joiner_flush(hats_line_joiner *joiner, hats_error *error) {
     bool ok = !joiner->in_pieces.failed || hats_out_of_memory(error);
     for (size_t i = 0; ok && i < joiner->in_pieces.size / 4; i++) {
         hats_line_source *state = &joiner->states[hats_column_at(joiner->in_pieces.data, i)];
@@ -130,7 +131,7 @@ bool hats_lines_flush(hats_line_joiner *joiner, hats_error *error) {
     return ok;
 }
 
-void hats_lines_free(hats_line_joiner *joiner) {
+void hats_line_joiner_free(hats_line_joiner *joiner) {
     for (size_t i = 0; i < joiner->state_count; i++) {
         hats_buffer_free(&joiner->states[i].pending);
     }

@@ -56,13 +56,13 @@ typedef struct {
 } hats_line_joiner;
 
 /* Takes each entry that hats_segment_next has checked, in order. */
-HATS_MUST_USE bool hats_lines_take(hats_line_joiner *joiner, const hats_trail_entry *entry,
-                                   hats_error *error);
+HATS_MUST_USE bool hats_line_joiner_take(hats_line_joiner *joiner, const hats_trail_entry *entry,
+                                         hats_error *error);
 
 /* Gives out the unfinished lines. Call it at the end, and where a segment is left out: what follows
  * is then taken as the start of a run. */
-HATS_MUST_USE bool hats_lines_flush(hats_line_joiner *joiner, hats_error *error);
+HATS_MUST_USE bool hats_line_joiner_flush(hats_line_joiner *joiner, hats_error *error);
 
-void hats_lines_free(hats_line_joiner *joiner);
+void hats_line_joiner_free(hats_line_joiner *joiner);
 
 #endif

@@ -2,7 +2,8 @@
 
 void *hats_dynamic_open(const char *file, const char **cause) {
     (void)file;
-    *cause = "this hats was built with HATS_STATIC_STAGES, and loads no shared object";
+    *cause = "this hats was built with HATS_STATIC_STAGES, as the web page and the npm package "
+             "are, and loads no shared object";
     return NULL;
 }
 

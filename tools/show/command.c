@@ -36,6 +36,14 @@ static const hats_flag flags[] = {
      .value_name = "FILE",
      .help = "a checkpoint, got elsewhere, that the trail must agree with (may be repeated)",
      .traits = HATS_FLAG_FOR_STAGES | HATS_FLAG_INPUT_FILE | HATS_FLAG_REPEATS},
+    {.name = "payloads",
+     .value_name = "LOG",
+     .help = "the log of a bundle, if the two do not lie side by side",
+     .traits = HATS_FLAG_FOR_STAGES | HATS_FLAG_INPUT_FILE},
+    {.name = "salt-seed",
+     .value_name = "FILE",
+     .help = "the seed of a salted bundle, if it does not lie beside the bundle",
+     .traits = HATS_FLAG_FOR_STAGES | HATS_FLAG_INPUT_FILE},
     {.name = "at", .value_name = "TIME", .help = "the logical timestamp (default: now)"},
     {.name = "jobs",
      .value_name = "N",
@@ -55,7 +63,8 @@ const hats_command hats_command_show = {
         "nothing from a segment that fails. Findings go to standard error, and the exit code is "
         "the verdict's: 0 VERIFIED; 1 FAILED or CHAIN_BREAK; 2 ERROR; 3 PARTIAL.\n\n"
         "TRAIL may also be an export, or a directory of trails. Several trails are shown one after "
-        "another, and give the worst exit code.\n\n"
+        "another, and give the worst exit code. It may also be a sealed log, of which nothing is "
+        "printed if it fails.\n\n"
         "Into a pipe or a file, text is the exact bytes that were recorded. On a terminal, control "
         "characters are escaped.",
     .flags = flags,

@@ -7,14 +7,9 @@
 #include "json/build.h"
 #include "json/dump.h"
 
-static hats_bytes without_lf(hats_bytes line) {
-    line.size -= line.size > 0 && line.data[line.size - 1] == '\n';
-    return line;
-}
-
-void hats_line_for_terminal(hats_buffer *out, const hats_trail_line *line) {
-    hats_buffer_append_text(out, line->is_fragment ? "[fragment] " : "");
-    hats_escape_terminal(out, without_lf(line->bytes));
+void hats_line_for_terminal(hats_buffer *out, const hats_line *line) {
+    hats_buffer_append_text(out, (line->flags & HATS_LINE_FRAGMENT) != 0 ? "[fragment] " : "");
+    hats_escape_terminal(out, (hats_bytes){line->text, line->text_size});
     hats_buffer_append_byte(out, '\n');
 }
 
@@ -27,11 +22,13 @@ static json_t *string_made(void (*spell)(hats_buffer *, hats_bytes), hats_bytes 
     return string;
 }
 
-void hats_line_as_json(hats_buffer *out, const hats_trail_line *line, hats_bytes source,
-                       const char *trail) {
-    const hats_bytes text = without_lf(line->bytes);
-    json_t *object =
-        hats_with_member(json_object(), "time", json_string(hats_time_format(line->time).text));
+void hats_line_as_json(hats_buffer *out, const hats_line *line, const char *trail) {
+    const hats_bytes text = {line->text, line->text_size};
+    const hats_bytes source = {line->source, line->source_size};
+    json_t *object = json_object();
+    if (line->machine != NULL) {
+        object = hats_with_member(object, "time", json_string(hats_time_format(line->time).text));
+    }
     if (trail != NULL) {
         object = hats_with_member(object, "trail",
                                   string_made(hats_escape_invalid_utf8, hats_bytes_of(trail)));
@@ -42,10 +39,10 @@ void hats_line_as_json(hats_buffer *out, const hats_trail_line *line, hats_bytes
     if (!hats_utf8_is_valid(text)) {
         object = hats_with_member(object, "base64", string_made(hats_base64_append, text));
     }
-    if (text.size == line->bytes.size) {
+    if ((line->flags & HATS_LINE_UNFINISHED) != 0) {
         object = hats_with_member(object, "unfinished", json_true());
     }
-    if (line->is_fragment) {
+    if ((line->flags & HATS_LINE_FRAGMENT) != 0) {
         object = hats_with_member(object, "fragment", json_true());
     }
     hats_json_append(out, object, JSON_COMPACT | JSON_ENSURE_ASCII);

@@ -9,14 +9,16 @@
 typedef struct {
     hats_folder_file file;
     hats_buffer path;
-    hats_buffer digests; /* of each block */
+    bool is_pinned; /* `digests` are those of the blocks of a file with this SHA-256 */
+    uint8_t sha256[HATS_HASH_SIZE];
+    hats_buffer digests;
     hats_buffer block;
     size_t blocks_read;
     hats_bytes unread; /* of the block */
 } hats_pinned_file;
 
-/* Fails unless the file has this hash. It closes the file that was open before. `folder` and `name`
- * must outlive the reading. */
+/* Fails unless the file has this hash. It closes the file that was open before. Without a
+ * `folder`, `name` is a path. Both must outlive the reading. */
 HATS_MUST_USE bool hats_pinned_open(hats_pinned_file *file, const hats_folder *folder,
                                     const char *name, const uint8_t sha256[HATS_HASH_SIZE],
                                     hats_error *error);

@@ -220,8 +220,12 @@ const hats_command hats_command_trust = {
     .name = "trust",
     .summary = "Maintain a trust file: keys, trails, witnesses and authorities",
     .description = "Changes are atomic, and keep the file's comments, layout and line ends.",
+#if defined(__wasm__) /* which can neither lock a file nor keep its owner */
+    .subcommands = (const hats_command *const[]){&list_command, NULL},
+#else
     .subcommands =
         (const hats_command *const[]){&add_command, &add_witness_command, &add_authority_command,
                                       &add_eraser_command, &excuse_command, &list_command,
                                       &revoke_command, NULL},
+#endif
 };

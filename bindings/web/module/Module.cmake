@@ -9,7 +9,7 @@ add_compile_definitions(_WASI_EMULATED_SIGNAL _WASI_EMULATED_MMAN _WASI_EMULATED
 add_compile_options("SHELL:-include ${here}/posix/missing.h" "-ffile-prefix-map=${PROJECT_SOURCE_DIR}/=")
 
 set(stages anchor h33 history payload rules trail trust)
-set(tools audit batch inspect report show verify version)
+set(tools audit batch inspect report show trust verify version)
 list(TRANSFORM stages PREPEND extensions/)
 list(TRANSFORM tools PREPEND tools/)
 hats_add_parts(lib/* formats/* sdk host plugins/* ${stages} ${tools} conf cli)
@@ -19,13 +19,14 @@ hats_write_catalogue()
 file(GLOB kinds extensions/*/kinds/*.yaml)
 hats_ship_files(${HATS_CONF_DIR}/kinds ${kinds})
 
+target_compile_options(hats_trust_command PRIVATE -Wno-unused-const-variable) # all but `list`
 target_sources(hats_cli PRIVATE "${here}/command_modules.c")
-target_sources(hats PRIVATE "${here}/command.c" "${here}/posix/descriptors.c" "${here}/posix/paths.c")
-target_link_libraries(hats PRIVATE command_audit command_show command_rules-test
+target_sources(hats PRIVATE "${here}/command.c" "${here}/lines.c" "${here}/posix/descriptors.c" "${here}/posix/paths.c")
+target_link_libraries(hats PRIVATE command_audit command_show command_rules-test hats_lines
   wasi-emulated-signal wasi-emulated-getpid)
 set_target_properties(hats PROPERTIES SUFFIX .wasm RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 # With the stack first, overflowing it is a trap, and cannot overwrite the data.
 target_link_options(hats PRIVATE -mexec-model=reactor LINKER:--stack-first LINKER:-z,stack-size=1048576
-  LINKER:--export=malloc,--export=free,--export=hats_web_command LINKER:--fatal-warnings
+  LINKER:--export=malloc,--export=free,--export=hats_web_command,--export=hats_web_lines LINKER:--fatal-warnings
   LINKER:--wrap=close,--wrap=fcntl $<$<CONFIG:Release>:LINKER:--strip-all>)
 configure_file("${libraries}/NOTICES.txt" NOTICES.txt COPYONLY)

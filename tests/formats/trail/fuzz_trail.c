@@ -20,7 +20,7 @@ static bool take_chunk(const hats_chunk *chunk, hats_line_joiner *joiner, hats_r
     hats_chunk_hash(chunk, hats_cpu_at_most(HATS_CPU_AVX512), &hashed, UINT64_MAX, tree);
     bool ok = tree->end == chunk->first + chunk->count && hashed.text == chunk->text_size;
     while (ok && hats_chunk_next(chunk, &joined, &entry)) {
-        ok = hats_lines_take(joiner, &entry, &error);
+        ok = hats_line_joiner_take(joiner, &entry, &error);
     }
     return ok;
 }
@@ -48,10 +48,10 @@ static void read_as_segment(hats_bytes file) {
         stored += room.chunk.text_size;
         ok = take_chunk(&room.chunk, &joiner, &tree);
     }
-    if (!ok || !hats_lines_flush(&joiner, &error) || shown != stored) {
+    if (!ok || !hats_line_joiner_flush(&joiner, &error) || shown != stored) {
         abort();
     }
-    hats_lines_free(&joiner);
+    hats_line_joiner_free(&joiner);
     hats_sources_free(&sources);
 }
 

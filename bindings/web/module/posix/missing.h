@@ -23,6 +23,7 @@ struct rlimit {
 /* Only code that the module never reaches calls these, so they are defined nowhere. */
 char *mkdtemp(char *name);
 int fchmod(int fd, mode_t mode);
+int fchown(int fd, uid_t owner, gid_t group);
 uid_t geteuid(void);
 
 #endif
