@@ -10,5 +10,5 @@ hats_commands(journal receipt SOURCES command.c command_receipt.c)
 # One module serves `journal`, `receipt` and `verify --journal`, so that nothing else loads SQLite.
 hats_command_module(journal
   SOURCES command_common.c command_inspect.c command_proofs.c command_rebuild.c command_replay.c
-          command_show.c command_verify.c heads.c mirror.c periods.c record.c
+          command_replay_prepare.c command_show.c command_verify.c heads.c mirror.c periods.c record.c
   LINK hats_journal hats_result hats_trail)
