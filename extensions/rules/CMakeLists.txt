@@ -14,4 +14,4 @@ hats_declare()
 
 # A module, so that a plain verify does not load PCRE2.
 hats_commands(rules SOURCES command.c)
-hats_command_module(rules-test SOURCES command_test.c LINK hats_rules)
+hats_command_module(rules-test SOURCES command_test.c LINK hats_json_tree hats_rules)

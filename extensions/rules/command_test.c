@@ -2,12 +2,12 @@
 #include "cli/output.h"
 #include "engine.h"
 
-#include "base/escape.h"
 #include "base/file.h"
 #include "log/reader.h"
 #include "result/members.h"
 #include "yaml/document.h"
 #include "json/build.h"
+#include "json/tree.h"
 
 #include <fcntl.h>
 #include <inttypes.h>
@@ -32,24 +32,14 @@ typedef struct {
     hats_buffer long_entry; /* empty if it is too large */
 } rehearsal;
 
-static json_t *of_text(const char *text) {
-    if (text == NULL) {
-        return json_null();
-    }
-    hats_buffer valid = {0};
-    hats_escape_invalid_utf8(&valid, hats_bytes_of(text));
-    json_t *value = valid.failed ? NULL : json_string(hats_buffer_text(&valid));
-    hats_buffer_free(&valid);
-    return value;
-}
-
 static void note_selected(void *context, size_t rule, const hats_rule_place *place) {
     rehearsal *r = context;
     json_t **list = &r->listings[rule].selected;
     if (json_array_size(*list) < r->most_shown) {
         *list = hats_with_item(
             *list, json_pack("{sI so}", HATS_RESULT_LINE, (json_int_t)place->log.line, "item",
-                             of_text(hats_rule_show_item(r->set.rules[rule], place).text)));
+                             hats_json_tree_string_or_null(
+                                 hats_rule_show_item(r->set.rules[rule], place).text)));
     }
 }
 
@@ -64,14 +54,17 @@ static hats_rc note_finding(void *context, size_t rule, hats_finding finding,
     if (json_array_size(*list) >= r->most_shown) {
         return HATS_OK;
     }
-    json_t *object = json_pack(
-        "{ss ss so so so so}", HATS_RESULT_ERROR_CODE, finding.code, HATS_RESULT_SEVERITY,
-        severities[finding.severity - HATS_FAILURE], HATS_RESULT_FIELD, of_text(finding.field),
-        HATS_RESULT_EXPECTED, of_text(finding.expected), HATS_RESULT_ACTUAL,
-        of_text(finding.actual), HATS_RESULT_MESSAGE, of_text(finding.message));
+    json_t *object =
+        json_pack("{ss ss so so so so}", HATS_RESULT_ERROR_CODE, finding.code, HATS_RESULT_SEVERITY,
+                  severities[finding.severity - HATS_FAILURE], HATS_RESULT_FIELD,
+                  hats_json_tree_string_or_null(finding.field), HATS_RESULT_EXPECTED,
+                  hats_json_tree_string_or_null(finding.expected), HATS_RESULT_ACTUAL,
+                  hats_json_tree_string_or_null(finding.actual), HATS_RESULT_MESSAGE,
+                  hats_json_tree_string_or_null(finding.message));
     if (place != NULL) {
         object = hats_with_member(object, HATS_RESULT_LOG,
-                                  json_pack("{so sI}", HATS_RESULT_FILE, of_text(r->log_name),
+                                  json_pack("{so sI}", HATS_RESULT_FILE,
+                                            hats_json_tree_string_or_null(r->log_name),
                                             HATS_RESULT_LINE, (json_int_t)place->log.line));
     }
     *list = hats_with_item(*list, object);
@@ -205,9 +198,10 @@ static bool print_json(const rehearsal *r, hats_error *error) {
             rules,
             json_pack("{ss ss so sI sI sI sI sI sI sO}", HATS_RESULT_CODE, r->set.rules[i]->code,
                       HATS_RESULT_RESULT, hats_rule_result(tally), HATS_RESULT_MESSAGE,
-                      of_text(r->set.rules[i]->message), "items", (json_int_t)tally->items,
-                      "entries_without_items", (json_int_t)tally->entries_without_items,
-                      HATS_RESULT_SELECTED, (json_int_t)tally->selected, HATS_RESULT_EXAMINED,
+                      hats_json_tree_string_or_null(r->set.rules[i]->message), "items",
+                      (json_int_t)tally->items, "entries_without_items",
+                      (json_int_t)tally->entries_without_items, HATS_RESULT_SELECTED,
+                      (json_int_t)tally->selected, HATS_RESULT_EXAMINED,
                       (json_int_t)tally->examined, HATS_RULE_FAILED, (json_int_t)tally->failed,
                       HATS_RULE_UNDECIDED, (json_int_t)tally->undecided, "first_selected",
                       lists->selected));
@@ -217,9 +211,10 @@ static bool print_json(const rehearsal *r, hats_error *error) {
     }
     const int32_t exit_code = exit_code_of(r);
     json_t *all = json_pack("{ss si so sI so so so}", HATS_RESULT_RESULT, result_of(exit_code),
-                            HATS_RESULT_EXIT_CODE, exit_code, HATS_RESULT_LOG, of_text(r->log_name),
-                            "entries", (json_int_t)r->entries, HATS_FACT_RULES, rules,
-                            HATS_RESULT_FAILURES, failures, HATS_RESULT_WARNINGS, warnings);
+                            HATS_RESULT_EXIT_CODE, exit_code, HATS_RESULT_LOG,
+                            hats_json_tree_string_or_null(r->log_name), "entries",
+                            (json_int_t)r->entries, HATS_FACT_RULES, rules, HATS_RESULT_FAILURES,
+                            failures, HATS_RESULT_WARNINGS, warnings);
     ok = hats_print_json(ok ? all : NULL, error);
     json_decref(all);
     return ok;

@@ -198,3 +198,7 @@ json_t *hats_json_tree_printf(const char *format, ...) {
     hats_buffer_free(&valid);
     return text;
 }
+
+json_t *hats_json_tree_string_or_null(const char *text) {
+    return text != NULL ? hats_json_tree_printf("%s", text) : json_null();
+}

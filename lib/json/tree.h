@@ -48,4 +48,7 @@ HATS_MUST_USE json_t *hats_json_tree_of_members(hats_bytes text, const char *con
 /* A JSON string, with bytes that are not UTF-8 as \xNN. NULL if memory runs out. */
 HATS_MUST_USE HATS_PRINTF(1, 2) json_t *hats_json_tree_printf(const char *format, ...);
 
+/* The same of `text`, or JSON's null if `text` is NULL. */
+HATS_MUST_USE json_t *hats_json_tree_string_or_null(const char *text);
+
 #endif

@@ -132,27 +132,25 @@ static const char *severity_of(const audit_problem *problem) {
     }
 }
 
-static json_t *text_or_null(const char *text) {
-    return text != NULL ? hats_json_tree_printf("%s", text) : json_null();
-}
-
 static json_t *segment_or_null(int64_t number) {
     return number != AUDIT_NO_SEGMENT ? json_integer(number) : json_null();
 }
 
 static json_t *value_of(const audit_problem *problem, const char *machine) {
     const bool has_time = !audit_span_is_empty(problem->span);
-    return json_pack(
-        "{ss ss ss? ss? so so so ss? sb sI so so so so sO?}", HATS_RESULT_ERROR_CODE, problem->code,
-        HATS_RESULT_SEVERITY, severity_of(problem), "machine", machine, "state",
-        audit_state_name(problem->state), "since",
-        has_time ? audit_time_value(problem->span.since) : json_null(), "until",
-        has_time ? audit_time_value(problem->span.until) : json_null(), HATS_RESULT_MESSAGE,
-        text_or_null(problem->message), "remedy", audit_remedy_of(problem), "is_rule",
-        problem->is_of_rule, "count", (json_int_t)problem->count, "first_segment",
-        segment_or_null(problem->first_segment), "last_segment",
-        segment_or_null(problem->last_segment), "origin", text_or_null(problem->origin), "path",
-        text_or_null(problem->path), "log", json_object_get(problem->finding, "log"));
+    return json_pack("{ss ss ss? ss? so so so ss? sb sI so so so so sO?}", HATS_RESULT_ERROR_CODE,
+                     problem->code, HATS_RESULT_SEVERITY, severity_of(problem), "machine", machine,
+                     "state", audit_state_name(problem->state), "since",
+                     has_time ? audit_time_value(problem->span.since) : json_null(), "until",
+                     has_time ? audit_time_value(problem->span.until) : json_null(),
+                     HATS_RESULT_MESSAGE, hats_json_tree_string_or_null(problem->message), "remedy",
+                     audit_remedy_of(problem), "is_rule", problem->is_of_rule, "count",
+                     (json_int_t)problem->count, "first_segment",
+                     segment_or_null(problem->first_segment), "last_segment",
+                     segment_or_null(problem->last_segment), "origin",
+                     hats_json_tree_string_or_null(problem->origin), "path",
+                     hats_json_tree_string_or_null(problem->path), "log",
+                     json_object_get(problem->finding, "log"));
 }
 
 bool audit_problems_report(audit_problems *list, const char *machine, json_t *report) {

@@ -1,10 +1,10 @@
 /* hats journal checkpoint, hats journal prove and hats receipt verify. */
 #include "command_common.h"
 
-#include "base/escape.h"
 #include "base/file.h"
 #include "base/hex.h"
 #include "canon/uuid.h"
+#include "json/tree.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -140,12 +140,8 @@ static void print_claim(hats_claim claim, const json_t *about) {
 }
 
 static json_t *describe_refusal(const hats_error *reason) {
-    hats_buffer text = {0};
-    hats_escape_invalid_utf8(&text, hats_bytes_of(reason->message));
-    json_t *object =
-        text.failed ? NULL : json_pack("{sb ss}", "valid", false, "error", hats_buffer_text(&text));
-    hats_buffer_free(&text);
-    return object;
+    return json_pack("{sb so}", "valid", false, "error",
+                     hats_json_tree_printf("%s", reason->message));
 }
 
 int32_t hats_receipt_verify_main(const hats_arguments *arguments) {

@@ -2,8 +2,8 @@
 #include "cli/progress.h"
 #include "command_common.h"
 
-#include "base/escape.h"
 #include "base/hex.h"
+#include "json/tree.h"
 
 #include <inttypes.h>
 
@@ -32,14 +32,7 @@ static bool is_match(const hats_rebuild_report *report) {
 }
 
 static json_t *json_of_message(const hats_error *error, bool is_set) {
-    if (!is_set) {
-        return json_null();
-    }
-    hats_buffer text = {0};
-    hats_escape_invalid_utf8(&text, hats_bytes_of(error->message));
-    json_t *string = text.failed ? NULL : json_string(hats_buffer_text(&text));
-    hats_buffer_free(&text);
-    return string;
+    return hats_json_tree_string_or_null(is_set ? error->message : NULL);
 }
 
 static json_t *json_of_report(const hats_rebuild_request *request,

@@ -4,6 +4,7 @@
 #include "rehearse.h"
 
 #include "base/hex.h"
+#include "json/tree.h"
 
 typedef int32_t pipeline_action(const hats_pipeline *pipeline, const hats_arguments *arguments);
 
@@ -88,9 +89,9 @@ static json_t *describe_stages(const hats_pipeline *pipeline, hats_error *error)
 }
 
 static bool print_json(const hats_pipeline *pipeline, json_t *stages, hats_error *error) {
-    json_t *whole = json_pack("{s:o, s:s, s:O}", "path",
-                              hats_describe_text(hats_pipeline_path(pipeline)), "pipeline_digest",
-                              hats_hex32(hats_pipeline_digest(pipeline)).text, "stages", stages);
+    json_t *whole = json_pack(
+        "{s:o, s:s, s:O}", "path", hats_json_tree_string_or_null(hats_pipeline_path(pipeline)),
+        "pipeline_digest", hats_hex32(hats_pipeline_digest(pipeline)).text, "stages", stages);
     const bool ok = hats_print_json(whole, error);
     json_decref(whole);
     return ok;

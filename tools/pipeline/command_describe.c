@@ -2,27 +2,16 @@
 
 #include "cli/output.h"
 
-#include "base/escape.h"
 #include "base/hex.h"
 #include "json/build.h"
+#include "json/tree.h"
 
 #include <stdlib.h>
-
-json_t *hats_describe_text(const char *text) {
-    if (text == NULL) {
-        return json_null();
-    }
-    hats_buffer valid = {0};
-    hats_escape_invalid_utf8(&valid, hats_bytes_of(text));
-    json_t *value = valid.failed ? NULL : json_string(hats_buffer_text(&valid));
-    hats_buffer_free(&valid);
-    return value;
-}
 
 static json_t *of_names(const char *const *names) {
     json_t *list = json_array();
     for (; names != NULL && *names != NULL; names++) {
-        list = hats_with_item(list, hats_describe_text(*names));
+        list = hats_with_item(list, hats_json_tree_string_or_null(*names));
     }
     return list;
 }
@@ -31,9 +20,11 @@ static json_t *of_parameters(const hats_parameter *parameter) {
     json_t *list = json_array();
     for (; parameter != NULL && parameter->name != NULL; parameter++) {
         const uint32_t flags = parameter->flags;
-        json_t *item = hats_with_member(json_object(), "name", hats_describe_text(parameter->name));
-        item = hats_with_member(item, "value_name", hats_describe_text(parameter->value_name));
-        item = hats_with_member(item, "help", hats_describe_text(parameter->help));
+        json_t *item =
+            hats_with_member(json_object(), "name", hats_json_tree_string_or_null(parameter->name));
+        item = hats_with_member(item, "value_name",
+                                hats_json_tree_string_or_null(parameter->value_name));
+        item = hats_with_member(item, "help", hats_json_tree_string_or_null(parameter->help));
         item = hats_with_member(item, "required", json_boolean(flags & HATS_PARAMETER_REQUIRED));
         item = hats_with_member(item, "repeats", json_boolean(flags & HATS_PARAMETER_REPEATS));
         item = hats_with_member(item, "path", json_boolean(flags & HATS_PARAMETER_PATH));
@@ -46,7 +37,7 @@ static json_t *of_parameters(const hats_parameter *parameter) {
 static json_t *of_codes(const hats_code *row) {
     json_t *list = json_array();
     for (; row != NULL && row->code != NULL; row++) {
-        list = hats_with_item(list, hats_describe_text(row->code));
+        list = hats_with_item(list, hats_json_tree_string_or_null(row->code));
     }
     return list;
 }
@@ -63,7 +54,7 @@ static json_t *of_roles(uint32_t flags) {
 
 static json_t *of_setting(const hats_value *value) {
     if (value->type == HATS_TEXT) {
-        return hats_describe_text(value->as.text);
+        return hats_json_tree_string_or_null(value->as.text);
     }
     json_t *made = value->type == HATS_MAP ? json_object() : json_array();
     for (size_t i = 0; i < value->size; i++) {
@@ -76,12 +67,13 @@ static json_t *of_setting(const hats_value *value) {
 
 json_t *hats_describe_plugin(const hats_plugin *plugin, const char *path, bool is_shipped,
                              const uint8_t sha256[32]) {
-    json_t *made = hats_with_member(json_object(), "id", hats_describe_text(plugin->id));
-    made = hats_with_member(made, "version", hats_describe_text(plugin->version));
-    made = hats_with_member(made, "description", hats_describe_text(plugin->description));
+    json_t *made = hats_with_member(json_object(), "id", hats_json_tree_string_or_null(plugin->id));
+    made = hats_with_member(made, "version", hats_json_tree_string_or_null(plugin->version));
+    made =
+        hats_with_member(made, "description", hats_json_tree_string_or_null(plugin->description));
     made =
         hats_with_member(made, "abi", json_sprintf("%d.%d", plugin->abi_major, plugin->abi_minor));
-    made = hats_with_member(made, "path", hats_describe_text(path));
+    made = hats_with_member(made, "path", hats_json_tree_string_or_null(path));
     made = hats_with_member(made, "sha256", json_string(hats_hex32(sha256).text));
     made = hats_with_member(made, "shipped", json_boolean(is_shipped));
     made = hats_with_member(made, "roles", of_roles(plugin->flags));
@@ -109,7 +101,7 @@ json_t *hats_describe_stage(const hats_stage_info *stage, const uint8_t sha256[3
                                             "megabytes", (json_int_t)stage->megabytes)
                                 : json_null());
     made = hats_with_member(made, "foreign_core", json_boolean(stage->is_foreign_core));
-    made = hats_with_member(made, "vendor", hats_describe_text(stage->vendor));
+    made = hats_with_member(made, "vendor", hats_json_tree_string_or_null(stage->vendor));
     made = hats_with_member(made, "certifiers", of_names(stage->certifiers));
     return hats_with_member(made, "with", of_setting(stage->settings));
 }

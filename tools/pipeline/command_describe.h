@@ -14,9 +14,6 @@ HATS_MUST_USE json_t *hats_describe_plugin(const hats_plugin *plugin, const char
 /* The same, with the stage's place and settings in its pipeline. */
 HATS_MUST_USE json_t *hats_describe_stage(const hats_stage_info *stage, const uint8_t sha256[32]);
 
-/* Text that may not be UTF-8, such as a path. */
-HATS_MUST_USE json_t *hats_describe_text(const char *text);
-
 /* Prints what the first two made; false if memory runs out. */
 HATS_MUST_USE bool hats_print_description(const json_t *description);
 

@@ -4,13 +4,13 @@
 #include "command.h"
 #include "tools/seal/command_signing_key.h"
 
-#include "base/escape.h"
 #include "base/file.h"
 #include "base/hex.h"
 #include "tools/plugin/vendor/archive.h"
 #include "tools/plugin/vendor/installed.h"
 #include "tools/plugin/vendor/kinds.h"
 #include "tools/plugin/vendor/trust.h"
+#include "json/tree.h"
 
 #include <stdio.h>
 #include <sys/stat.h>
@@ -143,14 +143,6 @@ static void print_verified(const examining *e) {
     }
 }
 
-static json_t *text_as_json(const char *text) {
-    hats_buffer valid = {0};
-    hats_escape_invalid_utf8(&valid, hats_bytes_of(text));
-    json_t *string = valid.failed ? NULL : json_string(hats_buffer_text(&valid));
-    hats_buffer_free(&valid);
-    return string;
-}
-
 /* `problem` is NULL if the bundle is sound. Nothing that a refused one claims is repeated. */
 static json_t *verdict_as_json(const examining *e, const char *source, const hats_error *problem) {
     const hats_manifest *manifest = &e->bundle.manifest;
@@ -166,11 +158,12 @@ static json_t *verdict_as_json(const examining *e, const char *source, const hat
         ok &= json_array_append_new(certifiers, json_string(e->standing.certifiers[i])) == 0;
     }
     const char *status = problem == NULL ? "VERIFIED" : e->is_refused ? "FAILED" : "ERROR";
-    return json_pack(
-        "{s:o, s:s, s:o, s:s?, s:s?, s:o, s:o}", "name", text_as_json(source), "status",
-        ok ? status : NULL, "error", problem != NULL ? text_as_json(problem->message) : json_null(),
-        "vendor", problem == NULL ? manifest->vendor : NULL, "licence",
-        problem == NULL ? manifest->licence : NULL, "stages", stages, "certifiers", certifiers);
+    return json_pack("{s:o, s:s, s:o, s:s?, s:s?, s:o, s:o}", "name",
+                     hats_json_tree_string_or_null(source), "status", ok ? status : NULL, "error",
+                     hats_json_tree_string_or_null(problem != NULL ? problem->message : NULL),
+                     "vendor", problem == NULL ? manifest->vendor : NULL, "licence",
+                     problem == NULL ? manifest->licence : NULL, "stages", stages, "certifiers",
+                     certifiers);
 }
 
 /* ---- The commands ---- */
