@@ -1,6 +1,6 @@
 /* An audit as one HTML page that needs no script and no other file. */
+#include "html_member.h"
 #include "reports.h"
-#include "words.h"
 
 #include "tools/report/html/parts.h"
 
@@ -14,10 +14,6 @@ static const uint8_t style[] = {
 #include "audit_style.inc"
 };
 
-static hats_html_text quoted(const json_t *object, const char *member) {
-    return hats_html_quoted(audit_member(object, member));
-}
-
 static void put_header(hats_buffer *out, const json_t *audit) {
     const hats_verdict_words *verdict = audit_verdict(audit);
     const json_t *patterns = json_object_get(audit, "patterns");
@@ -29,13 +25,14 @@ static void put_header(hats_buffer *out, const json_t *audit) {
     }
     hats_buffer_printf(
         out, "</p>\n<div class=\"verdict %s\">\n<h1>%s</h1>\n<p class=\"subject\">%s</p>\n",
-        hats_html_tone(verdict->tone), verdict->status, quoted(audit, HATS_RESULT_ANSWER).text);
+        hats_html_tone(verdict->tone), verdict->status,
+        audit_quoted(audit, HATS_RESULT_ANSWER).text);
     if (json_is_object(summary)) {
         hats_buffer_printf(out, "<p>Period: <b>%s</b><br>Checked: %s of %s</p>\n",
                            audit_period(audit).text, audit_counted(summary, "lines", "line").text,
                            audit_counted(summary, "machines", "machine").text);
     } else {
-        hats_buffer_printf(out, "<p>%s</p>\n", quoted(audit, HATS_RESULT_ERROR).text);
+        hats_buffer_printf(out, "<p>%s</p>\n", audit_quoted(audit, HATS_RESULT_ERROR).text);
     }
     for (size_t i = 0; i < json_array_size(patterns); i++) {
         hats_buffer_printf(out, "%s<code>%s</code>%s",
@@ -67,17 +64,18 @@ static void put_problem(hats_buffer *out, const json_t *problem, bool has_remedy
     const audit_words extent = audit_extent(problem);
     hats_buffer line = {0};
     audit_append_line(&line, problem);
-    hats_buffer_printf(out, "<tr><td><b>%s</b><small>", quoted(problem, "machine").text);
+    hats_buffer_printf(out, "<tr><td><b>%s</b><small>", audit_quoted(problem, "machine").text);
     put_kind(out, problem);
     hats_buffer_printf(out, "</small><td>%s<td>%s", audit_when(problem).text,
-                       quoted(problem, HATS_RESULT_MESSAGE).text);
+                       audit_quoted(problem, HATS_RESULT_MESSAGE).text);
     if (has_remedy && audit_member(problem, "remedy").size > 0) {
-        hats_buffer_printf(out, "<p><b>What to do:</b> %s</p>", quoted(problem, "remedy").text);
+        hats_buffer_printf(out, "<p><b>What to do:</b> %s</p>",
+                           audit_quoted(problem, "remedy").text);
     }
     hats_buffer_printf(out, "<small><code>%s</code> %s%s%s%s%s</small>\n",
-                       quoted(problem, HATS_RESULT_ERROR_CODE).text, quoted(problem, "path").text,
-                       extent.text[0] != '\0' ? ", " : "", extent.text,
-                       line.size > 0 ? ", in " : "",
+                       audit_quoted(problem, HATS_RESULT_ERROR_CODE).text,
+                       audit_quoted(problem, "path").text, extent.text[0] != '\0' ? ", " : "",
+                       extent.text, line.size > 0 ? ", in " : "",
                        hats_html_quoted(hats_buffer_bytes(&line)).text);
     out->failed |= line.failed;
     hats_buffer_free(&line);
@@ -141,7 +139,7 @@ static void put_command(hats_buffer *out, const json_t *audit) {
     for (size_t i = 0; i < count && i < MOST_INPUTS; i++) {
         const json_t *input = json_array_get(inputs, i);
         hats_buffer_printf(out, "<dt>%s</dt><dd class=\"hash\">%s</dd>\n",
-                           quoted(input, "path").text, quoted(input, "sha256").text);
+                           audit_quoted(input, "path").text, audit_quoted(input, "sha256").text);
     }
     hats_buffer_append_text(out, "</dl>\n");
     hats_html_left_out(out, count > MOST_INPUTS ? count - MOST_INPUTS : 0, "file");

@@ -1,7 +1,7 @@
 /* The sections that say what the trails hold: sources, rules, erasures, excuses, events and
  * signers. */
+#include "html_member.h"
 #include "reports.h"
-#include "words.h"
 
 #include "tools/report/html/parts.h"
 
@@ -18,12 +18,8 @@ typedef struct {
     void (*put_cells)(hats_buffer *out, const json_t *audit, const json_t *item);
 } listing;
 
-static hats_html_text quoted(const json_t *object, const char *member) {
-    return hats_html_quoted(audit_member(object, member));
-}
-
 static void put_source(hats_buffer *out, const json_t *audit, const json_t *source) {
-    hats_buffer_printf(out, "<td>%s<td class=\"number\">%s<td>", quoted(source, "name").text,
+    hats_buffer_printf(out, "<td>%s<td class=\"number\">%s<td>", audit_quoted(source, "name").text,
                        hats_html_number(audit_count(source, "lines")).text);
     audit_append_followed(out, audit, source);
 }
@@ -31,23 +27,24 @@ static void put_source(hats_buffer *out, const json_t *audit, const json_t *sour
 static void put_erasure(hats_buffer *out, const json_t *audit, const json_t *erasure) {
     (void)audit;
     hats_buffer_printf(out, "<td>%s<td>%s<small>%s</small><td>%s", audit_erased(erasure).text,
-                       quoted(erasure, "eraser").text,
+                       audit_quoted(erasure, "eraser").text,
                        audit_moment(json_object_get(erasure, "time")).text,
-                       quoted(erasure, "reason").text);
+                       audit_quoted(erasure, "reason").text);
 }
 
 static void put_excuse(hats_buffer *out, const json_t *audit, const json_t *excuse) {
     (void)audit;
-    hats_buffer_printf(out, "<td>%s<td>%s", audit_when(excuse).text, quoted(excuse, "reason").text);
+    hats_buffer_printf(out, "<td>%s<td>%s", audit_when(excuse).text,
+                       audit_quoted(excuse, "reason").text);
 }
 
 static void put_event(hats_buffer *out, const json_t *audit, const json_t *event) {
     const json_t *first = json_array_get(json_object_get(event, "first"), 0);
     (void)audit;
-    hats_buffer_printf(out, "<td>%s<td>%s<td>%s<small>%s</small>", quoted(event, "event").text,
-                       audit_counted(event, "count", "time").text,
-                       audit_moment(json_object_get(first, "time")).text,
-                       quoted(first, "source").text);
+    hats_buffer_printf(
+        out, "<td>%s<td>%s<td>%s<small>%s</small>", audit_quoted(event, "event").text,
+        audit_counted(event, "count", "time").text,
+        audit_moment(json_object_get(first, "time")).text, audit_quoted(first, "source").text);
 }
 
 static void put_trail(hats_buffer *out, const json_t *audit, const json_t *trail) {
@@ -56,10 +53,10 @@ static void put_trail(hats_buffer *out, const json_t *audit, const json_t *trail
     (void)audit;
     audit_append_signers(&signers, trail);
     hats_buffer_printf(out, "<td>%s<td>%s", hats_html_quoted(hats_buffer_bytes(&signers)).text,
-                       quoted(trail, "origin").text);
+                       audit_quoted(trail, "origin").text);
     for (size_t i = 0; i < json_array_size(copies); i++) {
         const json_t *copy = json_array_get(copies, i);
-        hats_buffer_printf(out, "<small>in %s</small>", quoted(copy, "path").text);
+        hats_buffer_printf(out, "<small>in %s</small>", audit_quoted(copy, "path").text);
     }
     out->failed |= signers.failed;
     hats_buffer_free(&signers);
@@ -86,7 +83,7 @@ static void put_rows(hats_buffer *out, const json_t *audit, const listing *kind)
         const json_t *machine = json_array_get(machines, i),
                      *items = json_object_get(machine, kind->list);
         for (size_t j = 0; j < json_array_size(items) && shown < MOST_ROWS; j++, shown++) {
-            hats_buffer_printf(out, "<tr><td>%s", quoted(machine, "name").text);
+            hats_buffer_printf(out, "<tr><td>%s", audit_quoted(machine, "name").text);
             kind->put_cells(out, audit, json_array_get(items, j));
             hats_buffer_append_byte(out, '\n');
         }
@@ -147,8 +144,8 @@ static void put_rules(hats_buffer *out, const json_t *rules) {
         hats_tone tone = HATS_TONE_OPEN;
         const audit_words outcome = audit_rule_outcome(rule, &tone);
         hats_buffer_printf(out, "<tr><td><code>%s</code><td>%s<td><b class=\"sign %s\">%s</b>\n",
-                           quoted(rule, HATS_RESULT_CODE).text,
-                           quoted(rule, HATS_RESULT_MESSAGE).text, hats_html_tone(tone),
+                           audit_quoted(rule, HATS_RESULT_CODE).text,
+                           audit_quoted(rule, HATS_RESULT_MESSAGE).text, hats_html_tone(tone),
                            outcome.text);
     }
     hats_buffer_append_text(out, "</table>\n");

@@ -1,5 +1,6 @@
 /* The grid as tables, and for a large fleet a strip of the whole period for each machine. */
 #include "blocks.h"
+#include "html_member.h"
 #include "reports.h"
 
 #include "tools/report/html/parts.h"
@@ -23,10 +24,6 @@ typedef struct {
     size_t end;
     bool has_status;
 } block;
-
-static hats_html_text name_of(const json_t *machine) {
-    return hats_html_quoted(audit_member(machine, "name"));
-}
 
 static size_t end_of_group(const block *b, size_t column) {
     const audit_words group = audit_column_group(b->audit, column);
@@ -65,7 +62,7 @@ static void put_names(hats_buffer *out, const json_t *machines) {
     }
     for (size_t i = 0; i < count; i++) {
         hats_buffer_printf(out, "%s%s", i > 0 ? ", " : "",
-                           name_of(json_array_get(machines, i)).text);
+                           audit_quoted(json_array_get(machines, i), "name").text);
     }
 }
 
@@ -168,7 +165,8 @@ static void put_strips(hats_buffer *out, const json_t *audit) {
             const json_t *machine = json_array_get(machines, i);
             const hats_verdict_words *verdict = audit_verdict(machine);
             if ((verdict->exit_code == 0) == passes) {
-                hats_buffer_printf(out, "<tr><th scope=\"row\">%s", name_of(machine).text);
+                hats_buffer_printf(out, "<tr><th scope=\"row\">%s",
+                                   audit_quoted(machine, "name").text);
                 put_strip(out, machine, count);
                 hats_buffer_printf(out, "<td>%s\n",
                                    hats_html_signed(verdict->tone, verdict->status).text);
