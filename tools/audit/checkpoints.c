@@ -99,3 +99,14 @@ bool audit_read_checkpoints(audit_question *question, hats_error *error) {
           sizeof(audit_checkpoint), compare_checkpoints);
     return true;
 }
+
+audit_checkpoints audit_checkpoints_of(const audit_question *question, const char *origin) {
+    const audit_checkpoint *all = (const void *)question->checkpoints.data;
+    audit_checkpoints found = {0};
+    for (size_t i = 0; origin != NULL && i < question->checkpoints.size / sizeof *all; i++) {
+        if (strcmp(all[i].origin, origin) == 0 && found.count++ == 0) {
+            found.items = &all[i];
+        }
+    }
+    return found;
+}

@@ -25,14 +25,11 @@ const json_t *audit_copy_facts(const audit_copy *copy, const char *stage) {
 static void list_arguments(const audit_copy *copy, const audit_question *question,
                            hats_buffer *arguments) {
     const hats_request *run = question->request->run;
-    const audit_checkpoint *checkpoints = (const void *)question->checkpoints.data;
+    const audit_checkpoints checkpoints = audit_checkpoints_of(question, copy->found->origin);
     hats_buffer_append(arguments, run->arguments, run->argument_count * sizeof *run->arguments);
-    for (size_t i = 0; i < question->checkpoints.size / sizeof *checkpoints; i++) {
-        if (copy->found->origin != NULL &&
-            strcmp(checkpoints[i].origin, copy->found->origin) == 0) {
-            const hats_argument argument = {"checkpoint", checkpoints[i].path};
-            hats_buffer_append(arguments, &argument, sizeof argument);
-        }
+    for (size_t i = 0; i < checkpoints.count; i++) {
+        const hats_argument argument = {"checkpoint", checkpoints.items[i].path};
+        hats_buffer_append(arguments, &argument, sizeof argument);
     }
 }
 

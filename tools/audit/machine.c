@@ -60,16 +60,6 @@ static void take_problems(examination *self, const audit_copy *copy) {
     self->problems.items.failed |= copy->problems.items.failed;
 }
 
-static bool has_checkpoint(const audit_question *question, const char *origin) {
-    const audit_checkpoint *checkpoints = (const void *)question->checkpoints.data;
-    for (size_t i = 0; i < question->checkpoints.size / sizeof *checkpoints; i++) {
-        if (strcmp(checkpoints[i].origin, origin) == 0) {
-            return true;
-        }
-    }
-    return false;
-}
-
 static bool remark_on_copies(examination *self, const audit_copy *copies, size_t count) {
     const audit_question *question = self->question;
     size_t partial = 0, passing = 0;
@@ -85,7 +75,7 @@ static bool remark_on_copies(examination *self, const audit_copy *copies, size_t
         return false;
     }
     return count == 0 || question->request->checkpoints == NULL ||
-           has_checkpoint(question, copies[0].found->origin) ||
+           audit_checkpoints_of(question, copies[0].found->origin).count > 0 ||
            remark(self->row, json_string("That the trail agrees with what a witness has seen: the "
                                          "directory of checkpoints has none for it."));
 }

@@ -43,6 +43,13 @@ HATS_MUST_USE bool audit_question_keep(audit_question *question, const char *opt
 /* checkpoints.c: reads the request's directory of them, if it has one. */
 HATS_MUST_USE bool audit_read_checkpoints(audit_question *question, hats_error *error);
 
+/* checkpoints.c: those of one trail, by path. `origin` may be NULL, and then has none. */
+typedef struct {
+    const audit_checkpoint *items;
+    size_t count;
+} audit_checkpoints;
+audit_checkpoints audit_checkpoints_of(const audit_question *question, const char *origin);
+
 /* The part of the period in which a trail should exist. `entry` may be NULL. */
 static inline audit_span audit_expected_span(const audit_question *question,
                                              const hats_trust_trail *entry) {
