@@ -27,18 +27,16 @@ typedef bool entry_visitor(finding_kinds *work, const char *path, const char *na
 /* A directory that is not there has nothing in it. */
 static bool visit_entries(finding_kinds *work, const char *directory, entry_visitor *visit,
                           hats_error *error) {
-    struct dirent **entries = NULL;
-    const int count = hats_list_directory(directory, &entries);
-    bool ok = count >= 0 || errno == ENOENT || errno == ENOTDIR || errno == EACCES ||
-              hats_cannot(error, directory, "list");
-    for (int i = 0; i < count; i++) {
+    hats_directory_list files;
+    bool ok = hats_list_directory(directory, &files) || errno == ENOENT || errno == ENOTDIR ||
+              errno == EACCES || hats_cannot(error, directory, "list");
+    for (size_t i = 0; ok && i < files.count; i++) {
         char path[2 * PATH_MAX];
-        const char *name = entries[i]->d_name;
+        const char *name = files.entries[i]->d_name;
         snprintf(path, sizeof path, "%s/%s", directory, name);
-        ok = ok && (name[0] == '.' || visit(work, path, name, error));
-        free(entries[i]);
+        ok = name[0] == '.' || visit(work, path, name, error);
     }
-    free(entries);
+    hats_directory_list_free(&files);
     return ok;
 }
 

@@ -8,7 +8,6 @@
 
 #include <errno.h>
 #include <stdio.h>
-#include <stdlib.h>
 
 static bool expect_words(const hats_yaml *list, hats_error *error) {
     bool ok = list == NULL || (hats_yaml_expect(list, HATS_YAML_LIST, list->key, error) &&
@@ -186,15 +185,15 @@ static bool is_yaml(const struct dirent *entry) {
 }
 
 bool hats_kinds_load(hats_kinds *kinds, const char *directory, hats_error *error) {
-    struct dirent **entries = NULL;
-    const int count = hats_list_directory(directory, &entries);
-    bool ok = count >= 0 || hats_fail(error, "%s: cannot list: %s; is hats installed whole?",
-                                      directory, strerror(errno));
-    for (int i = 0; i < count; i++) {
-        ok = ok && (!is_yaml(entries[i]) || load_file(kinds, directory, entries[i]->d_name, error));
-        free(entries[i]);
+    hats_directory_list files;
+    bool ok = hats_list_directory(directory, &files) ||
+              hats_fail(error, "%s: cannot list: %s; is hats installed whole?", directory,
+                        strerror(errno));
+    for (size_t i = 0; ok && i < files.count; i++) {
+        ok = !is_yaml(files.entries[i]) ||
+             load_file(kinds, directory, files.entries[i]->d_name, error);
     }
-    free(entries);
+    hats_directory_list_free(&files);
     return ok;
 }
 

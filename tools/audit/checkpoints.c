@@ -62,16 +62,14 @@ static bool read_member(audit_question *question, const char *directory, const c
 
 static bool read_directory(audit_question *question, const char *path, size_t depth,
                            hats_error *error) {
-    struct dirent **entries = NULL;
-    const int count = hats_list_directory(path, &entries);
-    bool ok = count >= 0 || hats_cannot(error, path, "list the checkpoints");
-    for (int i = 0; i < count; i++) {
-        if (ok && entries[i]->d_name[0] != '.') {
-            ok = read_member(question, path, entries[i]->d_name, depth, error);
+    hats_directory_list files;
+    bool ok = hats_list_directory(path, &files) || hats_cannot(error, path, "list the checkpoints");
+    for (size_t i = 0; ok && i < files.count; i++) {
+        if (files.entries[i]->d_name[0] != '.') {
+            ok = read_member(question, path, files.entries[i]->d_name, depth, error);
         }
-        free(entries[i]);
     }
-    free(entries);
+    hats_directory_list_free(&files);
     return ok;
 }
 

@@ -100,22 +100,21 @@ static bool add_member(const search *s, const char *path, size_t depth, hats_err
 }
 
 static bool add_directory(const search *s, const char *path, size_t depth, hats_error *error) {
-    struct dirent **entries = NULL;
-    const int count = hats_list_directory(path, &entries);
-    bool ok = count >= 0 || hats_cannot(error, path, "list"), is_trail = false;
+    hats_directory_list files;
+    bool ok = hats_list_directory(path, &files) || hats_cannot(error, path, "list");
+    bool is_trail = false;
     uint64_t number = 0;
-    for (int i = 0; i < count && !is_trail; i++) {
-        is_trail = hats_trail_file_number(entries[i]->d_name, HATS_SEGMENT_SUFFIX, &number);
+    for (size_t i = 0; i < files.count && !is_trail; i++) {
+        is_trail = hats_trail_file_number(files.entries[i]->d_name, HATS_SEGMENT_SUFFIX, &number);
     }
     s->finds->other_files += ok && !is_trail && depth == DEEPEST;
-    for (int i = 0; i < count; i++) {
-        if (ok && !is_trail && depth < DEEPEST && entries[i]->d_name[0] != '.') {
-            const char *member = hats_path_join(&s->finds->arena, path, entries[i]->d_name);
+    for (size_t i = 0; ok && !is_trail && depth < DEEPEST && i < files.count; i++) {
+        if (files.entries[i]->d_name[0] != '.') {
+            const char *member = hats_path_join(&s->finds->arena, path, files.entries[i]->d_name);
             ok = member != NULL ? add_member(s, member, depth, error) : hats_out_of_memory(error);
         }
-        free(entries[i]);
     }
-    free(entries);
+    hats_directory_list_free(&files);
     return ok && (!is_trail || add_trail(s, path, error));
 }
 

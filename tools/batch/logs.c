@@ -143,10 +143,9 @@ static bool survey_directory(survey *s, const struct stat *directory) {
         0) {
         return false;
     }
-    struct dirent **entries = NULL;
+    hats_directory_list files;
     const char *here = s->path.size > 0 ? hats_buffer_text(&s->path) : ".";
-    const int count = hats_list_directory(here, &entries);
-    if (count < 0) {
+    if (!hats_list_directory(here, &files)) {
         const int cause = errno;
         return cause != ENOMEM &&
                warn(s, hats_json_tree_printf(
@@ -155,14 +154,13 @@ static bool survey_directory(survey *s, const struct stat *directory) {
     }
     const size_t size = s->path.size;
     bool ok = true;
-    for (int i = 0; i < count; i++) {
+    for (size_t i = 0; ok && i < files.count; i++) {
         hats_buffer_printf(&s->path, "%s%s", size > 0 && s->path.data[size - 1] != '/' ? "/" : "",
-                           entries[i]->d_name);
-        ok = ok && !s->path.failed && survey_entry(s, identity_of(directory, entries[i]->d_name));
+                           files.entries[i]->d_name);
+        ok = !s->path.failed && survey_entry(s, identity_of(directory, files.entries[i]->d_name));
         hats_buffer_truncate(&s->path, size);
-        free(entries[i]);
     }
-    free(entries);
+    hats_directory_list_free(&files);
     return ok;
 }
 

@@ -209,24 +209,20 @@ static bool note_sign(walker *w, const char *name, const hats_kind **evidence) {
 }
 
 static bool take_entries(walker *w, place *in) {
-    struct dirent **entries = NULL;
-    const int count = hats_list_directory(here(w), &entries);
-    if (count < 0) {
+    hats_directory_list files;
+    if (!hats_list_directory(here(w), &files)) {
         return errno == ENOMEM ? hats_out_of_memory(w->error)
                                : add_problem(w, "cannot list: ", strerror(errno));
     }
     bool ok = true;
-    for (int i = 0; ok && in->evidence == NULL && i < count; i++) {
-        ok = note_sign(w, entries[i]->d_name, &in->evidence);
+    for (size_t i = 0; ok && in->evidence == NULL && i < files.count; i++) {
+        ok = note_sign(w, files.entries[i]->d_name, &in->evidence);
     }
-    for (int i = 0; i < count; i++) {
-        if (ok) {
-            const size_t size = enter(w, entries[i]->d_name);
-            ok = (w->path.failed || take_entry(w, entries[i]->d_name, in)) && leave(w, size);
-        }
-        free(entries[i]);
+    for (size_t i = 0; ok && i < files.count; i++) {
+        const size_t size = enter(w, files.entries[i]->d_name);
+        ok = (w->path.failed || take_entry(w, files.entries[i]->d_name, in)) && leave(w, size);
     }
-    free(entries);
+    hats_directory_list_free(&files);
     return ok;
 }
 

@@ -11,7 +11,6 @@
 
 #include <errno.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <sys/xattr.h>
 #include <unistd.h>
 
@@ -205,20 +204,18 @@ static bool delete_segments(const hats_erase_plan *plan, hats_erase_progress *pr
 
 /* They go last, since a segment without its own anchor would be dated too late. */
 static bool delete_anchors_before(const char *directory, uint64_t first_kept, hats_error *error) {
-    struct dirent **entries = NULL;
-    const int count = hats_list_directory(directory, &entries);
-    bool ok = count >= 0 || hats_cannot(error, directory, "list");
-    for (int i = 0; i < count; i++) {
-        const char *name = entries[i]->d_name;
+    hats_directory_list files;
+    bool ok = hats_list_directory(directory, &files) || hats_cannot(error, directory, "list");
+    for (size_t i = 0; ok && i < files.count; i++) {
+        const char *name = files.entries[i]->d_name;
         uint64_t number = 0;
         const bool is_anchor = hats_trail_file_number(name, HATS_CHECKPOINT_SUFFIX, &number) ||
                                hats_trail_file_number(name, HATS_STAMP_SUFFIX, &number);
-        if (ok && is_anchor && number < first_kept) {
+        if (is_anchor && number < first_kept) {
             ok = remove_file(hats_trail_path(directory, name).text, error);
         }
-        free(entries[i]);
     }
-    free((void *)entries);
+    hats_directory_list_free(&files);
     return ok;
 }
 

@@ -88,17 +88,16 @@ static bool list_file(hats_trail_contents *contents, const char *name, hats_erro
 }
 
 static bool list_files(hats_trail_contents *contents, hats_error *error) {
-    struct dirent **entries = NULL;
-    const int count = hats_list_directory(contents->directory, &entries);
-    bool ok = count >= 0 || hats_cannot(error, contents->directory, "list");
+    hats_directory_list files;
+    bool ok = hats_list_directory(contents->directory, &files) ||
+              hats_cannot(error, contents->directory, "list");
     contents->count = 0;
     hats_buffer_truncate(&contents->erasures, 0);
     hats_buffer_truncate(&contents->strangers, 0);
-    for (int i = 0; i < count; i++) {
-        ok = ok && list_file(contents, entries[i]->d_name, error);
-        free(entries[i]);
+    for (size_t i = 0; ok && i < files.count; i++) {
+        ok = list_file(contents, files.entries[i]->d_name, error);
     }
-    free((void *)entries);
+    hats_directory_list_free(&files);
     return ok;
 }
 

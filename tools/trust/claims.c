@@ -7,7 +7,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <stdlib.h>
 #include <unistd.h>
 
 static bool is_same_trail(const hats_trail_names *a, const hats_trail_names *b) {
@@ -71,21 +70,20 @@ static bool note_segment(const char *path, uint64_t number, hats_trail_claims *c
 }
 
 static bool note_segments(const char *directory, hats_trail_claims *claims, hats_error *error) {
-    struct dirent **entries = NULL;
-    const int count = hats_list_directory(directory, &entries);
-    bool ok = count >= 0 || hats_fail(error, "%s: %s", directory, strerror(errno));
-    for (int i = 0; i < count; i++) {
+    hats_directory_list files;
+    bool ok = hats_list_directory(directory, &files) ||
+              hats_fail(error, "%s: %s", directory, strerror(errno));
+    for (size_t i = 0; ok && i < files.count; i++) {
         uint64_t number = 0;
-        if (ok && hats_trail_file_number(entries[i]->d_name, HATS_SEGMENT_SUFFIX, &number)) {
+        if (hats_trail_file_number(files.entries[i]->d_name, HATS_SEGMENT_SUFFIX, &number)) {
             hats_buffer path = {0};
-            hats_buffer_printf(&path, "%s/%s", directory, entries[i]->d_name);
+            hats_buffer_printf(&path, "%s/%s", directory, files.entries[i]->d_name);
             ok = path.failed ? hats_out_of_memory(error)
                              : note_segment(hats_buffer_text(&path), number, claims, error);
             hats_buffer_free(&path);
         }
-        free(entries[i]);
     }
-    free(entries);
+    hats_directory_list_free(&files);
     return ok;
 }
 

@@ -125,20 +125,18 @@ static json_t *sorted(json_t *rows) {
 static bool read_logs(listing *list, hats_error *error) {
     char path[PATH_MAX];
     (void)snprintf(path, sizeof path, "%s/logs", list->witness->directory);
-    struct dirent **entries = NULL;
-    const int count = hats_list_directory(path, &entries);
-    if (count < 0) {
+    hats_directory_list files;
+    if (!hats_list_directory(path, &files)) {
         return hats_fail(error, "%s: cannot read: %s", path, strerror(errno));
     }
     list->logs = json_array();
-    for (int i = 0; i < count; i++) {
+    for (size_t i = 0; i < files.count; i++) {
         uint8_t id[HATS_HASH_SIZE];
-        if (hats_hex_decode(hats_bytes_of(entries[i]->d_name), id, sizeof id)) {
+        if (hats_hex_decode(hats_bytes_of(files.entries[i]->d_name), id, sizeof id)) {
             add_row(list, id);
         }
-        free(entries[i]);
     }
-    free((void *)entries);
+    hats_directory_list_free(&files);
     list->logs = sorted(list->logs);
     return list->logs != NULL || hats_out_of_memory(error);
 }

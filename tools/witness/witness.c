@@ -6,7 +6,6 @@
 #include <errno.h>
 #include <limits.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -35,17 +34,15 @@ static bool make_empty_directory(const char *directory, hats_error *error) {
     if (mkdir(directory, 0755) != 0 && errno != EEXIST) {
         return hats_fail(error, "%s: cannot create: %s", directory, strerror(errno));
     }
-    struct dirent **entries = NULL;
-    const int count = hats_list_directory(directory, &entries);
-    if (count < 0) {
+    hats_directory_list files;
+    if (!hats_list_directory(directory, &files)) {
         return hats_fail(error, "%s: cannot read: %s", directory, strerror(errno));
     }
     bool is_empty = true;
-    for (int i = 0; i < count; i++) {
-        is_empty = is_empty && strcmp(entries[i]->d_name, "lost+found") == 0;
-        free(entries[i]);
+    for (size_t i = 0; i < files.count; i++) {
+        is_empty = is_empty && strcmp(files.entries[i]->d_name, "lost+found") == 0;
     }
-    free((void *)entries);
+    hats_directory_list_free(&files);
     return is_empty ||
            hats_fail(error, "%s: already holds files; give a new or empty directory", directory);
 }

@@ -1,12 +1,14 @@
 #include "harness.h"
 
 #include "base/cores.h"
+#include "base/directory.h"
 #include "base/escape.h"
 #include "base/file.h"
 #include "base/hex.h"
 #include "base/scratch.h"
 #include "base/suggest.h"
 
+#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -88,6 +90,24 @@ static void an_existing_file_is_kept_and_nothing_is_left_behind(void) {
     remove_all((const char *const[]){"key", scratch, NULL}); /* the directory is empty by then */
 }
 
+static void a_listing_is_sorted_by_bytes_and_empty_after_a_failure(void) {
+    char scratch[] = "/tmp/hats-test-XXXXXX";
+    enter_scratch(scratch);
+    put("a", "");
+    put(".hidden", "");
+    put("B", "");
+    hats_directory_list files;
+    REQUIRE(hats_list_directory(".", &files) && files.count == 3);
+    CU_ASSERT_STRING_EQUAL(files.entries[0]->d_name, ".hidden");
+    CU_ASSERT_STRING_EQUAL(files.entries[1]->d_name, "B");
+    CU_ASSERT_STRING_EQUAL(files.entries[2]->d_name, "a");
+    hats_directory_list_free(&files);
+    files.count = 1;
+    CU_ASSERT(!hats_list_directory("a", &files) && errno == ENOTDIR && files.count == 0);
+    hats_directory_list_free(&files);
+    remove_all((const char *const[]){"a", ".hidden", "B", scratch, NULL});
+}
+
 static void the_tightest_cgroup_quota_counts(void) {
     char scratch[] = "/tmp/hats-test-XXXXXX";
     enter_scratch(scratch);
@@ -130,5 +150,6 @@ static void only_an_abandoned_scratch_directory_is_swept(void) {
 TEST_MAIN(TEST(hex_accepts_exactly_the_digits_at_every_position),
           TEST(escaping_shows_what_could_act_on_a_terminal), TEST(suggestions_are_near_or_absent),
           TEST(an_existing_file_is_kept_and_nothing_is_left_behind),
+          TEST(a_listing_is_sorted_by_bytes_and_empty_after_a_failure),
           TEST(the_tightest_cgroup_quota_counts),
           TEST(only_an_abandoned_scratch_directory_is_swept))

@@ -84,18 +84,16 @@ bool hats_trail_name(const hats_trail_plan *plan, hats_trail_identity *identity,
 }
 
 bool hats_trail_check_place(const char *directory, hats_error *error) {
-    struct dirent **entries = NULL;
-    const int count = hats_list_directory(directory, &entries);
-    if (count < 0) {
+    hats_directory_list files;
+    if (!hats_list_directory(directory, &files)) {
         return errno == ENOENT || hats_cannot(error, directory, "hold a trail");
     }
     bool is_empty = true, is_trail = false;
-    for (int i = 0; i < count; i++) {
-        is_empty &= strcmp(entries[i]->d_name, "lost+found") == 0;
-        is_trail |= strcmp(entries[i]->d_name, HATS_RECORDER_DIRECTORY) == 0;
-        free(entries[i]);
+    for (size_t i = 0; i < files.count; i++) {
+        is_empty &= strcmp(files.entries[i]->d_name, "lost+found") == 0;
+        is_trail |= strcmp(files.entries[i]->d_name, HATS_RECORDER_DIRECTORY) == 0;
     }
-    free((void *)entries);
+    hats_directory_list_free(&files);
     return is_empty || hats_fail(error, "%s: %s; name a new or empty directory", directory,
                                  is_trail ? "there is a trail here already" : "it is not empty");
 }
@@ -175,13 +173,12 @@ static bool fill_home(const char *directory, hats_trail_identity *identity,
 
 static void remove_home(const char *directory) {
     const hats_home_path home = hats_home_file(directory, "");
-    struct dirent **entries = NULL;
-    const int count = hats_list_directory(home.text, &entries);
-    for (int i = 0; i < count; i++) {
-        (void)unlink(hats_home_file(directory, entries[i]->d_name).text);
-        free(entries[i]);
+    hats_directory_list files;
+    const bool is_listed = hats_list_directory(home.text, &files);
+    for (size_t i = 0; is_listed && i < files.count; i++) {
+        (void)unlink(hats_home_file(directory, files.entries[i]->d_name).text);
     }
-    free((void *)entries);
+    hats_directory_list_free(&files);
     (void)rmdir(home.text);
 }
 

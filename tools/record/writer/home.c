@@ -9,7 +9,6 @@
 #include <fcntl.h>
 #include <fnmatch.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -175,18 +174,16 @@ static bool is_start_of_segment(const char *path, uint64_t begin, uint64_t end) 
 
 bool hats_remove_partial_segments(const char *directory, uint64_t begin, uint64_t end,
                                   hats_error *error) {
-    struct dirent **entries = NULL;
-    const int count = hats_list_directory(directory, &entries);
-    bool ok = count >= 0 || hats_cannot(error, directory, "list");
-    for (int i = 0; i < count; i++) {
-        if (ok && fnmatch(HATS_TEMPORARY_NAMES, entries[i]->d_name, 0) == 0) {
-            const hats_home_path path = hats_trail_path(directory, entries[i]->d_name);
+    hats_directory_list files;
+    bool ok = hats_list_directory(directory, &files) || hats_cannot(error, directory, "list");
+    for (size_t i = 0; ok && i < files.count; i++) {
+        if (fnmatch(HATS_TEMPORARY_NAMES, files.entries[i]->d_name, 0) == 0) {
+            const hats_home_path path = hats_trail_path(directory, files.entries[i]->d_name);
             ok = !is_start_of_segment(path.text, begin, end) || unlink(path.text) == 0 ||
                  errno == ENOENT || hats_cannot(error, path.text, "remove");
         }
-        free(entries[i]);
     }
-    free((void *)entries);
+    hats_directory_list_free(&files);
     return ok;
 }
 
