@@ -18,9 +18,27 @@ function verdict({ verified, status, exitCode, failures }) {
 }
 
 test("the report is the native one", async () => {
-  const args = ["verify", "--format=json", `--at=${at}`, "--key=acme.pub.json", "--key=web1.pub.json", "--max-gap=1m", "--source=*.log", "web1-trail"];
-  const options = { key: ["acme.pub.json", "web1.pub.json"], at: new Date(at), maxGap: "1m", source: "*.log", series: false };
-  assert.deepEqual((await verify("web1-trail", options)).report, JSON.parse(execFileSync(process.env.HATS, args)));
+  const args = [
+    "verify",
+    "--format=json",
+    `--at=${at}`,
+    "--key=acme.pub.json",
+    "--key=web1.pub.json",
+    "--max-gap=1m",
+    "--source=*.log",
+    "web1-trail",
+  ];
+  const options = {
+    key: ["acme.pub.json", "web1.pub.json"],
+    at: new Date(at),
+    maxGap: "1m",
+    source: "*.log",
+    series: false,
+  };
+  assert.deepEqual(
+    (await verify("web1-trail", options)).report,
+    JSON.parse(execFileSync(process.env.HATS, args)),
+  );
 });
 
 test("only VERIFIED is verified", async () => {
@@ -54,13 +72,32 @@ test("a path is never taken for a flag", async () => {
 });
 
 test("an option that is not understood is an error", async () => {
-  const wrong = [{ rule: "r" }, { "max-gap": "1m" }, { constructor: "x" }, { checkpoints: "d" }, Object.create({ rule: "r" }),
-    { rules: undefined }, { rules: null }, { rules: "" }, { rules: ["a", "b"] }, { key: [1] }, { allowUnsealed: "false" },
-    { at: new Date(NaN) }, { at: 0 }, { signal: {} }, new Map([["rules", "r"]]), "acme.pub.json", null];
+  const wrong = [
+    { rule: "r" },
+    { "max-gap": "1m" },
+    { constructor: "x" },
+    { checkpoints: "d" },
+    Object.create({ rule: "r" }),
+    { rules: undefined },
+    { rules: null },
+    { rules: "" },
+    { rules: ["a", "b"] },
+    { key: [1] },
+    { allowUnsealed: "false" },
+    { at: new Date(NaN) },
+    { at: 0 },
+    { signal: {} },
+    new Map([["rules", "r"]]),
+    "acme.pub.json",
+    null,
+  ];
   for (const options of wrong) {
     await assert.rejects(verify("bundle.json", options), TypeError);
   }
-  await assert.rejects(audit("audit/trails", { ...days, key: "k" }), /audit\(\) has no option "key"/);
+  await assert.rejects(
+    audit("audit/trails", { ...days, key: "k" }),
+    /audit\(\) has no option "key"/,
+  );
   for (const paths of [[], "", undefined, ["a\0b"]]) {
     await assert.rejects(verify(paths, acme), TypeError);
   }
@@ -72,12 +109,18 @@ test("each option is a flag of its command", async () => {
     const { message } = await call("x", { unknown: 1 }).catch((error) => error);
     const names = message.split("it has ")[1].split(", ");
     const flags = names.map((name) => name.replace(/[A-Z]/g, "-$&").toLowerCase());
-    assert.deepEqual(flags.filter((flag) => !help.includes(`  --${flag} `)), ["cwd", "signal"]);
+    assert.deepEqual(
+      flags.filter((flag) => !help.includes(`  --${flag} `)),
+      ["cwd", "signal"],
+    );
   }
 });
 
 test("a run without a report rejects", async () => {
-  await assert.rejects(verify("bundle.json", { cwd: "absent" }), /cannot enter the working directory/);
+  await assert.rejects(
+    verify("bundle.json", { cwd: "absent" }),
+    /cannot enter the working directory/,
+  );
 });
 
 test("the event loop goes on: it can feed the pipe that is being verified", async () => {
@@ -89,9 +132,16 @@ test("the event loop goes on: it can feed the pipe that is being verified", asyn
 });
 
 test("calls can be cancelled, running or waiting, and later ones still run", async () => {
-  await assert.rejects(verify("bundle.json", { signal: AbortSignal.abort() }), { name: "AbortError" });
-  const controllers = Array.from({ length: availableParallelism() + 2 }, () => new AbortController());
-  const calls = controllers.map(({ signal }) => verify("bundle.json", { ...acme, signal }).catch((error) => error));
+  await assert.rejects(verify("bundle.json", { signal: AbortSignal.abort() }), {
+    name: "AbortError",
+  });
+  const controllers = Array.from(
+    { length: availableParallelism() + 2 },
+    () => new AbortController(),
+  );
+  const calls = controllers.map(({ signal }) =>
+    verify("bundle.json", { ...acme, signal }).catch((error) => error),
+  );
   await new Promise(process.nextTick); // they have started, and no answer can have been heard yet
   controllers.forEach((controller) => controller.abort("enough"));
   assert.deepEqual(new Set(await Promise.all(calls)), new Set(["enough"]));

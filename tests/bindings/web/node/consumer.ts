@@ -6,7 +6,11 @@ export async function check(): Promise<unknown[]> {
   const result = await verify("trail", options);
   const verified: boolean = result.verified;
   const failures: readonly Finding[] = result.failures;
-  const fleet = await audit(["trails"], { trust: "t.yaml", since: "2026-05-11", until: "2026-05-12" });
+  const fleet = await audit(["trails"], {
+    trust: "t.yaml",
+    since: "2026-05-11",
+    until: "2026-05-12",
+  });
   const names: string[] = fleet.report.machines.map((machine) => machine.name);
 
   // @ts-expect-error: the option is `rules`

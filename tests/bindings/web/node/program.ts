@@ -19,7 +19,8 @@ export function contentsOf(directory: string): { files: SlicedFile[]; directorie
       if (status.isDirectory()) {
         directories.push(path);
       } else {
-        const read = (offset: number, length: number) => readFileSync(path).subarray(offset, offset + length);
+        const read = (offset: number, length: number) =>
+          readFileSync(path).subarray(offset, offset + length);
         files.push({ path, size: status.size, read });
       }
     }

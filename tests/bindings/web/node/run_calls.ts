@@ -2,7 +2,12 @@
 import { readFileSync } from "node:fs";
 
 import { surroundingsOnDisk } from "../../../../bindings/web/node/on_disk.js";
-import { captureCommand, FileTree, inputOf, type Surroundings } from "../../../../bindings/web/runtime/index.js";
+import {
+  captureCommand,
+  FileTree,
+  inputOf,
+  type Surroundings,
+} from "../../../../bindings/web/runtime/index.js";
 import { contentsOf, program } from "./program.js";
 
 interface Call {
@@ -25,14 +30,22 @@ function treeOf(directory: string): Surroundings {
 }
 
 function answer({ args, stdin }: Call, surroundings: Surroundings) {
-  const done = captureCommand(program, args, { ...surroundings, stdin: inputOf(Buffer.from(stdin, "latin1")) });
+  const done = captureCommand(program, args, {
+    ...surroundings,
+    stdin: inputOf(Buffer.from(stdin, "latin1")),
+  });
   return [done.exitCode, Buffer.from(done.stdout).toString("latin1"), done.stderr];
 }
 
 const SYSTEMS = { disk: surroundingsOnDisk, tree: treeOf };
 
-const { calls, systems } = JSON.parse(readFileSync(0, "utf8")) as { calls: Call[]; systems: (keyof typeof SYSTEMS)[] };
+const { calls, systems } = JSON.parse(readFileSync(0, "utf8")) as {
+  calls: Call[];
+  systems: (keyof typeof SYSTEMS)[];
+};
 const answers = calls.map((call) =>
-  Object.fromEntries(systems.map((system) => [system, answer(call, SYSTEMS[system](call.directory))])),
+  Object.fromEntries(
+    systems.map((system) => [system, answer(call, SYSTEMS[system](call.directory))]),
+  ),
 );
 console.log(JSON.stringify(answers));

@@ -6,8 +6,19 @@ import { SOURCE } from "../../../../bindings/web/build_inputs.js";
 import { BLOCK_SIZE, Blocks, BLOCKS_KEPT } from "../../../../bindings/web/runtime/blocks.js";
 import { Descriptors } from "../../../../bindings/web/runtime/descriptors.js";
 import { pathOfText } from "../../../../bindings/web/runtime/file_system.js";
-import { captureCommand, fileOfBytes, FileTree, inputOf, outputTo, runCommand } from "../../../../bindings/web/runtime/index.js";
-import type { FileTreeOptions, SlicedFile, Surroundings } from "../../../../bindings/web/runtime/index.js";
+import {
+  captureCommand,
+  fileOfBytes,
+  FileTree,
+  inputOf,
+  outputTo,
+  runCommand,
+} from "../../../../bindings/web/runtime/index.js";
+import type {
+  FileTreeOptions,
+  SlicedFile,
+  Surroundings,
+} from "../../../../bindings/web/runtime/index.js";
 import { Memory } from "../../../../bindings/web/runtime/memory.js";
 import { scratchInMemory } from "../../../../bindings/web/runtime/memory_files.js";
 import { wasiImports } from "../../../../bindings/web/runtime/wasi.js";
@@ -16,7 +27,8 @@ import { contentsOf, program } from "./program.js";
 const EXAMPLES = `${SOURCE}/examples`;
 const { files: examples } = contentsOf(EXAMPLES);
 const TRAIL = ["verify", "--key", "web1.pub.json", "web1-trail"];
-const AUDIT = "audit --trust audit/trust.yaml --since 2026-05-11 --until 2026-05-14 audit/trails".split(" ");
+const AUDIT =
+  "audit --trust audit/trust.yaml --since 2026-05-11 --until 2026-05-14 audit/trails".split(" ");
 
 function among(files: SlicedFile[], options?: FileTreeOptions): Surroundings {
   return { files: new FileTree(files, options), directory: EXAMPLES };
@@ -43,8 +55,16 @@ function patterned(size: number, reads: number[] = []): SlicedFile {
 function wasiOn(files: FileTree, pages: number) {
   const memory = new WebAssembly.Memory({ initial: pages });
   const streams = [0, 1, 2].map(() => inputOf(new Uint8Array()));
-  const imports = wasiImports(new Memory(() => memory), new Descriptors(streams, { "/": files }), [], []);
-  const calls = imports.wasi_snapshot_preview1 as Record<string, (...values: (number | bigint)[]) => number>;
+  const imports = wasiImports(
+    new Memory(() => memory),
+    new Descriptors(streams, { "/": files }),
+    [],
+    [],
+  );
+  const calls = imports.wasi_snapshot_preview1 as Record<
+    string,
+    (...values: (number | bigint)[]) => number
+  >;
   return { calls, view: new DataView(memory.buffer), bytes: new Uint8Array(memory.buffer) };
 }
 
@@ -53,10 +73,17 @@ test("a read that fails or comes short is an error that names the file", () => {
     ["the drive is gone", () => () => assert.fail("the drive is gone")],
     ["shorter", (file) => (offset, length) => file.read(offset, length - 1)],
   ];
-  for (const [args, name] of [[TRAIL, "web1-trail/0000000004.hats.zst"], [AUDIT, "web1/0000000001.checkpoint"]] as const) {
+  for (const [args, name] of [
+    [TRAIL, "web1-trail/0000000004.hats.zst"],
+    [AUDIT, "web1/0000000001.checkpoint"],
+  ] as const) {
     assert.equal(captureCommand(program, args, among(examples)).exitCode, 0);
     for (const [cause, spoil] of faults) {
-      const done = captureCommand(program, args, among(changing(name, (file) => ({ read: spoil(file) }))));
+      const done = captureCommand(
+        program,
+        args,
+        among(changing(name, (file) => ({ read: spoil(file) }))),
+      );
       assert.deepEqual([done.exitCode, done.stdout.length], [2, 0]);
       assert.ok(done.stderr.includes(name) && done.stderr.includes(cause), done.stderr);
     }
@@ -72,17 +99,27 @@ test("a trap is a fault", () => {
 test("a lack of memory for a scratch file is a fault, and what was printed is dropped", () => {
   const bundle = examples.find(({ path }) => path === `${EXAMPLES}/bundle.json`);
   assert.ok(bundle);
-  const files = among([...examples, fileOfBytes(`${EXAMPLES}/z.json.gz`, gzipSync(bundle.read(0, bundle.size)))]);
+  const files = among([
+    ...examples,
+    fileOfBytes(`${EXAMPLES}/z.json.gz`, gzipSync(bundle.read(0, bundle.size))),
+  ]);
   const args = ["verify", "--format=jsonl", "--key=acme.pub.json", "bundle.json", "z.json.gz"];
   assert.equal(captureCommand(program, args, files).exitCode, 0);
   const newScratch = () => ({ ...scratchInMemory(), write: () => new Uint8Array(2 ** 52).length });
   const done = captureCommand(program, args, { ...files, newScratch });
   assert.deepEqual([done.exitCode, done.stdout.length], [4, 0]);
-  assert.match(done.stderr, /stopped before it had a result: (Array buffer allocation failed|Invalid typed array length)/);
+  assert.match(
+    done.stderr,
+    /stopped before it had a result: (Array buffer allocation failed|Invalid typed array length)/,
+  );
 });
 
 test("an argument is never cut at a NUL", () => {
-  assert.equal(captureCommand(program, [...TRAIL.slice(0, -1), "web1-trail\0-other"], among(examples)).exitCode, 2);
+  assert.equal(
+    captureCommand(program, [...TRAIL.slice(0, -1), "web1-trail\0-other"], among(examples))
+      .exitCode,
+    2,
+  );
 });
 
 test("a tree cannot be written", () => {
@@ -95,7 +132,14 @@ test("output is passed on during the run", () => {
   const events: string[] = [];
   const stdout = outputTo(() => events.push("write"));
   const files = among(examples, { onProgress: () => events.push("read") });
-  const args = ["verify", "--format=jsonl", "--key=acme.pub.json", "audit/trails", "bundle.json", "tampered.json"];
+  const args = [
+    "verify",
+    "--format=jsonl",
+    "--key=acme.pub.json",
+    "audit/trails",
+    "bundle.json",
+    "tampered.json",
+  ];
   runCommand(program, args, { ...files, stdout, stderr: stdout });
   assert.ok(events.slice(events.indexOf("write")).includes("read"));
 });
@@ -110,27 +154,50 @@ test("progress rises to the size of the files, however often they are read", () 
   };
   const files = among(used, { onProgress });
   for (let round = 0; round < 2; round++) {
-    captureCommand(program, ["verify", "--trust=audit/trust.yaml", "--key=web1.pub.json", "audit/trails", "web1-trail"], files);
+    captureCommand(
+      program,
+      ["verify", "--trust=audit/trust.yaml", "--key=web1.pub.json", "audit/trails", "web1-trail"],
+      files,
+    );
   }
-  assert.deepEqual(seen, [...seen].sort((a, b) => a - b));
+  assert.deepEqual(
+    seen,
+    [...seen].sort((a, b) => a - b),
+  );
   assert.equal(seen.at(-1), size);
 });
 
 test("two files with one path, and names that are not names, are refused", () => {
-  for (const paths of [["a", "/a"], ["a", "a/b"], ["a/b", "a"], ["\ud800", "\ud801"], [""], ["a/../b"], ["a\0"]]) {
-    assert.throws(() => new FileTree(paths.map((path) => fileOfBytes(path, new Uint8Array()))), /given twice|cannot be the name/);
+  for (const paths of [
+    ["a", "/a"],
+    ["a", "a/b"],
+    ["a/b", "a"],
+    ["\ud800", "\ud801"],
+    [""],
+    ["a/../b"],
+    ["a\0"],
+  ]) {
+    assert.throws(
+      () => new FileTree(paths.map((path) => fileOfBytes(path, new Uint8Array()))),
+      /given twice|cannot be the name/,
+    );
   }
 });
 
 test("two names have one inode only if they are one file", () => {
   const tree = new FileTree(["d/a", "d/b"].map((path) => fileOfBytes(path, new Uint8Array())));
-  const inodes = ["/d/a", "//d/./../d/a", "/d/b", "/d", "/"].map((path) => tree.status(pathOfText(path)).inode);
+  const inodes = ["/d/a", "//d/./../d/a", "/d/b", "/d", "/"].map(
+    (path) => tree.status(pathOfText(path)).inode,
+  );
   assert.equal(inodes[0], inodes[1]);
   assert.equal(new Set(inodes).size, 4);
 });
 
 test("the module sees every name in a folder of 100,000 files", () => {
-  const names = Array.from({ length: 100_000 }, (_, index) => `${EXAMPLES}/web1-trail/é${"x".repeat(index % 40)}${index}`);
+  const names = Array.from(
+    { length: 100_000 },
+    (_, index) => `${EXAMPLES}/web1-trail/é${"x".repeat(index % 40)}${index}`,
+  );
   const files = among([...examples, ...names.map((name) => fileOfBytes(name, new Uint8Array()))]);
   const done = captureCommand(program, [...TRAIL, "--format=json"], files);
   assert.equal(done.exitCode, 0);
@@ -144,7 +211,10 @@ test("small reads share a block, and few blocks are kept", () => {
   const blocks = new Blocks(() => undefined);
   const part = new Uint8Array(65_521);
   for (let at = 0; at < file.size; at += part.length) {
-    assert.deepEqual(part.subarray(0, blocks.read(file, part, at)), whole.subarray(at, at + part.length));
+    assert.deepEqual(
+      part.subarray(0, blocks.read(file, part, at)),
+      whole.subarray(at, at + part.length),
+    );
   }
   assert.equal(blocks.read(file, part, file.size + 1), 0);
   blocks.read(file, part, BLOCK_SIZE);

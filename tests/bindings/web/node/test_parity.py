@@ -83,6 +83,11 @@ class Parity(NodeCase):
             call.exit = None  # a few are judged anew, which tests/release-1.0 looks after
         self.assert_same(calls, ["tree"])
 
+    def test_the_files_that_release_1_0_stored(self):
+        stored = release.copy_of_stored(self.dir)
+        self.assert_same([Call(call.name, call.args, stored, int(answer["exit"]), call.stdin)
+                          for call, answer in release.load("stored-bundles") if call.args[0] in ("verify", "report")])
+
     def test_audits(self):
         self.write(self.files / "refunds.yaml", REFUND_RULE)
         shutil.copytree(TRAILS / "trust", self.files / "trust")
