@@ -40,7 +40,7 @@ HATS_MUST_USE bool hats_folder_list(const hats_folder *folder, const char *insid
 
 /* The folders that hold a name, as hats_folder_list gives it, for which `is_sign` is true. Their
  * paths start with the folder's own. It looks neither beneath such a folder, nor into one whose
- * name starts with a dot, and it follows no link. */
+ * name starts with a dot, and it follows a link only if that leads straight to such a folder. */
 typedef bool hats_name_test(const void *context, const char *name);
 HATS_MUST_USE bool hats_folder_find(const hats_folder *folder, hats_name_test *is_sign,
                                     const void *context, hats_arena *arena, hats_names *paths,

@@ -8,6 +8,7 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 typedef struct {
@@ -127,6 +128,29 @@ typedef struct {
     gathered found;
 } search;
 
+static bool has_sign(const search *s, const hats_names *names) {
+    bool is_found = false;
+    for (size_t i = 0; i < names->count && !is_found; i++) {
+        is_found = s->is_sign(s->context, names->items[i]);
+    }
+    return is_found;
+}
+
+/* `path` names what the listing did not call a folder. If it leads to one, it is a link. */
+static bool try_link(search *s, hats_arena *arena, hats_error *error) {
+    const hats_folder target = {.path = hats_buffer_text(&s->path), .fd = -1};
+    struct stat status;
+    hats_names names = {0};
+    if (s->folder->zip != NULL || stat(target.path, &status) != 0 || !S_ISDIR(status.st_mode)) {
+        return true;
+    }
+    const bool ok = hats_folder_list(&target, "", arena, &names, error);
+    if (ok && has_sign(s, &names)) {
+        gather(&s->found, target.path, s->path.size);
+    }
+    return ok;
+}
+
 /* The depth is bounded by the length that a path may have. */
 static bool search_folder(search *s, hats_error *error) {
     hats_arena arena = {0};
@@ -138,22 +162,20 @@ static bool search_folder(search *s, hats_error *error) {
     if (ok && names.items == NULL) {
         ok = hats_fail(error, "%s: cannot list this directory", hats_buffer_text(&s->path));
     }
-    bool is_found = false;
-    for (size_t i = 0; ok && i < names.count && !is_found; i++) {
-        is_found = s->is_sign(s->context, names.items[i]);
-    }
+    const bool is_found = ok && has_sign(s, &names);
     if (is_found) {
         gather(&s->found, hats_buffer_text(&s->path), length > 1 ? length - 1 : length);
     }
     for (size_t i = 0; ok && !is_found && i < names.count; i++) {
-        if (names.items[i][0] != '.' && strchr(names.items[i], '/') != NULL) {
+        if (names.items[i][0] != '.') {
             hats_buffer_append_text(&s->path, names.items[i]);
-            ok = search_folder(s, error);
+            ok = strchr(names.items[i], '/') != NULL ? search_folder(s, error)
+                                                     : try_link(s, &arena, error);
             hats_buffer_truncate(&s->path, length);
         }
     }
     hats_arena_free(&arena);
-    return ok;
+    return ok && (!s->path.failed || hats_out_of_memory(error));
 }
 
 bool hats_folder_find(const hats_folder *folder, hats_name_test *is_sign, const void *context,

@@ -17,6 +17,7 @@ typedef struct {
 
 typedef struct {
     const char *path;
+    struct stat directory; /* to know it again under another name */
 
     /* Set by hats_export_choose. */
     hats_trail_names names;

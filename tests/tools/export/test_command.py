@@ -31,6 +31,14 @@ class Contents(ExportCase):
         )
         self.assertEqual((self.dir / "out.zip").stat().st_mode & 0o007, 0)
 
+    def test_a_linked_trail_is_taken_once(self):
+        four_hours(self.dir / "all" / "x")
+        four_hours(self.dir / "disk", name="web2")
+        (self.dir / "all" / "y").symlink_to("../disk")
+        (self.dir / "all" / "again").symlink_to("x")
+        self.export(*self.period(1, 2), "all")
+        self.assertEqual(self.names(), ["hats-export.json", "web1/0000000001.hats.zst", "web2/0000000001.hats.zst"])
+
     def test_the_same_trails_give_the_same_bytes(self):
         four_hours(self.dir / "all" / "x", name="web2")
         four_hours(self.dir / "all" / "y")

@@ -107,6 +107,12 @@ class OfTrails(Probing):
         Trail(self.dir / "trails" / "web2", name="web2").hours([source("/a"), line(b"alpha\n")])
         self.assertEqual(self.lines("--", "text=alpha"), ["VERIFIED", "left out 0", "VERIFIED", "web2 1 0 alpha", "left out 0"])
 
+    def test_a_link_to_a_trail_is_followed_and_no_other(self):
+        Trail(self.dir / "disk" / "web2", name="web2").hours([source("/a"), line(b"alpha\n")])
+        for name, target in (("web2", "../disk/web2"), ("disk", "../disk"), ("loop", "."), ("broken", "absent")):
+            (self.dir / "trails" / name).symlink_to(target)
+        self.assertEqual(self.lines("--", "text=alpha"), ["VERIFIED", "left out 0", "VERIFIED", "web2 1 0 alpha", "left out 0"])
+
     def test_what_is_not_there_is_an_error(self):
         printed = self.probe(self.dir / "absent")
         self.assertEqual(printed[0], "ERROR")
