@@ -1,0 +1,71 @@
+/** Looks into an item that was given as evidence. It verifies nothing. */
+import { baseName, parentOf, type Item } from "./item.js";
+import { headOf, kindOf, kindOfName, type Kind } from "./recognise.js";
+import { listZip, type Member } from "./zip_listing.js";
+
+/** What an export says that it covers. Nobody signs this. */
+export interface Claim {
+  since: string;
+  until: string;
+  sources: string[];
+}
+
+export interface Evidence extends Item {
+  kind: Kind | "folder";
+  /** The paths within a folder or a ZIP file. */
+  members: string[];
+  /** How many folders in it hold segments. */
+  trails: number;
+  /** Members that are named like keys or trust files. */
+  strayKeys: string[];
+  claim?: Claim;
+}
+
+function isTime(value: unknown): value is string {
+  return (
+    typeof value === "string" &&
+    /^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{3}Z$/.test(value) &&
+    !Number.isNaN(Date.parse(value))
+  );
+}
+
+async function claimAmong(members: Member[]): Promise<Claim | undefined> {
+  const description = members.find(({ path }) => baseName(path) === "hats-export.json");
+  try {
+    const text = (await description?.text()) ?? "{}";
+    const { since, until, sources } = JSON.parse(text) as Record<string, unknown>;
+    return isTime(since) && isTime(until) && Array.isArray(sources)
+      ? { since, until, sources: sources.map(String) }
+      : undefined;
+  } catch {
+    return undefined; // hats too ignores a malformed description
+  }
+}
+
+async function contentsOf(item: Item): Promise<[Evidence["kind"], Member[]]> {
+  const [file] = item.files;
+  if (item.isFolder || file === undefined) {
+    return [
+      "folder",
+      item.files.map(({ path, contents }) => ({ path, text: () => headOf(contents) })),
+    ];
+  }
+  const kind = await kindOf(file);
+  // The check says what is wrong with a damaged ZIP file.
+  return [kind, kind === "archive" ? await listZip(file.contents).catch(() => []) : []];
+}
+
+export async function surveyEvidence(item: Item): Promise<Evidence> {
+  const [kind, all] = await contentsOf(item);
+  const members = all.filter(({ path }) => !/\/\.|^__MACOSX\//.test(path));
+  const paths = members.map(({ path }) => path);
+  const segments = paths.filter((path) => kindOfName(path) === "segment");
+  return {
+    ...item,
+    kind,
+    members: paths,
+    trails: new Set(segments.map(parentOf)).size,
+    strayKeys: paths.filter((path) => /\.(pub\.json|ya?ml|pem)$/i.test(path)),
+    claim: await claimAmong(members),
+  };
+}

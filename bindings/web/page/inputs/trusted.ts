@@ -1,0 +1,140 @@
+/** Has hats read what the user gives as trusted, so that the page can show what that is. */
+import type { Verifier } from "../work/verifier.js";
+import type { Item } from "./item.js";
+import { headOf, KIND_WORDS, kindOf, type Kind } from "./recognise.js";
+
+interface Party {
+  name: string;
+  key_id: string;
+  revoked_at?: string | null;
+}
+
+/** What `hats trust list` prints. */
+export interface TrustListing {
+  signers: Party[];
+  trails: { name: string }[] | null;
+  erasers: Party[];
+  anchors: {
+    witnesses: string[];
+    quorum: number;
+    authorities: { name: string; certificates: string }[];
+  } | null;
+}
+
+export interface Trusted {
+  name: string;
+  /** A `signer` is a key id that was typed, and has no file. */
+  kind: Kind | "signer";
+  contents?: Blob;
+  keyId?: string;
+  listing?: TrustListing;
+  /** The trail that a checkpoint is about. */
+  origin?: string;
+  /** Why it cannot be used. */
+  problem?: string;
+}
+
+/** `hats inspect` names the keys of a bundle, so the key is put into one that says nothing else. */
+function bundleAround(key: string): Blob {
+  const [time, hash] = ["2026-01-01T00:00:00.000Z", "0".repeat(64)];
+  const rest = JSON.stringify({
+    schema_version: "1.0.0",
+    bundle_id: "00000000-0000-4000-8000-000000000000",
+    session_id: "key",
+    tenant_id: "key",
+    created_at: time,
+    nodes: [
+      {
+        node_index: 0,
+        action_type: "KEY",
+        timestamp: time,
+        payload_hash: hash,
+        predecessor_hash: hash,
+        node_hash: hash,
+      },
+    ],
+  });
+  return new Blob(['{"keys":[', key, "],", rest.slice(1)]);
+}
+
+async function readKey(verifier: Verifier, contents: Blob): Promise<Partial<Trusted>> {
+  const files = [{ path: "key", contents: bundleAround(await headOf(contents)) }];
+  const { exitCode, stdout } = await verifier.ask("command", {
+    args: ["inspect", "--format", "json", "key"],
+    files,
+  });
+  const [keyId] =
+    exitCode === 0 ? Object.keys((JSON.parse(stdout) as { signers: object }).signers) : [];
+  return keyId === undefined
+    ? { problem: "This public key is damaged. Ask for it again." }
+    : { keyId };
+}
+
+async function readTrust(
+  verifier: Verifier,
+  path: string,
+  contents: Blob,
+): Promise<Partial<Trusted>> {
+  const { exitCode, stdout, stderr } = await verifier.ask("command", {
+    args: ["trust", "list", "--format", "json", `--trust=${path}`],
+    files: [{ path, contents }],
+  });
+  return exitCode === 0
+    ? { listing: JSON.parse(stdout) as TrustListing }
+    : { problem: `This trust file cannot be read: ${stderr.replace(/^hats: /, "").trim()}` };
+}
+
+export async function surveyTrusted(verifier: Verifier, item: Item): Promise<Trusted> {
+  const { name } = item;
+  const [file] = item.files;
+  if (item.isFolder || file === undefined) {
+    return {
+      name,
+      kind: "other",
+      problem: "This is a folder. Add each file that you trust by itself.",
+    };
+  }
+  const { contents } = file;
+  const kind = await kindOf(file);
+  const found = { name, kind, contents };
+  const what = `This is ${KIND_WORDS[kind]}.`;
+  switch (kind) {
+    case "key":
+      return { ...found, ...(await readKey(verifier, contents)) };
+    case "trust":
+      return { ...found, ...(await readTrust(verifier, name, contents)) };
+    case "certificates":
+    case "rules":
+      return found;
+    case "checkpoint":
+      return { ...found, origin: (await headOf(contents)).split(/\r?\n/)[0] };
+    case "secret":
+      return { name, kind, problem: `${what} You need the public key, which ends in .pub.json.` };
+    case "pipeline":
+      return {
+        name,
+        kind,
+        problem: `${what} This page cannot run its stages, so it cannot make that check. Use the hats command.`,
+      };
+    case "other":
+    case "result":
+      return {
+        name,
+        kind,
+        problem: "This is not a public key, a trust file, rules or a checkpoint.",
+      };
+    default:
+      return { name, kind, problem: `${what} It belongs with the evidence, in step 1.` };
+  }
+}
+
+export function typedSigner(text: string): Trusted {
+  const keyId = text.replace(/\s/g, "").toLowerCase();
+  return /^[0-9a-f]{64}$/.test(keyId)
+    ? { name: `Key ${keyId.slice(0, 16)}`, kind: "signer", keyId }
+    : {
+        name: text,
+        kind: "signer",
+        problem: "A key id has 64 characters, each from 0 to 9 or a to f.",
+      };
+}

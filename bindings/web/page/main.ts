@@ -1,0 +1,25 @@
+/** Connects the page's controls. */
+import { embeddedVerifier } from "./embedded.js";
+import { Steps } from "./steps.js";
+import { byId, onClick } from "./views/dom.js";
+import { acceptFiles, refuseStrayDrops } from "./views/drop_zone.js";
+
+const steps = new Steps(embeddedVerifier());
+
+refuseStrayDrops();
+acceptFiles(byId("evidence-step"), steps.addEvidence.bind(steps));
+acceptFiles(byId("trust-step"), steps.addTrusted.bind(steps));
+onClick("check", steps.check.bind(steps));
+onClick("start-again", steps.startAgain.bind(steps));
+onClick("leave-example", steps.startAgain.bind(steps));
+onClick("example-passes", steps.tryExample.bind(steps, "2026-05-14T00:00:00Z"));
+onClick("example-fails", steps.tryExample.bind(steps, "2026-05-18T00:00:00Z"));
+byId("signer-form").addEventListener("submit", (event) => {
+  const field = byId("signer", HTMLInputElement);
+  event.preventDefault();
+  steps.addSigner(field.value);
+  field.value = "";
+});
+
+// Old browsers never get this far, and neither do those that forbid WebAssembly.
+byId("cannot-run").hidden = "WebAssembly" in window && "DecompressionStream" in window;

@@ -1,0 +1,3 @@
+export function gunzip(packed: Blob): Response {
+  return new Response(packed.stream().pipeThrough(new DecompressionStream("gzip")));
+}

@@ -1,0 +1,75 @@
+/** The worker: it runs the module, on files that it reads in slices. */
+import { messageOf } from "../../runtime/file_system.js";
+import { captureCommand, FileTree, LinesSession, type Program } from "../../runtime/index.js";
+import type { NamedFile } from "../inputs/item.js";
+import { check } from "./check.js";
+import { gunzip } from "./gunzip.js";
+import type { Calls, Reply, Start } from "./messages.js";
+
+const PROGRESS_EVERY_MS = 100;
+
+function reply(message: Reply): void {
+  postMessage(message);
+}
+
+function treeOf(files: NamedFile[]): FileTree {
+  const reader = new FileReaderSync();
+  let toldAt = 0;
+  const sliced = files.map(({ path, contents }) => ({
+    path,
+    size: contents.size,
+    read: (offset: number, length: number) =>
+      new Uint8Array(reader.readAsArrayBuffer(contents.slice(offset, offset + length))),
+  }));
+  return new FileTree(sliced, {
+    onProgress(bytesRead, bytesInAll) {
+      if (performance.now() - toldAt >= PROGRESS_EVERY_MS) {
+        toldAt = performance.now();
+        reply({ progress: { bytesRead, bytesInAll } });
+      }
+    },
+  });
+}
+
+function callsOf(program: Program): Calls {
+  let session: LinesSession | undefined;
+  const closeSession = () => {
+    session?.close();
+    session = undefined;
+  };
+  return {
+    check(job) {
+      closeSession();
+      return check(program, treeOf(job.files), job);
+    },
+    command({ args, files }) {
+      const { exitCode, stdout, stderr } = captureCommand(program, args, { files: treeOf(files) });
+      return { exitCode, stdout: new TextDecoder().decode(stdout), stderr };
+    },
+    lines({ request, files }) {
+      if (files !== undefined) {
+        closeSession();
+      }
+      session ??= new LinesSession(program, { files: treeOf(files ?? []) });
+      return session.request(request);
+    },
+  };
+}
+
+async function start({ module, shipped }: Start): Promise<Calls> {
+  return callsOf({
+    module: await WebAssembly.compile(await gunzip(module).arrayBuffer()),
+    shipped,
+  });
+}
+
+onmessage = ({ data }: MessageEvent<Start>) => {
+  const started = start(data);
+  onmessage = async ({ data: [name, question] }: MessageEvent<[keyof Calls, never]>) => {
+    try {
+      reply({ answer: (await started)[name](question) });
+    } catch (error) {
+      reply({ error: messageOf(error) });
+    }
+  };
+};
