@@ -4,6 +4,7 @@
 #include "command_check.h"
 
 #include "base/file.h"
+#include "base/same_file.h"
 #include "canon/time.h"
 #include "tools/report/scope.h"
 #include "zip/records.h"
@@ -63,8 +64,11 @@ static bool read_checkpoints(hats_export_job *job, const hats_arguments *argumen
 }
 
 static bool add_trail(hats_export_job *job, const char *path, size_t *capacity, hats_error *error) {
+    struct stat directory = {0};
+    const bool is_directory = stat(path, &directory) == 0 && S_ISDIR(directory.st_mode);
     for (size_t i = 0; i < job->trail_count; i++) {
-        if (strcmp(job->trails[i].path, path) == 0) {
+        if (is_directory ? hats_is_same_file(&job->trails[i].directory, &directory)
+                         : strcmp(job->trails[i].path, path) == 0) {
             return true;
         }
     }
@@ -74,7 +78,7 @@ static bool add_trail(hats_export_job *job, const char *path, size_t *capacity, 
         return hats_out_of_memory(error);
     }
     job->trails = trails;
-    trails[job->trail_count] = (hats_export_trail){.path = path};
+    trails[job->trail_count] = (hats_export_trail){.path = path, .directory = directory};
     return hats_export_choose(job, &trails[job->trail_count++], error);
 }
 

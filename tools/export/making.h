@@ -8,6 +8,7 @@
 #include "zip/writer.h"
 
 #include <jansson.h>
+#include <sys/stat.h>
 
 typedef struct {
     const char *path;
