@@ -11,6 +11,9 @@ class TypeScript(NodeCase):
     def test_the_runtime(self):
         self.assert_passes("runtime.test.ts")
 
+    def test_lines(self):
+        self.assert_passes("lines.test.ts")
+
     def test_windows_paths(self):
         self.assert_passes("windows_paths.test.ts")
 
