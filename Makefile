@@ -8,7 +8,7 @@ PREFIX ?= /usr/local
 GENERATOR = $(if $(wildcard $(BUILD)/CMakeCache.txt),,-G Ninja)
 CTEST = ctest --test-dir $(BUILD) -j $(JOBS) --output-on-failure --no-tests=error
 
-.PHONY: all demo everything test test-exhaustive test-all test-slurm web-module web test-web bench lint install clean
+.PHONY: all demo everything test test-exhaustive test-all test-slurm web-module web test-web bench lint lint-web install clean
 .NOTPARALLEL:
 
 all:
@@ -48,9 +48,10 @@ test-slurm: all
 
 # The verifier as WebAssembly: see docs/internals/webassembly.md.
 web-module:
-	@scripts/setup build web
+	@scripts/setup web
 	@$(MAKE) -s -j $(JOBS) -f bindings/web/libraries/Makefile PREFIX=.deps/web
-	@cmake -S . -B $(WEB_BUILD) -G Ninja --toolchain bindings/web/module/Toolchain.cmake $(CMAKE_FLAGS) >/dev/null
+	@cmake -S . -B $(WEB_BUILD) -G Ninja --no-warn-unused-cli \
+	    --toolchain bindings/web/module/Toolchain.cmake $(CMAKE_FLAGS) >/dev/null
 	@cmake --build $(WEB_BUILD) -j $(JOBS) --target hats
 
 web: web-module
@@ -70,6 +71,11 @@ lint: everything
 	@scripts/setup lint
 	HATS_BUILD=$(BUILD) scripts/lint
 	scripts/lint-python
+
+lint-web: web
+	@scripts/setup lint
+	HATS_BUILD=$(WEB_BUILD) scripts/lint $$(git ls-files 'bindings/web/module/*.[ch]')
+	cd bindings/web && npm run --silent lint
 
 install: all
 	cmake --install $(BUILD) --prefix $(PREFIX)

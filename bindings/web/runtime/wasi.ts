@@ -53,8 +53,6 @@ function processCalls(memory: Memory, args: readonly string[], environment: read
     },
     /** hats polls only after EAGAIN, which no file here gives. */
     poll_oneoff: () => fail("ENOTSUP"),
-    /** Only for giving up a lock, and the module takes none. */
-    path_remove_directory: () => fail("ENOTSUP"),
     proc_exit(exitCode: number) {
       throw new Exit(exitCode);
     },
