@@ -70,6 +70,7 @@ export class Steps {
   }
 
   check(): void {
+    fill(byId("check-message"));
     void this.changes.then(async () => {
       const plan = this.plan();
       this.showNeeds(plan);
@@ -113,7 +114,7 @@ export class Steps {
         entries.set(entry.name, entry);
       }
       if (added.length === 0) {
-        fill(byId(`${step}-message`), "That folder has no files.");
+        fill(byId(`${step}-message`), "There are no files in that.");
       } else {
         announce(`Added ${someOf(added.map(({ name }) => name))}.`);
       }

@@ -37,33 +37,3 @@ export function chosenItems(files: Iterable<File>): Item[] {
     Array.from(files, (file) => ({ path: file.webkitRelativePath || file.name, contents: file })),
   );
 }
-
-async function filesBeneath(entry: FileSystemEntry, path: string): Promise<NamedFile[]> {
-  if (entry.isFile) {
-    const file = entry as FileSystemFileEntry;
-    return [{ path, contents: await new Promise<File>(file.file.bind(file)) }];
-  }
-  const reader = (entry as FileSystemDirectoryEntry).createReader();
-  const found: NamedFile[][] = [];
-  for (;;) {
-    const batch = await new Promise<FileSystemEntry[]>(reader.readEntries.bind(reader));
-    if (batch.length === 0) {
-      return found.flat();
-    }
-    found.push(...(await Promise.all(batch.map((it) => filesBeneath(it, `${path}/${it.name}`)))));
-  }
-}
-
-/** Call it within the drop event, after which the browser empties `transfer`. */
-export function droppedItems(transfer: DataTransfer): Promise<Item[]> {
-  const items = Array.from(transfer.items).flatMap((dropped) => {
-    const entry = dropped.webkitGetAsEntry();
-    if (entry?.isDirectory) {
-      const { name } = entry;
-      return [filesBeneath(entry, name).then((files) => ({ name, isFolder: true, files }))];
-    }
-    const file = dropped.getAsFile();
-    return file === null ? [] : chosenItems([file]).map((item) => Promise.resolve(item));
-  });
-  return Promise.all(items);
-}

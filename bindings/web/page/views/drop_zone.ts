@@ -1,5 +1,6 @@
 /** A step that takes files, by a drop or from its pickers. */
-import { chosenItems, droppedItems, type Item } from "../inputs/item.js";
+import { droppedItems } from "../inputs/dropped.js";
+import { chosenItems, type Item } from "../inputs/item.js";
 
 export function acceptFiles(step: HTMLElement, take: (items: Promise<Item[]>) => void): void {
   step.addEventListener("dragover", (event) => {

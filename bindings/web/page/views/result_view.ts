@@ -32,6 +32,8 @@ export class ResultView {
   private readonly activity: Activity;
   private readonly tabs: Tabs;
   private readonly lines: LinesView;
+  /** What is being checked, or was. */
+  private plan?: Plan;
   private outcome?: Outcome;
 
   constructor(verifier: Verifier) {
@@ -53,9 +55,8 @@ export class ResultView {
 
   /** The inputs have changed, so neither a result nor a running check is about them. */
   withdraw(): void {
-    const hadResult = this.outcome !== undefined || this.activity.isRunning;
-    this.clear();
-    if (hadResult) {
+    if (this.plan !== undefined) {
+      this.clear();
       fill(this.message, "You changed something, so the result is withdrawn. Check again.");
     }
   }
@@ -65,14 +66,14 @@ export class ResultView {
       return;
     }
     this.clear();
-    fill(this.message);
+    this.plan = plan;
     try {
       const running = this.activity.run("Checking", "check", plan.job);
       this.activity.cancelButton.focus();
       this.show(plan, await running);
     } catch (error) {
-      // Whoever withdraws a check has left a message, and has the focus.
-      if (this.message.textContent === "") {
+      if (this.plan === plan) {
+        this.clear();
         const cause =
           error instanceof Cancelled
             ? "You cancelled the check"
@@ -86,7 +87,7 @@ export class ResultView {
   private clear(): void {
     this.activity.cancel();
     this.lines.clear();
-    this.outcome = undefined;
+    this.plan = this.outcome = undefined;
     this.section.hidden = true;
     delete this.section.dataset.status;
     clearReport(byId("report"));

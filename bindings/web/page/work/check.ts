@@ -3,8 +3,8 @@ import {
   captureCommand,
   FileTree,
   inputOf,
-  parseJsonLines,
   type AuditReport,
+  type BatchSummary,
   type Captured,
   type Program,
 } from "../../runtime/index.js";
@@ -21,9 +21,10 @@ function printed({ exitCode, stdout, stderr }: Captured, verdict: number): strin
   return decoder.decode(stdout);
 }
 
-function isOfLoneInput(saved: Uint8Array, { paths }: Job): boolean {
-  const results = parseJsonLines(saved) as { input?: string }[];
-  return results.length === 2 && paths.length === 1 && results[0]?.input === paths[0];
+/** A run over a directory or many inputs always notes what it cannot prove as a whole. */
+function isOfLoneInput(lines: string[]): boolean {
+  const { summary } = JSON.parse(lines.at(-1) ?? "") as { summary: BatchSummary };
+  return summary.inputs === 1 && summary.not_checked.length === 0;
 }
 
 export function check(program: Program, files: FileTree, job: Job): Outcome {
@@ -42,7 +43,7 @@ export function check(program: Program, files: FileTree, job: Job): Outcome {
     const hasStarted = (JSON.parse(saved) as AuditReport).error === null;
     return { json: saved, html: hasStarted ? report("html") : printed(run("html"), exitCode) };
   }
-  const isLone = isOfLoneInput(first.stdout, job);
-  const json = isLone ? loneResult(saved.slice(0, saved.indexOf("\n"))) : report("json");
+  const lines = saved.trimEnd().split("\n");
+  const json = isOfLoneInput(lines) ? loneResult(lines[0] ?? "") : report("json");
   return { json, html: report("html") };
 }

@@ -14,7 +14,15 @@ function reply(message: Reply): void {
 
 function treeOf(files: NamedFile[]): FileTree {
   const reader = new FileReaderSync();
-  let toldAt = 0;
+  // Chrome gives a file that has gone the size 0. It would never be read, and so seem emptied.
+  for (const { path, contents } of files.filter((file) => file.contents.size === 0)) {
+    try {
+      reader.readAsArrayBuffer(contents);
+    } catch (error) {
+      throw new Error(`${JSON.stringify(path)}: cannot read: ${messageOf(error)}`);
+    }
+  }
+  let toldAt = -Infinity;
   const sliced = files.map(({ path, contents }) => ({
     path,
     size: contents.size,

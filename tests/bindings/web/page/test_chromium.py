@@ -1,0 +1,62 @@
+"""The page in Chromium."""
+
+import re
+import shutil
+
+import hatstest
+import reading
+import trusting
+import using
+import verdicts
+from chromium import Chromium
+from driver import PAGE
+from page_case import EXAMPLES
+
+
+class InChromium(verdicts.Verdicts, trusting.Trusting, reading.Reading, using.Using):
+    browser_class = Chromium
+
+    def drop(self, step, *paths):
+        box = self.page.value(f"(document.querySelector('{step} .drop').scrollIntoView(), document.querySelector('{step} .drop').getBoundingClientRect().toJSON())")
+        self.page.adding(lambda: self.page.browser.drop(box["x"] + 9, box["y"] + 9, paths))
+
+    def test_folders_and_files_can_be_dropped(self):
+        """Firefox cannot be driven to drop a file."""
+        trails = self.example("audit/trails", self.evidence)
+        for number in range(150):  # a browser lists a folder a hundred names at a time
+            self.write(trails / f"note-{number}.txt", "")
+        self.drop("#evidence-step", trails, EXAMPLES / "acme.pub.json")
+        self.drop("#trust-step", self.example("audit/trust.yaml", self.trusted))
+        self.ask_about_three_days()
+        self.assert_as_native("VERIFIED")
+        self.drop("#trust-step", trails)
+        self.assertIn("This is a folder", self.page.text("#trust-list"))
+
+    def test_the_page_follows_a_dark_scheme(self):
+        self.page.check("#example-passes")
+        colours = "[document.querySelector('h1'), document.getElementById('report').shadowRoot.querySelector('h2')].map(e => getComputedStyle(e).color)"
+        self.assertEqual(self.page.value(colours), ["rgb(27, 33, 40)"] * 2)
+        self.page.browser.emulate("dark")
+        self.assertEqual(self.page.value(colours), ["rgb(231, 235, 240)"] * 2)
+
+
+class TheFile(hatstest.Case):
+    def test_it_is_small_and_has_its_version_licences_and_policy(self):
+        page = PAGE.read_text()
+        self.assertLess(PAGE.stat().st_size, 4_000_000)
+        self.assertIn(re.search(r"Version ([\d.]+)<", page)[1], self.hats("version", exit=0).stdout)
+        self.assertIn((PAGE.parent / "NOTICES.txt").read_text().replace("&", "&amp;").replace("<", "&lt;"), page)
+        self.assertEqual(
+            re.sub("'sha256-.*?'", "HASH", re.search('"Content-Security-Policy" content="(.*?)"', page)[1]),
+            "default-src 'none'; script-src HASH 'wasm-unsafe-eval'; style-src HASH; worker-src blob:; form-action 'none'; base-uri 'none'")
+
+    def test_another_build_gives_the_same_bytes(self):
+        shutil.copytree(PAGE.parent / "share", self.dir / "share")
+        for name in ("hats.wasm", "NOTICES.txt"):
+            shutil.copy(PAGE.parent / name, self.dir)
+        self.run_program("npm", "run", "build:page", cwd=hatstest.SOURCE / "bindings/web", env={"HATS_WEB_BUILD": str(self.dir)}, exit=0)
+        self.assertTrue((self.dir / "hats.html").read_bytes() == PAGE.read_bytes())
+
+
+if __name__ == "__main__":
+    hatstest.main()
