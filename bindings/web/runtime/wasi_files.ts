@@ -197,6 +197,8 @@ export function pathCalls(memory: Memory, descriptors: Descriptors) {
     ) {
       giveName("rename", place(fd, path, length), place(toFd, to, toLength));
     },
+    /** It is imported along with unlinkat(), but no command of the module removes a directory. */
+    path_remove_directory: () => fail("ENOTSUP"),
     path_unlink_file(fd: number, path: number, length: number) {
       const at = place(fd, path, length);
       at.files.unlink(at.path);
