@@ -11,6 +11,8 @@ export interface SlicedFile {
   size: number;
   /** Returns exactly `length` bytes, or throws. It is never asked for bytes past `size`. */
   read(offset: number, length: number): Uint8Array;
+  /** Hears that what `read` returned will not be used again. */
+  release?(bytes: Uint8Array): void;
 }
 
 interface Block {
@@ -66,7 +68,9 @@ export class Blocks {
       this.onRead(file, block.bytes.length);
     }
     this.kept.unshift(block);
-    this.kept.splice(BLOCKS_KEPT);
+    for (const dropped of this.kept.splice(BLOCKS_KEPT)) {
+      dropped.file.release?.(dropped.bytes);
+    }
     return block.bytes;
   }
 }

@@ -1,6 +1,7 @@
 /** Has hats read what the user gives as trusted, so that the page can show what that is. */
+import { EXIT } from "../../runtime/instance.js";
 import type { Verifier } from "../work/verifier.js";
-import type { Item } from "./item.js";
+import type { Item, NamedFile } from "./item.js";
 import { headOf, KIND_WORDS, kindOf, type Kind } from "./recognise.js";
 
 interface Party {
@@ -57,31 +58,40 @@ function bundleAround(key: string): Blob {
   return new Blob(['{"keys":[', key, "],", rest.slice(1)]);
 }
 
-async function readKey(verifier: Verifier, contents: Blob): Promise<Partial<Trusted>> {
-  const files = [{ path: "key", contents: bundleAround(await headOf(contents)) }];
-  const { exitCode, stdout } = await verifier.ask("command", {
-    args: ["inspect", "--format", "json", "key"],
-    files,
+/** What the command prints about one file, or else its complaint. It throws if hats is at fault. */
+async function ask<Value>(
+  verifier: Verifier,
+  args: string[],
+  file: NamedFile,
+): Promise<Value | string> {
+  const { exitCode, stdout, stderr } = await verifier.ask("command", {
+    args: [...args, "--format", "json"],
+    files: [file],
   });
-  const [keyId] =
-    exitCode === 0 ? Object.keys((JSON.parse(stdout) as { signers: object }).signers) : [];
-  return keyId === undefined
-    ? { problem: "This public key is damaged. Ask for it again." }
-    : { keyId };
+  const complaint = stderr.replace(/^hats: /, "").trim();
+  if (exitCode === EXIT.fault) {
+    throw new Error(complaint);
+  }
+  return exitCode === 0 ? (JSON.parse(stdout) as Value) : complaint;
 }
 
-async function readTrust(
-  verifier: Verifier,
-  path: string,
-  contents: Blob,
-): Promise<Partial<Trusted>> {
-  const { exitCode, stdout, stderr } = await verifier.ask("command", {
-    args: ["trust", "list", "--format", "json", `--trust=${path}`],
-    files: [{ path, contents }],
-  });
-  return exitCode === 0
-    ? { listing: JSON.parse(stdout) as TrustListing }
-    : { problem: `This trust file cannot be read: ${stderr.replace(/^hats: /, "").trim()}` };
+async function readKey(verifier: Verifier, key: Blob): Promise<Partial<Trusted>> {
+  const file = { path: "key", contents: bundleAround(await headOf(key)) };
+  const bundle = await ask<{ signers: object }>(verifier, ["inspect", file.path], file);
+  return typeof bundle === "string"
+    ? { problem: "This public key is damaged. Ask for it again." }
+    : { keyId: Object.keys(bundle.signers)[0] };
+}
+
+async function readTrust(verifier: Verifier, file: NamedFile): Promise<Partial<Trusted>> {
+  const listing = await ask<TrustListing>(
+    verifier,
+    ["trust", "list", `--trust=${file.path}`],
+    file,
+  );
+  return typeof listing === "string"
+    ? { problem: `This trust file cannot be read: ${listing}` }
+    : { listing };
 }
 
 export async function surveyTrusted(verifier: Verifier, item: Item): Promise<Trusted> {
@@ -102,7 +112,7 @@ export async function surveyTrusted(verifier: Verifier, item: Item): Promise<Tru
     case "key":
       return { ...found, ...(await readKey(verifier, contents)) };
     case "trust":
-      return { ...found, ...(await readTrust(verifier, name, contents)) };
+      return { ...found, ...(await readTrust(verifier, file)) };
     case "certificates":
     case "rules":
       return found;

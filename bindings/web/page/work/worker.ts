@@ -12,6 +12,11 @@ function reply(message: Reply): void {
   postMessage(message);
 }
 
+/** Frees a slice now. The collector would let a hundred megabytes of them pile up. */
+function release({ buffer }: Uint8Array): void {
+  (buffer as { transfer?(length: number): unknown }).transfer?.(0);
+}
+
 function treeOf(files: NamedFile[]): FileTree {
   const reader = new FileReaderSync();
   // Chrome gives a file that has gone the size 0. It would never be read, and so seem emptied.
@@ -28,6 +33,7 @@ function treeOf(files: NamedFile[]): FileTree {
     size: contents.size,
     read: (offset: number, length: number) =>
       new Uint8Array(reader.readAsArrayBuffer(contents.slice(offset, offset + length))),
+    release,
   }));
   return new FileTree(sliced, {
     onProgress(bytesRead, bytesInAll) {
