@@ -4,7 +4,6 @@
 #include "base/cores.h"
 #include "base/number.h"
 #include "base/parallel.h"
-#include "canon/time.h"
 
 #include <inttypes.h>
 #include <time.h>
@@ -79,12 +78,12 @@ bool hats_flag_time(const hats_arguments *arguments, const char *name, int64_t *
         *milliseconds = (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
         return true;
     }
-    const uint32_t leniency = HATS_TIME_ANY_ISO | HATS_TIME_BARE_DATE | HATS_TIME_CUT_FRACTION;
-    const char *wrong = hats_time_parse(hats_bytes_of(text), leniency, 0, milliseconds);
-    return wrong == NULL || hats_fail(error,
-                                      "--%s \"%s\": %s; give a time such as 2026-05-15T14:30:00Z, "
-                                      "a date such as 2026-05-15, or now",
-                                      name, text, wrong);
+    hats_problem problem;
+    return hats_time_from_text(text, milliseconds, &problem) ||
+           hats_fail(error,
+                     "--%s %s; give a time such as 2026-05-15T14:30:00Z, a date such as "
+                     "2026-05-15, or now",
+                     name, problem.message);
 }
 
 bool hats_flag_jobs(const hats_arguments *arguments, uint32_t *jobs, hats_error *error) {

@@ -20,7 +20,7 @@ add_library(hats_host ${kind}
   pipeline/rules.c pipeline/stage.c
   result/digest.c result/findings.c result/json.c result/result.c
   run/arguments.c run/context.c run/failure.c run/files.c run/input.c run/input_directory.c
-  run/paths.c run/payloads.c
+  run/logical_time.c run/paths.c run/payloads.c
   run/signatures.c run/reading.c run/reporting.c run/request.c run/run.c run/scheduler.c
   run/statements.c run/streams.c run/value.c
   verify/added_kinds.c

@@ -27,13 +27,21 @@ static bool find(void *handle, const char *symbol, void *function) {
     return found != NULL;
 }
 
+static bool find_all(void *handle, hats_zstd_library *library) {
+    return find(handle, "ZSTD_createDStream", &library->create) &&
+           find(handle, "ZSTD_freeDStream", &library->release) &&
+           find(handle, "ZSTD_decompressStream", &library->decompress) &&
+           find(handle, "ZSTD_getErrorCode", &library->error_code) &&
+           find(handle, "ZSTD_getErrorName", &library->error_name);
+}
+
 bool hats_zstd_load(hats_zstd_library *library, const char *name, hats_error *error) {
+    /* The Python wheel carries libzstd under another name, and so links it beforehand. */
+    if (find_all(RTLD_DEFAULT, library)) {
+        return true;
+    }
     void *handle = dlopen(LIBRARY_NAME, RTLD_NOW | RTLD_LOCAL);
-    if (handle != NULL && find(handle, "ZSTD_createDStream", &library->create) &&
-        find(handle, "ZSTD_freeDStream", &library->release) &&
-        find(handle, "ZSTD_decompressStream", &library->decompress) &&
-        find(handle, "ZSTD_getErrorCode", &library->error_code) &&
-        find(handle, "ZSTD_getErrorName", &library->error_name)) {
+    if (handle != NULL && find_all(handle, library)) {
         return true;
     }
     const char *cause = dlerror();

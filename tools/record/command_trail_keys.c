@@ -36,7 +36,6 @@ static bool choose_key(const hats_arguments *arguments, chosen_key *chosen, hats
     return chosen->secret != NULL;
 }
 
-/* This comes before the trail gets the key, so that no key is in use whose public half is lost. */
 static bool write_public_key(chosen_key *chosen, const char *name, bool has_id, hats_error *error) {
     if (chosen->key.path != NULL) {
         return true;
@@ -45,19 +44,7 @@ static bool write_public_key(chosen_key *chosen, const char *name, bool has_id, 
     char path[sizeof chosen->public_path];
     (void)snprintf(path, sizeof path, "%s%s%.*s.pub.json", name, has_id ? "-" : "", has_id ? 8 : 0,
                    hats_hex32(key->id).text);
-    if (access(path, F_OK) == 0) {
-        return hats_fail(error,
-                         "%s: already exists, and a key is never overwritten; move it away, or "
-                         "give its secret key with --signing-key",
-                         path);
-    }
-    hats_buffer text = {0};
-    hats_public_key_format(&text, key, 0);
-    hats_buffer_append_byte(&text, '\n');
-    const bool ok = text.failed ? hats_out_of_memory(error)
-                                : hats_file_write(path, hats_buffer_bytes(&text), 0666,
-                                                  HATS_KEEP_EXISTING, error);
-    hats_buffer_free(&text);
+    const bool ok = hats_trail_write_public_key(chosen->secret, path, error);
     if (ok) {
         memcpy(chosen->public_path, path, sizeof path);
     }

@@ -205,6 +205,10 @@ typedef struct hats_request {
     uint64_t max_unpacked;
 } hats_request;
 
+/* Since 1.1: reads a time or a date, spelt as for `--at`, into milliseconds since the Unix epoch.
+ */
+HATS_API bool hats_time_from_text(const char *text, int64_t *milliseconds, hats_problem *problem);
+
 typedef struct hats_result hats_result;
 
 /* Runs fresh instances of the stages on the input as it is; most callers want hats_verify.

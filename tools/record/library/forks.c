@@ -16,7 +16,9 @@ static void unlock(void) {
 static void disown_all(void) {
     for (hats_producer_trail *trail = open_trails; trail != NULL; trail = trail->next) {
         trail->is_in_child = true;
-        hats_writer_disown(trail->writer);
+        if (trail->writer != NULL) {
+            hats_writer_disown(trail->writer);
+        }
     }
     unlock();
 }
@@ -46,4 +48,12 @@ void hats_forks_forget(hats_producer_trail *trail) {
         }
     }
     unlock();
+}
+
+hats_trail_writer *hats_forks_take_writer(hats_producer_trail *trail) {
+    lock();
+    hats_trail_writer *writer = trail->writer;
+    trail->writer = NULL;
+    unlock();
+    return writer;
 }

@@ -31,9 +31,13 @@ struct hats_producer_trail {
     bool is_open;
     bool is_full; /* the writer has no room */
     bool is_closing;
+    bool is_finished; /* the thread has ended, and the writer is freed */
     bool has_failed;
     hats_error failure;
 };
+
+/* Returns `ok`, and unless that is true tells the caller of `cause`. */
+bool hats_trail_conclude(bool ok, const hats_error *cause, hats_producer_error *error);
 
 /* The trail's thread. `context` is the trail. */
 void *hats_trail_serve(void *context);
@@ -41,6 +45,9 @@ void *hats_trail_serve(void *context);
 /* Between these two, the child of a fork gives up the trail's lock, and marks the trail. */
 HATS_MUST_USE bool hats_forks_watch(hats_producer_trail *trail, hats_error *error);
 void hats_forks_forget(hats_producer_trail *trail);
+
+/* Leaves the trail without a writer, so that no child meets one that is half freed. */
+hats_trail_writer *hats_forks_take_writer(hats_producer_trail *trail);
 
 /* For condition variables whose deadlines no step of the clock moves. */
 void hats_condition_start(pthread_cond_t *condition);

@@ -1,4 +1,4 @@
-/* The public functions. */
+/* The public functions on an open trail. */
 #include "shared.h"
 
 #include "keys/file.h"
@@ -15,7 +15,7 @@ enum {
 
 _Static_assert((int)HATS_PRODUCER_TRAIL_MAX_MESSAGE < (int)HATS_WRITER_MAX_LINE, "room for the LF");
 
-static bool conclude(bool ok, const hats_error *cause, hats_producer_error *error) {
+bool hats_trail_conclude(bool ok, const hats_error *cause, hats_producer_error *error) {
     if (!ok) {
         error->kind = cause->is_fault ? HATS_PRODUCER_FAULT : HATS_PRODUCER_ERROR;
         (void)snprintf(error->message, sizeof error->message, "%s", cause->message);
@@ -71,10 +71,14 @@ static bool await_opening(hats_producer_trail *trail, hats_error *error) {
     return ok;
 }
 
+/* Only once the thread has ended. */
+static void release_writer(hats_producer_trail *trail) {
+    hats_writer_free(hats_forks_take_writer(trail));
+    hats_buffer_wipe(&trail->passphrase);
+}
+
 static void release(hats_producer_trail *trail) {
     hats_forks_forget(trail);
-    hats_writer_free(trail->writer);
-    hats_buffer_wipe(&trail->passphrase);
     hats_buffer_free(&trail->queue);
     pthread_cond_destroy(&trail->has_work);
     pthread_cond_destroy(&trail->has_progress);
@@ -88,7 +92,7 @@ hats_producer_trail *hats_producer_trail_open(const char *directory,
     hats_error cause;
     hats_producer_trail *trail = calloc(1, sizeof *trail);
     if (trail == NULL) {
-        (void)conclude(hats_out_of_memory(&cause), &cause, error);
+        (void)hats_trail_conclude(hats_out_of_memory(&cause), &cause, error);
         return NULL;
     }
     trail->directory = directory;
@@ -97,7 +101,8 @@ hats_producer_trail *hats_producer_trail_open(const char *directory,
     hats_condition_start(&trail->has_progress);
     const bool ok = take_options(trail, options, &cause) && start_thread(trail, &cause) &&
                     await_opening(trail, &cause);
-    if (!conclude(ok, &cause, error)) {
+    if (!hats_trail_conclude(ok, &cause, error)) {
+        release_writer(trail);
         release(trail);
         return NULL;
     }
@@ -119,13 +124,17 @@ static bool check_sizes(size_t source, size_t message, hats_error *error) {
            hats_fail(error, "a message must be shorter than 256 MiB; split it");
 }
 
-static bool await_room(hats_producer_trail *trail, hats_error *error) {
-    while (trail->queue.size >= MOST_QUEUED && !trail->has_failed) {
+static bool await_room(hats_producer_trail *trail, bool *is_behind, hats_error *error) {
+    while (trail->queue.size >= MOST_QUEUED && !trail->has_failed && !trail->is_closing) {
         if (trail->is_full && (trail->options.flags & HATS_PRODUCER_TRAIL_FAIL_WHEN_FULL) != 0) {
+            *is_behind = true;
             return hats_fail(error, "the message was not added, because the trail's disk takes "
                                     "nothing; `hats trail info` says why");
         }
         pthread_cond_wait(&trail->has_progress, &trail->mutex);
+    }
+    if (trail->is_closing) {
+        return hats_fail(error, "the message was not added, because the trail is closed");
     }
     return has_not_failed(trail, error);
 }
@@ -163,20 +172,29 @@ static void leave(hats_producer_trail *trail, int cancelling) {
     pthread_setcancelstate(cancelling, &cancelling);
 }
 
+static bool not_yet(const hats_error *cause, hats_producer_error *error) {
+    (void)hats_trail_conclude(false, cause, error);
+    error->kind = HATS_PRODUCER_TRAIL_NOT_YET;
+    return false;
+}
+
 bool hats_producer_trail_add(hats_producer_trail *trail, const char *source, const void *message,
                              size_t size, hats_producer_error *error) {
     const hats_bytes name = hats_bytes_of(source != NULL ? source : "");
     hats_error cause;
+    bool is_behind = false;
     bool ok = check_process(trail, &cause) && check_sizes(name.size, size, &cause);
     if (ok) {
         const int cancelling = enter(trail);
-        ok = await_room(trail, &cause) && enqueue(trail, name, (hats_bytes){message, size}, &cause);
+        ok = await_room(trail, &is_behind, &cause) &&
+             enqueue(trail, name, (hats_bytes){message, size}, &cause);
         leave(trail, cancelling);
     }
-    return conclude(ok, &cause, error);
+    return is_behind ? not_yet(&cause, error) : hats_trail_conclude(ok, &cause, error);
 }
 
-static bool await_durable(hats_producer_trail *trail, int32_t timeout_ms, hats_error *error) {
+static bool await_durable(hats_producer_trail *trail, int32_t timeout_ms, bool *is_behind,
+                          hats_error *error) {
     const struct timespec deadline = hats_deadline_in(timeout_ms > 0 ? timeout_ms : 0);
     const uint64_t wanted = trail->added;
     if (wanted > trail->wanted) {
@@ -185,6 +203,7 @@ static bool await_durable(hats_producer_trail *trail, int32_t timeout_ms, hats_e
     }
     for (int cause = 0; trail->durable < wanted && !trail->has_failed;) {
         if (cause != 0) {
+            *is_behind = true;
             return hats_fail(error,
                              "the messages are not durable after %d ms, and are still waiting for "
                              "the disk",
@@ -200,25 +219,52 @@ static bool await_durable(hats_producer_trail *trail, int32_t timeout_ms, hats_e
 bool hats_producer_trail_wait(hats_producer_trail *trail, int32_t timeout_ms,
                               hats_producer_error *error) {
     hats_error cause;
+    bool is_behind = false;
     bool ok = check_process(trail, &cause);
     if (ok) {
         const int cancelling = enter(trail);
-        ok = await_durable(trail, timeout_ms, &cause);
+        ok = await_durable(trail, timeout_ms, &is_behind, &cause);
         leave(trail, cancelling);
     }
-    return conclude(ok, &cause, error);
+    return is_behind ? not_yet(&cause, error) : hats_trail_conclude(ok, &cause, error);
+}
+
+/* With the mutex held, which it gives up meanwhile. */
+static void end_thread(hats_producer_trail *trail) {
+    trail->is_closing = true;
+    pthread_cond_signal(&trail->has_work);
+    pthread_mutex_unlock(&trail->mutex);
+    pthread_join(trail->thread, NULL);
+    release_writer(trail);
+    pthread_mutex_lock(&trail->mutex);
+    if (!trail->has_failed) {
+        trail->durable = trail->added;
+    }
+    trail->is_finished = true;
+    pthread_cond_broadcast(&trail->has_progress);
+}
+
+bool hats_producer_trail_finish(hats_producer_trail *trail, hats_producer_error *error) {
+    if (trail->is_in_child) {
+        return true;
+    }
+    const int cancelling = enter(trail);
+    if (!trail->is_closing) {
+        end_thread(trail);
+    }
+    while (!trail->is_finished) {
+        pthread_cond_wait(&trail->has_progress, &trail->mutex);
+    }
+    const bool ok = hats_trail_conclude(!trail->has_failed, &trail->failure, error);
+    leave(trail, cancelling);
+    return ok;
 }
 
 bool hats_producer_trail_close(hats_producer_trail *trail, hats_producer_error *error) {
     if (trail == NULL || trail->is_in_child) {
         return true;
     }
-    const int cancelling = enter(trail);
-    trail->is_closing = true;
-    pthread_cond_signal(&trail->has_work);
-    leave(trail, cancelling);
-    pthread_join(trail->thread, NULL);
-    const bool ok = conclude(!trail->has_failed, &trail->failure, error);
+    const bool ok = hats_producer_trail_finish(trail, error);
     release(trail);
     return ok;
 }

@@ -98,6 +98,23 @@ bool hats_trail_check_place(const char *directory, hats_error *error) {
                                  is_trail ? "there is a trail here already" : "it is not empty");
 }
 
+bool hats_trail_write_public_key(const hats_secret_key *key, const char *path, hats_error *error) {
+    if (access(path, F_OK) == 0) {
+        return hats_fail(error,
+                         "%s: already exists, and a key is never overwritten; move it away, or "
+                         "give its secret key with --signing-key",
+                         path);
+    }
+    hats_buffer text = {0};
+    hats_public_key_format(&text, hats_secret_key_public(key), 0);
+    hats_buffer_append_byte(&text, '\n');
+    const bool ok = text.failed ? hats_out_of_memory(error)
+                                : hats_file_write(path, hats_buffer_bytes(&text), 0666,
+                                                  HATS_KEEP_EXISTING, error);
+    hats_buffer_free(&text);
+    return ok;
+}
+
 static bool name_key_file(const char *path, hats_trail_identity *identity, hats_error *error) {
     struct stat status;
     if (stat(path, &status) != 0 || !S_ISREG(status.st_mode)) {

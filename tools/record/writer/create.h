@@ -31,7 +31,12 @@ HATS_MUST_USE bool hats_trail_name(const hats_trail_plan *plan, hats_trail_ident
 /* `directory` must be empty or absent. */
 HATS_MUST_USE bool hats_trail_check_place(const char *directory, hats_error *error);
 
-/* Makes the trail, after those two. A failure leaves nothing behind. */
+/* Writes a new file. Call it before a trail gets the key, so that no key is in use whose public
+ * half is lost. */
+HATS_MUST_USE bool hats_trail_write_public_key(const hats_secret_key *key, const char *path,
+                                               hats_error *error);
+
+/* Makes the trail, once it has a name and its place is checked. A failure leaves nothing behind. */
 HATS_MUST_USE bool hats_trail_create(const char *directory, hats_trail_identity *identity,
                                      const hats_trail_key *key, const hats_ed25519_key *log_key,
                                      hats_error *error);

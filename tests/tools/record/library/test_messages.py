@@ -50,6 +50,10 @@ class Messages(WriterCase):
         self.play("crash", exit=-9)
         self.assert_recorded("durable\n")
 
+    def test_a_message_that_races_with_finishing_is_sealed_or_refused(self):
+        accepted = int(self.play("race"))
+        self.assertEqual(self.verify("--key", "made.pub.json", "made", at="now")["trail"]["lines"], accepted)
+
     def test_the_timer_seals_without_any_call(self):
         self.start("idle")
         deadline = time.monotonic() + 120

@@ -36,6 +36,10 @@ static bool says(const char *words) {
     return error.kind == HATS_PRODUCER_ERROR && strstr(error.message, words) != NULL;
 }
 
+static bool says_not_yet(const char *words) {
+    return error.kind == HATS_PRODUCER_TRAIL_NOT_YET && strstr(error.message, words) != NULL;
+}
+
 static void note(void *context, const char *text) {
     (void)context;
     notes += strstr(text, "alarm disk") != NULL;
@@ -151,12 +155,12 @@ static void full(void) {
     CHECK(open_with(
         (hats_producer_trail_options){.flags = HATS_PRODUCER_TRAIL_FAIL_WHEN_FULL, .note = note}));
     limit_files(16);
-    CHECK(add("first") && !await(50) && says("not durable"));
+    CHECK(add("first") && !await(50) && says_not_yet("not durable"));
     int accepted = 0;
     while (add_filled('x', MIB - 1)) {
         CHECK(++accepted < 40);
     }
-    CHECK(says("not added"));
+    CHECK(says_not_yet("not added"));
     limit_files(RLIM_INFINITY);
     CHECK(await(-1) && notes == 2);
     (void)printf("%d\n", accepted);
@@ -188,12 +192,46 @@ static void refusals(void) {
     hats_producer_key_close(other);
 }
 
+static void *speak_until_refused(void *context) {
+    atomic_int *accepted = context;
+    while (add("racing")) {
+        CHECK(++*accepted % 64 != 0 || await(-1));
+    }
+    CHECK(says("closed") && hats_producer_trail_finish(trail, &error) && await(-1));
+    return NULL;
+}
+
+/* Makes a second trail, and finishes it under threads that are adding. */
+static void race(void) {
+    hats_producer_trail_plan plan = {.size = sizeof plan, .name = "made"};
+    CHECK(!hats_producer_trail_create("made", &plan, &error) && says("either"));
+    plan.public_key_path = "made.pub.json";
+    CHECK(!hats_producer_trail_create("absent/made", &plan, &error) && says("create"));
+    CHECK(hats_producer_trail_create("made", &plan, &error));
+    directory = "made";
+    open_plainly();
+    atomic_int accepted = 0;
+    pthread_t speakers[THREADS];
+    for (size_t i = 0; i < THREADS; i++) {
+        CHECK(pthread_create(&speakers[i], NULL, speak_until_refused, &accepted) == 0);
+    }
+    while (accepted < MESSAGES) {
+        usleep(1000);
+    }
+    CHECK(hats_producer_trail_finish(trail, &error));
+    for (size_t i = 0; i < THREADS; i++) {
+        pthread_join(speakers[i], NULL);
+    }
+    CHECK(finish());
+    (void)printf("%d\n", accepted);
+}
+
 int main(int argc, char **argv) {
     static const struct {
         const char *name;
         void (*play)(void);
-    } scenes[] = {{"shapes", shapes}, {"threads", threads}, {"crash", crash},      {"idle", idle},
-                  {"orphan", orphan}, {"full", full},       {"refusals", refusals}};
+    } scenes[] = {{"shapes", shapes}, {"threads", threads}, {"crash", crash},       {"idle", idle},
+                  {"orphan", orphan}, {"full", full},       {"refusals", refusals}, {"race", race}};
     for (size_t i = 0; argc == 3 && i < sizeof scenes / sizeof scenes[0]; i++) {
         if (strcmp(scenes[i].name, argv[2]) == 0) {
             directory = argv[1];

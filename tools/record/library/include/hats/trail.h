@@ -1,4 +1,4 @@
-/* libhats-producer: record a program's messages in a trail that `hats trail init` has made.
+/* libhats-producer: record a program's messages in a trail.
  *
  *     hats_producer_error error;
  *     hats_producer_trail *trail = hats_producer_trail_open("trail", NULL, &error);
@@ -7,11 +7,11 @@
  *     hats_producer_trail_close(trail, &error);
  *
  * A call that fails returns NULL or false and fills `error`, which must not be NULL. Any number of
- * threads may add and wait at once. The trail has a thread of its own, which does all the writing
- * and signing, and takes no signals.
+ * threads may add, wait and finish at once. The trail has a thread of its own, which does all the
+ * writing and signing, and takes no signals.
  *
- * In the child of a fork, adding and waiting fail, and closing does nothing. So a program that
- * becomes a daemon opens its trail afterwards. */
+ * In the child of a fork, adding and waiting fail, and finishing and closing do nothing. So a
+ * program that becomes a daemon opens its trail afterwards. */
 #ifndef HATS_TRAIL_H
 #define HATS_TRAIL_H
 
@@ -31,6 +31,28 @@ enum {
      */
     HATS_PRODUCER_TRAIL_FAIL_WHEN_FULL = 1
 };
+
+enum {
+    /* The `kind` of an error that means only that the disk is behind: a wait ran out of time, or
+     * adding failed and did not block. The same call may succeed later. */
+    HATS_PRODUCER_TRAIL_NOT_YET = 5
+};
+
+/* Start from zeros, and set `size`. Give `public_key_path` or `key_path`, and not both. */
+typedef struct hats_producer_trail_plan {
+    uint32_t size;
+    const char *name;            /* what people call the trail, such as the host's name */
+    const char *tenant;          /* whose logs they are; NULL for the name */
+    const char *public_key_path; /* makes a key, and writes its public half to this new file */
+    const char *key_path;        /* signs with this key from `hats keygen`, which stays there */
+    const char *passphrase;      /* encrypts the new key, or unlocks the given one; may be NULL */
+} hats_producer_trail_plan;
+
+/* Makes a trail in a new or empty directory, as `hats trail init` does. A failure leaves nothing
+ * behind. */
+HATS_PRODUCER_CHECKED bool hats_producer_trail_create(const char *directory,
+                                                      const hats_producer_trail_plan *plan,
+                                                      hats_producer_error *error);
 
 /* Start from zeros, and set `size`. Only `key` and `context` must outlive the call that opens. */
 typedef struct hats_producer_trail_options {
@@ -70,8 +92,14 @@ HATS_PRODUCER_CHECKED bool hats_producer_trail_add(hats_producer_trail *trail, c
 HATS_PRODUCER_CHECKED bool hats_producer_trail_wait(hats_producer_trail *trail, int32_t timeout_ms,
                                                     hats_producer_error *error);
 
-/* Seals all that was added, and releases the trail whatever it returns. If the disk is full it
- * fails, and only what was durable is kept. No other call may be under way. Accepts NULL. */
+/* Seals all that was added, and lets the trail be opened again. If the disk is full it fails, and
+ * only what was durable is kept. Other threads may still be adding: each message is either among
+ * those to be sealed, or refused. Calling it again gives the same answer. */
+HATS_PRODUCER_CHECKED bool hats_producer_trail_finish(hats_producer_trail *trail,
+                                                      hats_producer_error *error);
+
+/* Finishes the trail, and frees it whatever it returns. No other call may be under way. Accepts
+ * NULL. */
 HATS_PRODUCER_CHECKED bool hats_producer_trail_close(hats_producer_trail *trail,
                                                      hats_producer_error *error);
 
