@@ -8,7 +8,7 @@ PREFIX ?= /usr/local
 GENERATOR = $(if $(wildcard $(BUILD)/CMakeCache.txt),,-G Ninja)
 CTEST = ctest --test-dir $(BUILD) -j $(JOBS) --output-on-failure --no-tests=error
 
-.PHONY: all demo everything test test-exhaustive test-all test-slurm web-module web test-web bench lint lint-web install clean
+.PHONY: all demo everything test test-exhaustive test-all test-slurm web-module web test-web wheel test-python bench lint lint-web install clean
 .NOTPARALLEL:
 
 all:
@@ -63,6 +63,14 @@ test-web: everything web
 	@scripts/setup browser
 	ls tests/bindings/web/*/test_*.py | HATS_SOURCE=$(CURDIR) HATS_BUILD=$(abspath $(BUILD)) \
 	    HATS_WEB_BUILD=$(abspath $(WEB_BUILD)) PYTHONPATH=tests/support xargs -n 1 -P $(JOBS) python3 -B
+
+# The Python package: see bindings/python/README.md.
+wheel: all
+	@scripts/setup python
+	@.deps/python/bin/python -B bindings/python/build_wheel.py $(BUILD)
+
+test-python: wheel
+	HATS_BUILD=$(abspath $(BUILD)) JOBS=$(JOBS) tests/bindings/python/run
 
 bench: everything
 	for area in bench/*/run.py; do HATS_BUILD=$(abspath $(BUILD)) python3 -B $$area || exit; done

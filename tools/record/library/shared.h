@@ -9,6 +9,13 @@
 #include <hats/trail.h>
 #include <pthread.h>
 
+/* Waking the thread costs more than recording a short message. So after a turn that had messages it
+ * lets more gather, for this long or up to this size, unless someone waits. */
+enum {
+    HATS_GATHER_MS = 2,
+    HATS_GATHER_SIZE = 256 * 1024
+};
+
 struct hats_producer_trail {
     /* Set before the thread starts. */
     hats_producer_trail_options options;
@@ -29,6 +36,7 @@ struct hats_producer_trail {
     uint64_t wanted;
     uint64_t durable;
     bool is_open;
+    bool is_gathering;
     bool is_full; /* the writer has no room */
     bool is_closing;
     bool is_finished; /* the thread has ended, and the writer is freed */

@@ -38,6 +38,7 @@ struct timespec hats_deadline_in(int32_t milliseconds) {
 typedef struct {
     hats_buffer batch;
     uint64_t taken; /* messages so far, with these */
+    bool has_messages;
     bool is_last;
     bool must_flush;
     bool is_durable;
@@ -55,6 +56,7 @@ static void begin_turn(hats_producer_trail *trail, turn *now) {
         trail->queue = empty;
         pthread_cond_broadcast(&trail->has_progress);
     }
+    now->has_messages = now->batch.size > 0;
 }
 
 static bool take_turn(hats_trail_writer *writer, turn *now, hats_error *error) {
@@ -83,10 +85,13 @@ static void end_turn(hats_producer_trail *trail, const turn *now) {
     }
     pthread_cond_broadcast(&trail->has_progress);
     const bool was_refused = now->must_flush && !now->is_durable;
-    const bool can_take = trail->queue.size > 0 && !trail->is_full;
+    trail->is_gathering = now->has_messages;
+    const size_t enough = trail->is_gathering ? HATS_GATHER_SIZE : 1;
+    const bool can_take = trail->queue.size >= enough && !trail->is_full;
     const bool can_flush = trail->wanted > trail->durable && !was_refused;
     if (!can_take && !can_flush && !trail->is_closing) {
-        const struct timespec deadline = hats_deadline_in(now->wait_ms);
+        const struct timespec deadline =
+            hats_deadline_in(trail->is_gathering ? HATS_GATHER_MS : now->wait_ms);
         (void)pthread_cond_timedwait(&trail->has_work, &trail->mutex, &deadline);
     }
 }

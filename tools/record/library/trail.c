@@ -153,7 +153,7 @@ static bool enqueue(hats_producer_trail *trail, hats_bytes source, hats_bytes me
         return hats_out_of_memory(error);
     }
     trail->added++;
-    if (before == 0) {
+    if (trail->is_gathering ? queue->size >= HATS_GATHER_SIZE : before == 0) {
         pthread_cond_signal(&trail->has_work);
     }
     return true;
