@@ -64,7 +64,7 @@ test-web: everything web
 	ls tests/bindings/web/*/test_*.py | HATS_SOURCE=$(CURDIR) HATS_BUILD=$(abspath $(BUILD)) \
 	    HATS_WEB_BUILD=$(abspath $(WEB_BUILD)) PYTHONPATH=tests/support xargs -n 1 -P $(JOBS) python3 -B
 
-# The Python package: see bindings/python/README.md.
+# The Python package: see docs/guides/python.md.
 wheel: all
 	@scripts/setup python
 	@.deps/python/bin/python -B bindings/python/build_wheel.py $(BUILD)

@@ -71,10 +71,10 @@ def compare(scratch: Path, count: int, rounds: int) -> None:
             for clock, read in clocks.items():
                 seconds[way, clock].append(read() - before[clock])
     print(f"{count} lines in each of {rounds} rounds. A trail's time includes opening it, syncing and sealing.")
-    for way, clock in seconds:
+    for (way, clock), ours in seconds.items():
         if not way.startswith("FileHandler"):
             peer = "FileHandler, 4 threads" if way.endswith("threads") else "FileHandler"
-            print_ratio(f"{way} / FileHandler, {clock}", seconds[way, clock], seconds[peer, clock], "at most 1.5")
+            print_ratio(f"{way} / FileHandler, {clock}", ours, seconds[peer, clock], "at most 1.5")
 
 
 def main() -> None:

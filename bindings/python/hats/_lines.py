@@ -161,7 +161,7 @@ def lines(
 def trails(path: Path) -> list[str]:
     """The path of each trail in an export or beneath a directory, to give to `verify` or `lines`.
 
-    The list is never empty, so a loop over it cannot pass by checking nothing.
+    Where there is none, the list has `path` itself, so that a loop cannot pass by checking nothing.
     """
     request = request_of(None, None, {})
     with opened(encoded(path), request) as reader:

@@ -107,15 +107,9 @@ class Audit(Verdict):
             c.hats_audit_free(audit)
 
 
-def raise_if_error(verdict: Result | Audit) -> None:
-    if verdict.status == "ERROR":
-        # An audit goes on past a trail that cannot be read, and lists it among its failures.
-        causes = [str(finding) for finding in verdict.failures if finding.severity in ("error", "fault")]
-        raise error_of(verdict.exit_code, verdict.json["error"] or "; ".join(causes[:3]), verdict)
-
-
 def result_of(pointer: int) -> Result:
     """Copies a hats_result."""
     result = Result(c.take_text(c.hats_result_json(pointer)))
-    raise_if_error(result)
+    if result.status == "ERROR":
+        raise error_of(result.exit_code, result.json["error"], result)
     return result

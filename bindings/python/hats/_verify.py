@@ -1,11 +1,13 @@
 """`hats verify` and `hats audit`."""
 
+import os
 from collections.abc import Mapping
 from contextlib import ExitStack
 from ctypes import c_char_p, pointer, sizeof
 
 from . import _native as c
-from ._errors import error_of
+from ._errors import InputError, error_of, printable
+from ._lines import trails
 from ._request import (
     Duration,
     Option,
@@ -18,7 +20,14 @@ from ._request import (
     encoded,
     request_of,
 )
-from ._results import Audit, Result, raise_if_error, result_of
+from ._results import Audit, Result, result_of
+
+
+def refuse_if_above_trails(path: str) -> None:
+    """The command would search such a directory. The library only says that it is no evidence."""
+    if os.path.isdir(path) and os.path.normpath(first := trails(path)[0]) != os.path.normpath(path):
+        advice = f"name one, such as {first}, or check them all with hats.audit"
+        raise InputError(printable(f"{path}: this is not a trail, but has trails beneath it; {advice}")) from None
 
 
 def verify(
@@ -76,7 +85,11 @@ def verify(
             held.callback(c.hats_pipeline_free, request.pipeline)
         result = c.hats_verify(encoded(path), request)
         held.callback(c.hats_result_free, result)
-        return result_of(result)
+        try:
+            return result_of(result)
+        except InputError:
+            refuse_if_above_trails(os.fsdecode(path))
+            raise
 
 
 def audit(
@@ -117,5 +130,9 @@ def audit(
         result = Audit(c.take_text(c.hats_audit_report(handle, c.HATS_AUDIT_JSON_LINE)))
     finally:
         c.hats_audit_free(handle)
-    raise_if_error(result)
+    if result.json["error"] is not None:
+        raise error_of(result.exit_code, result.json["error"])
+    if result.status == "ERROR":
+        causes = [str(finding) for finding in result.failures if finding.severity in ("error", "fault")]
+        raise error_of(result.exit_code, "; ".join(causes[:3]), result)
     return result

@@ -109,6 +109,7 @@ class Verify(PythonCase):
     def test_several_trails_are_refused_and_can_be_listed(self):
         self.hats("export", "-o", "week.zip", "--since", WEEK["since"], "--until", WEEK["until"], FLEET, exit=0)
         self.assertRaisesRegex(hats.InputError, "3 trails", hats.verify, "week.zip", **WEEK)
+        self.assertRaisesRegex(hats.InputError, "hats.audit", hats.verify, FLEET, **WEEK)
         passed = {path: bool(hats.verify(path, **WEEK)) for path in hats.trails("week.zip")}
         self.assertEqual(passed["week.zip/web2"], False)
         self.assertEqual(sorted(passed), ["week.zip/db1", "week.zip/web1", "week.zip/web2"])
@@ -162,12 +163,12 @@ class Audit(PythonCase):
         self.assertRaisesRegex(ValueError, "paths is empty", hats.audit, [], **WEEK)
 
     def test_an_unreadable_trail_raises_and_keeps_the_other_machines(self):
-        later = TRAILS / "trails" / "later-version"
+        junk = self.write("junk/0000000000.hats.zst", "junk").parent
         day = {**WEEK, "until": "2026-05-12"}
-        with self.assertRaisesRegex(hats.InputError, "later-version") as caught:
-            hats.audit([FLEET, later], **day)
+        with self.assertRaisesRegex(hats.InputError, "junk") as caught:
+            hats.audit([FLEET, junk], **day)
         self.assertEqual(caught.exception.result.machines["web1"], "VERIFIED")
-        self.assertEqual(caught.exception.result.report(), self.hats("audit", *flags_of(day), FLEET, later, exit=2).stdout)
+        self.assertEqual(caught.exception.result.report(), self.hats("audit", *flags_of(day), FLEET, junk, exit=2).stdout)
 
 
 class Lines(PythonCase):
