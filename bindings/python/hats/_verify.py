@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Mapping
-from contextlib import ExitStack
 from ctypes import c_char_p, pointer, sizeof
 
 from . import _native as c
@@ -76,20 +75,21 @@ def verify(
     checks = {"rules": rules, "payloads": payloads, "checkpoint": checkpoint, "max_gap": max_gap}
     request = request_of(at, jobs, {**whom, **scope, **checks}, options)
     request.max_unpacked = count_of("max_unpacked", max_unpacked, 64)
-    with ExitStack() as held:
-        if pipeline is not None:
-            problem = c.hats_problem()
-            request.pipeline = c.hats_pipeline_load(encoded(pipeline), problem)
-            if request.pipeline is None:
-                raise error_of(problem.exit_code, problem.message)
-            held.callback(c.hats_pipeline_free, request.pipeline)
+    if pipeline is not None:
+        problem = c.hats_problem()
+        request.pipeline = c.hats_pipeline_load(encoded(pipeline), problem)
+        if request.pipeline is None:
+            raise error_of(problem.exit_code, problem.message)
+    result = None
+    try:
         result = c.hats_verify(encoded(path), request)
-        held.callback(c.hats_result_free, result)
-        try:
-            return result_of(result)
-        except InputError:
-            refuse_if_above_trails(os.fsdecode(path))
-            raise
+        return result_of(result)
+    except InputError:
+        refuse_if_above_trails(os.fsdecode(path))
+        raise
+    finally:
+        c.hats_result_free(result)
+        c.hats_pipeline_free(request.pipeline)
 
 
 def audit(
