@@ -1,4 +1,4 @@
-/* Verified lines for the page and the npm package. A request is a JSON object. The answer is one
+/* Verified lines for the page. A request is a JSON object. The answer is one
  * JSON object on standard output, and the return value is 0; or else it is {"error": TEXT}, and the
  * return value is the exit code.
  *

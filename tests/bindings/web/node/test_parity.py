@@ -10,8 +10,9 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
-from hatstest import AT, CONFORMANCE, SOURCE, TEST_PLUGINS, main
+from hatstest import AT, BUILD, CONFORMANCE, SOURCE, TEST_PLUGINS, main
 from nodetest import EXAMPLES, NodeCase
+from time_stamps import Authority
 from trails import CASES as TRAILS
 
 sys.path.append(str(SOURCE / "tests" / "release-1.0"))
@@ -149,6 +150,25 @@ class Parity(NodeCase):
             self.call("report --format html", 1, stdin=saved.encode()),
             self.call("explain SEGMENT_ALTERED", 0),
         ])
+
+    def test_time_stamps_by_each_kind_of_key(self):
+        """The module's OpenSSL is built with much left out."""
+        digest = bytes.fromhex(self.run_program(BUILD / "test" / "stamp_probe", "digest", self.files / "bundle.json", exit=0).stdout)
+        signer = self.verify(self.files / "bundle.json")["signers"][0]
+        curves = {curve: (("ec", "-pkeyopt", f"ec_paramgen_curve:{curve}"), 0) for curve in ("P-384", "P-521", "brainpoolP256r1", "sect283k1")}
+        calls = []
+        for name, (key, code) in {"rsa": (("rsa:2048",), 0), "weak": (("rsa:1024",), 1), **curves}.items():
+            authority = Authority(self.dir / name, key=key)
+            stamp = authority.stamp(digest, "2026-05-15T15:00:00Z", signer_digest="sha512" if name == "P-521" else "sha384")
+            self.write(authority.dir / "good.tsr", stamp)
+            self.write(authority.dir / "spoilt.tsr", stamp[:-1] + bytes([stamp[-1] ^ 1]))
+            self.write(authority.dir / "trust.yaml", {
+                "signers": [{"name": "acme", "key_id": signer, "revoked_at": "2026-06-01T00:00:00Z"}],
+                "anchors": {"authorities": [{"name": name, "certificates": "root.pem"}]}})
+            verify = ["verify", "--at", "2026-07-01", "--trust", "trust.yaml", "--format", "json", str(self.files / "bundle.json")]
+            calls += [Call(name, [*verify, "--stamp", "good.tsr"], authority.dir, code),
+                      Call(name, [*verify, "--stamp", "spoilt.tsr"], authority.dir, 1)]
+        self.assert_same(calls, ["disk"])
 
     def test_what_the_module_lacks(self):
         shutil.copy(TEST_PLUGINS / "probe.so", self.files)
