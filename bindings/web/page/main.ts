@@ -21,5 +21,4 @@ byId("signer-form").addEventListener("submit", (event) => {
   field.value = "";
 });
 
-// Old browsers never get this far, and neither do those that forbid WebAssembly.
 byId("cannot-run").hidden = "WebAssembly" in window && "DecompressionStream" in window;

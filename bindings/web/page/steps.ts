@@ -37,9 +37,7 @@ export class Steps {
   }
 
   addTrusted(items: Promise<Item[]>): void {
-    this.add("trust", this.trusted, async () =>
-      Promise.all((await items).map((item) => surveyTrusted(this.verifier, item))),
-    );
+    this.add("trust", this.trusted, async () => surveyTrusted(this.verifier, await items));
   }
 
   addSigner(keyId: string): void {
@@ -54,7 +52,9 @@ export class Steps {
         if (item.isFolder) {
           this.evidence.set(item.name, await surveyEvidence(item));
         } else {
-          this.trusted.set(item.name, await surveyTrusted(this.verifier, item));
+          for (const trusted of await surveyTrusted(this.verifier, [item])) {
+            this.trusted.set(trusted.name, trusted);
+          }
         }
       }
       this.scope.set({ ...EXAMPLE, until });

@@ -40,7 +40,7 @@ function placeCertificates(
     const path = resolve(certificates);
     const fileName = baseName(path.replaceAll("\\", "/"));
     const file = given.find((item) => item.name === fileName);
-    if (certificates.split("/").includes(EVIDENCE_FOLDER)) {
+    if (path.split("/")[0] === EVIDENCE_FOLDER) {
       plan.obstacles.push(
         `The trust file takes the certificates of ${name} from among the evidence (${certificates}). Change that path, and get them by another channel.`,
       );

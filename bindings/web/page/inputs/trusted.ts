@@ -35,6 +35,8 @@ export interface Trusted {
   problem?: string;
 }
 
+const EVIDENCE_KINDS = ["archive", "segment", "bundle"];
+
 /** `hats inspect` names the keys of a bundle, so the key is put into one that says nothing else. */
 function bundleAround(key: string): Blob {
   const [time, hash] = ["2026-01-01T00:00:00.000Z", "0".repeat(64)];
@@ -94,7 +96,7 @@ async function readTrust(verifier: Verifier, file: NamedFile): Promise<Partial<T
     : { listing };
 }
 
-export async function surveyTrusted(verifier: Verifier, item: Item): Promise<Trusted> {
+async function surveyOne(verifier: Verifier, item: Item): Promise<Trusted> {
   const { name } = item;
   const [file] = item.files;
   if (item.isFolder || file === undefined) {
@@ -136,6 +138,18 @@ export async function surveyTrusted(verifier: Verifier, item: Item): Promise<Tru
     default:
       return { name, kind, problem: `${what} It belongs with the evidence, in step 1.` };
   }
+}
+
+/** For the items of one drop or choice. If evidence is among them, none is trusted. */
+export async function surveyTrusted(verifier: Verifier, items: Item[]): Promise<Trusted[]> {
+  const all = await Promise.all(items.map((item) => surveyOne(verifier, item)));
+  const hasEvidence =
+    items.some(({ isFolder }) => isFolder) || all.some(({ kind }) => EVIDENCE_KINDS.includes(kind));
+  const problem =
+    "Not trusted, because it came with evidence. If you got it by another channel, add it by itself.";
+  return all.map((it) =>
+    hasEvidence ? { name: it.name, kind: it.kind, problem: it.problem ?? problem } : it,
+  );
 }
 
 export function typedSigner(text: string): Trusted {

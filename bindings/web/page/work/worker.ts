@@ -5,16 +5,12 @@ import type { NamedFile } from "../inputs/item.js";
 import { check } from "./check.js";
 import { gunzip } from "./gunzip.js";
 import type { Calls, Reply, Start } from "./messages.js";
+import { release } from "./release.js";
 
 const PROGRESS_EVERY_MS = 100;
 
 function reply(message: Reply): void {
   postMessage(message);
-}
-
-/** Frees a slice now. The collector would let a hundred megabytes of them pile up. */
-function release({ buffer }: Uint8Array): void {
-  (buffer as { transfer?(length: number): unknown }).transfer?.(0);
 }
 
 function treeOf(files: NamedFile[]): FileTree {

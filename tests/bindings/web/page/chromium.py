@@ -68,4 +68,5 @@ class Chromium(browser.Browser):
 
     def requests(self):
         """The address of all that was asked for since the page was loaded."""
+        self.value("0")  # which takes in the events that are waiting
         return [event["request"]["url"] for event in self.seen("Network.requestWillBeSent")]

@@ -142,6 +142,7 @@ class Firefox:
 
     def requests(self):
         """The address of all that was asked for since the page was loaded."""
+        self.value("0")  # which takes in the events that are waiting
         return [event["params"]["request"]["url"] for event in self.events if event.get("method") == "network.beforeRequestSent"]
 
     def pdf(self):

@@ -38,6 +38,15 @@ class Reading(PageCase):
             self.assertNotIn("\u202e", self.page.value(f"{tree}.textContent"))
         self.assertNotEqual(self.page.value("document.title"), "ran")
 
+    def test_a_report_with_an_active_element_is_not_shown(self):
+        """hats writes no such report, so the element is slipped in where the page parses it."""
+        self.page.value("""(parse => DOMParser.prototype.parseFromString = function (html, type) {
+            return parse.call(this, html + window.slipped, type);
+        })(DOMParser.prototype.parseFromString) && 0""")
+        for slipped in ("<form></form>", "<a href=elsewhere.html>a link</a>"):
+            self.page.value(f"window.slipped = '{slipped}'")
+            self.assertIn("an element that it should not have", self.page.check("#example-passes"))
+
     def test_lines_are_searched_by_machine_time_source_and_text(self):
         self.assertEqual(self.page.check("#example-fails"), "FAILED")
         self.page.lines("#lines-tab")
@@ -48,18 +57,20 @@ class Reading(PageCase):
         self.assertEqual((found, len(found)), (native, 13))
         self.assertIn("What failed is left out", self.page.text("#lines-message"))
         found = self.search(machine="All", text="t16:00")
-        self.assertEqual([" ".join(text.split()[:2])[8:10] + text.split()[1] for text in found],
+        self.assertEqual([text[8:10] + text.split()[1] for text in found],
                          ["13db1", "14db1", "15db1", "13web1", "14web1", "15web1", "13web2", "15web2"])
         self.assertEqual(self.search(text="no such words"), [])
         self.assertIn("No verified line matches", self.page.text("#lines-message"))
 
-    def test_pages_have_each_line_once(self):
-        texts = [f"line {number}" for number in range(250)]
+    def test_pages_have_each_line_once_and_only_the_last_fifty_are_kept(self):
+        texts = [f"line {number}" for number in range(5150)]
         self.give(Trail(self.evidence / "trail").hours([source("/log"), *(line(f"{text}\n".encode()) for text in texts)]))
         self.assertEqual(self.page.check(), "VERIFIED")
-        self.assertEqual(self.page.lines("#lines-tab") + self.page.lines("#later") + self.page.lines("#later"), texts)
+        self.assertEqual([text for button in ["#lines-tab"] + ["#later"] * 51 for text in self.page.lines(button)], texts)
         self.assertEqual(self.page.texts("#lines-panel .buttons button"), ["Previous page"])
-        self.assertEqual(self.page.lines("#earlier"), texts[100:200])
+        self.page.value("Array.from({length: 48}, () => document.getElementById('earlier').click())")
+        self.assertEqual(self.page.lines("#earlier"), texts[200:300])
+        self.assertEqual(self.page.texts("#lines-panel .buttons button"), ["Next page"])
 
     def test_a_broken_rule_leads_to_its_line(self):
         amounts = [line(b'{"amount": %d}\n' % amount, at=START + HOUR // 2) for amount in [*range(150), 999, 1]]

@@ -2,6 +2,7 @@
 
 import re
 import shutil
+from types import SimpleNamespace
 
 import hatstest
 import reading
@@ -11,6 +12,7 @@ import verdicts
 from chromium import Chromium
 from driver import PAGE
 from page_case import EXAMPLES
+from witnessing import Mock
 
 
 class InChromium(verdicts.Verdicts, trusting.Trusting, reading.Reading, using.Using):
@@ -23,14 +25,24 @@ class InChromium(verdicts.Verdicts, trusting.Trusting, reading.Reading, using.Us
     def test_folders_and_files_can_be_dropped(self):
         """Firefox cannot be driven to drop a file."""
         trails = self.example("audit/trails", self.evidence)
-        for number in range(150):  # a browser lists a folder a hundred names at a time
-            self.write(trails / f"note-{number}.txt", "")
         self.drop("#evidence-step", trails, EXAMPLES / "acme.pub.json")
         self.drop("#trust-step", self.example("audit/trust.yaml", self.trusted))
         self.ask_about_three_days()
         self.assert_as_native("VERIFIED")
         self.drop("#trust-step", trails)
         self.assertIn("This is a folder", self.page.text("#trust-list"))
+
+    def test_a_folder_can_be_dropped_where_there_are_no_handles(self):
+        """That is Firefox's and Safari's way. Chromium offers it only to a page from a server."""
+        server = Mock(lambda handler, _: handler.reply(200, PAGE.read_bytes(), Content_Type="text/html"))
+        self.addCleanup(server.stop)
+        self.page.browser.load(SimpleNamespace(as_uri=lambda: server.url))
+        self.page.value("delete DataTransferItem.prototype.getAsFileSystemHandle")
+        for number in range(150):  # a folder is listed a hundred names at a time
+            self.write(f"trails/{number}/0000000000.hats.zst", "")
+        self.drop("#evidence-step", self.dir / "trails")
+        self.assertIn("A folder with 150 trails", self.page.text("#evidence-list"))
+        self.page.load()
 
     def test_the_page_follows_a_dark_scheme(self):
         self.page.check("#example-passes")

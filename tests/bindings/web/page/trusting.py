@@ -25,13 +25,24 @@ class Trusting(PageCase):
             self.page.add_evidence(given)
             self.assertRegex(self.page.text("#evidence-list"), "Not trusted: .*web1.pub.json")
             self.assert_nobody_is_trusted()
-        self.assertIn("read the report before", (self.page.lines("#lines-tab"), self.page.text("#lines-message"))[1])
+        self.page.lines("#lines-tab")
+        self.assertIn("web1 is PARTIAL: read the report", self.page.text("#lines-message"))
         self.page.add_evidence(key, trust, self.write("rules.yaml", "rules: []\n"))
         self.assertEqual(self.page.text("#evidence-list").count("never trusted"), 3)
         self.assert_nobody_is_trusted()
         self.assertEqual(self.page.text("#left-out"), "Left out of this check: web1.pub.json, trust.yaml, rules.yaml.")
         self.page.add_trusted(key)
         self.assertIn("The evidence has a file of this name too", self.page.text("#trust-list"))
+
+    def test_a_key_that_is_given_to_step_2_along_with_the_evidence_is_not_trusted(self):
+        bundle, key = EXAMPLES / "bundle.json", EXAMPLES / "acme.pub.json"
+        self.page.add_trusted(key, bundle)
+        self.assertIn("Not trusted, because it came with evidence", self.page.text("#trust-list"))
+        self.page.adding(lambda: self.page.click("#trust-list li:last-child button"))
+        self.page.add_evidence(bundle)
+        self.assert_refused("Remove acme.pub.json")
+        self.page.add_trusted(key)
+        self.assertEqual(self.page.check(), "VERIFIED")
 
     def test_a_trust_file_cannot_take_certificates_from_the_evidence(self):
         folder = self.example("web1-trail", self.evidence)

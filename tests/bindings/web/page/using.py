@@ -125,5 +125,5 @@ class Using(PageCase):
         self.page.browser.load(self.write("no-policy.html", "<!DOCTYPE html><title>No policy</title>"))
         self.page.value(connect)
         self.assertEqual(sorted(paths), ["/image", "/page", "/worker"])
-        wait_for(lambda: (self.page.value("0"), {url + path for path in paths} <= set(self.requests()))[1], "the requests to be seen")
+        wait_for(lambda: {url + path for path in paths} <= set(self.requests()), "the requests to be seen")
         self.page.load()

@@ -4,6 +4,7 @@ import json
 import re
 import shutil
 import zipfile
+from unittest import mock
 
 from hatstest import AT
 from page_case import EXAMPLES, WEB1_KEY_ID, PageCase
@@ -62,6 +63,15 @@ class Verdicts(PageCase):
         export = self.export()
         export.write_bytes(export.read_bytes()[:-30])
         self.audit(export, "ERROR", "may.zip")
+
+    def test_an_export_with_the_directory_of_a_large_zip_file_is_listed(self):
+        with mock.patch.object(zipfile, "ZIP_FILECOUNT_LIMIT", 1):
+            export = self.rezipped(lambda members: members.update({"hats-export.json": b'{"since": 1}'}))
+        whole = export.read_bytes()
+        export.write_bytes(whole[:-6] + b"\xff" * 4 + whole[-2:])  # only ZIP64 says where the directory is
+        self.page.add_evidence(export)
+        self.assertIn("An export with 3 trails", self.page.text("#evidence-list"))
+        self.assertEqual(self.page.text("#claims"), "")
 
     def test_an_audit_that_cannot_start_says_why(self):
         self.page.fill(max_gap="soon")
