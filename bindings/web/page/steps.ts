@@ -66,6 +66,8 @@ export class Steps {
     this.change("evidence", () => {
       this.reset();
     });
+    fill(byId("check-message"));
+    fill(byId("trust-message"));
     byId("choose-evidence").focus();
   }
 

@@ -11,18 +11,23 @@ WEB1_KEY_ID = "945299f260d08cdeb5de413877072a66f75bda10332e72715c45eaa18917a4c8"
 
 
 class PageCase(Case):
-    """A subclass sets `browser_class`. Each test starts on a fresh page, which must ask for nothing."""
+    """A subclass sets `browser_class`. Tests share one page, which must ask the network for nothing."""
 
     @classmethod
     def setUpClass(cls):
         cls.page = cls.enterClassContext(Page(cls.browser_class))
+        cls.page.load()
 
     def setUp(self):
         super().setUp()
         self.evidence, self.trusted = self.dir / "evidence", self.dir / "trusted"
         self.evidence.mkdir()
         self.trusted.mkdir()
-        self.page.load()
+        self.page.adding(lambda: self.page.click("#start-again"))
+
+    def load_afterwards(self):
+        """For a test that changes more than "Start again" undoes."""
+        self.addCleanup(self.page.load)
 
     def tearDown(self):
         self.assertEqual(self.requests(), [])

@@ -40,6 +40,7 @@ class Reading(PageCase):
 
     def test_a_report_with_an_active_element_is_not_shown(self):
         """hats writes no such report, so the element is slipped in where the page parses it."""
+        self.load_afterwards()
         self.page.value("""(parse => DOMParser.prototype.parseFromString = function (html, type) {
             return parse.call(this, html + window.slipped, type);
         })(DOMParser.prototype.parseFromString) && 0""")

@@ -45,6 +45,7 @@ class InChromium(verdicts.Verdicts, trusting.Trusting, reading.Reading, using.Us
         self.page.load()
 
     def test_the_page_follows_a_dark_scheme(self):
+        self.load_afterwards()
         self.page.check("#example-passes")
         colours = "[document.querySelector('h1'), document.getElementById('report').shadowRoot.querySelector('h2')].map(e => getComputedStyle(e).color)"
         self.assertEqual(self.page.value(colours), ["rgb(27, 33, 40)"] * 2)

@@ -48,6 +48,8 @@ class Using(PageCase):
         self.page.value("document.getElementById('since-date').focus()")
         self.page.browser.press("5")
         self.assert_refused("Finish the date and time under “From”")
+        self.page.adding(lambda: self.page.click("#start-again"))
+        self.assertNotIn("Finish", self.page.text("#needs"))
         self.page.fill(since_date="2026-05-15", until_date="2026-05-15")
         self.assert_refused("must end after it starts")
 
@@ -69,6 +71,7 @@ class Using(PageCase):
         self.fail(f"Tab does not reach {wanted}")
 
     def test_the_keyboard_is_enough(self):
+        self.page.load()
         press = self.page.browser.press
         self.tab_to("example-fails")
         press("Enter")
@@ -85,6 +88,8 @@ class Using(PageCase):
         self.assertEqual(len(self.page.lines()), 1)
 
     def test_each_picker_is_opened_by_a_button(self):
+        self.page.load()
+        self.load_afterwards()
         self.page.value("addEventListener('click', e => e.target.type == 'file' && (window.opened = e.target.id, e.preventDefault()))")
         for button, picker in [("choose-evidence", "evidence-files"), ("Choose a folder", "evidence-folder"), ("choose-trust", "trust-files")]:
             self.tab_to(button)
@@ -92,6 +97,7 @@ class Using(PageCase):
             self.assertEqual(self.page.value("window.opened"), picker)
 
     def test_nothing_is_wider_than_a_phone(self):
+        self.load_afterwards()
         self.page.browser.resize(360)
         self.assertEqual(self.page.check("#example-fails"), "FAILED")
         self.page.value("document.querySelectorAll('details').forEach(details => details.open = true)")
