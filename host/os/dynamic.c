@@ -1,9 +1,28 @@
 #include "dynamic.h"
 
 #include <dlfcn.h>
+#include <pthread.h>
+
+/* If one thread forks while another loads or unloads a stage, the child hangs or aborts in its
+ * next dlopen. So a fork waits for this. */
+static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+
+static void lock(void) {
+    pthread_mutex_lock(&mutex);
+}
+
+static void unlock(void) {
+    pthread_mutex_unlock(&mutex);
+}
+
+__attribute__((constructor)) static void hold_back_forks(void) {
+    (void)pthread_atfork(lock, unlock, unlock);
+}
 
 void *hats_dynamic_open(const char *file, const char **cause) {
+    lock();
     void *handle = dlopen(file, RTLD_NOW | RTLD_LOCAL);
+    unlock();
     if (handle == NULL) {
         const char *text = dlerror();
         text = text != NULL ? text : "out of memory";
@@ -20,5 +39,7 @@ void *hats_dynamic_symbol(void *handle, const char *name) {
 }
 
 void hats_dynamic_close(void *handle) {
+    lock();
     dlclose(handle);
+    unlock();
 }

@@ -132,6 +132,26 @@ class Verify(PythonCase):
                 feeder.join()
         """)
 
+    def test_a_child_can_verify_though_its_parent_was_verifying_at_the_fork(self):
+        self.python(f"""
+            import hats, os, signal, threading
+            def verify():
+                return hats.verify({str(VALID)!r}, key={str(ACME_KEY)!r}, jobs=1)
+            def keep_verifying():
+                while not stop.is_set():
+                    verify()
+            stop = threading.Event()
+            threading.Thread(target=keep_verifying).start()
+            try:
+                for _ in range(100):
+                    if (child := os.fork()) == 0:
+                        signal.alarm(60)
+                        os._exit(verify().exit_code)
+                    assert os.waitpid(child, 0)[1] == 0
+            finally:
+                stop.set()
+        """)
+
     def test_threads_agree(self):
         digests = []
         threads = [threading.Thread(target=lambda: digests.append(hats.verify(GOOD, trust=PLAIN, at=AT).run_digest)) for _ in range(4)]
