@@ -1,6 +1,8 @@
 /* hats trust: maintains a trust file. */
 #include "command.h"
 
+#include "base/hex.h"
+
 static int32_t run_add(const hats_arguments *arguments) {
     return trust_with_file(arguments,
                            hats_flag_given(arguments, "trail") ? trust_add_trail : trust_add_key);
@@ -28,6 +30,16 @@ static int32_t run_revoke(const hats_arguments *arguments) {
 
 static int32_t run_list(const hats_arguments *arguments) {
     return trust_with_file(arguments, trust_list);
+}
+
+static int32_t run_id(const hats_arguments *arguments) {
+    uint8_t id[HATS_HASH_SIZE];
+    hats_error error;
+    if (!trust_key_id_of(arguments->operands[0], id, &error)) {
+        return hats_complain(&error);
+    }
+    hats_print_line("%s", hats_hex32(id).text);
+    return 0;
 }
 
 #define TRUST_FLAG                                                       \
@@ -197,6 +209,17 @@ static const hats_command list_command = {
     .run = run_list,
 };
 
+static const hats_command id_command = {
+    .name = "id",
+    .summary = "Print the id of a public key",
+    .operands = "KEY",
+    .min_operands = 1,
+    .max_operands = 1,
+    .description = "Compare it with the id that the signer gave you by another channel.",
+    .examples = (const char *const[]){"hats trust id acme.pub.json", NULL},
+    .run = run_id,
+};
+
 static const hats_command revoke_command = {
     .name = "revoke",
     .summary = "Revoke a key, or all the keys of a signer",
@@ -221,11 +244,11 @@ const hats_command hats_command_trust = {
     .summary = "Maintain a trust file: keys, trails, witnesses and authorities",
     .description = "Changes are atomic, and keep the file's comments, layout and line ends.",
 #if defined(__wasm__) /* which can neither lock a file nor keep its owner */
-    .subcommands = (const hats_command *const[]){&list_command, NULL},
+    .subcommands = (const hats_command *const[]){&id_command, &list_command, NULL},
 #else
     .subcommands =
         (const hats_command *const[]){&add_command, &add_witness_command, &add_authority_command,
-                                      &add_eraser_command, &excuse_command, &list_command,
-                                      &revoke_command, NULL},
+                                      &add_eraser_command, &excuse_command, &id_command,
+                                      &list_command, &revoke_command, NULL},
 #endif
 };

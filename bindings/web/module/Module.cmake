@@ -19,7 +19,7 @@ hats_write_catalogue()
 file(GLOB kinds extensions/*/kinds/*.yaml)
 hats_ship_files(${HATS_CONF_DIR}/kinds ${kinds})
 
-target_compile_options(hats_trust_command PRIVATE -Wno-unused-const-variable) # all but `list`
+target_compile_options(hats_trust_command PRIVATE -Wno-unused-const-variable) # the commands that edit
 target_sources(hats_cli PRIVATE "${here}/command_modules.c")
 target_sources(hats PRIVATE "${here}/command.c" "${here}/lines.c" "${here}/posix/descriptors.c" "${here}/posix/paths.c")
 target_link_libraries(hats PRIVATE command_audit command_show command_rules-test hats_lines

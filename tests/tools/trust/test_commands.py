@@ -33,6 +33,10 @@ class Trust(Case):
     def listed(self):
         return json.loads(self.trust("list", "--format", "json").stdout)["signers"]
 
+    def test_the_id_of_a_key_is_that_of_its_signatures(self):
+        self.assertEqual(self.hats("trust", "id", ACME_KEY, exit=0).stdout.split(), self.verify(VALID)["signers"])
+        self.assertEqual(self.hats("trust", "id", self.write("cut.json", ACME_KEY.read_bytes()[:999]), exit=2).stdout, "")
+
     def test_layout_is_kept(self):
         for layout in LAYOUTS:
             for encoding, end in [("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("utf-16", "\r\n")]:

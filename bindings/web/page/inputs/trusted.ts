@@ -37,63 +37,35 @@ export interface Trusted {
 
 const EVIDENCE_KINDS = ["archive", "segment", "bundle"];
 
-/** `hats inspect` names the keys of a bundle, so the key is put into one that says nothing else. */
-function bundleAround(key: string): Blob {
-  const [time, hash] = ["2026-01-01T00:00:00.000Z", "0".repeat(64)];
-  const rest = JSON.stringify({
-    schema_version: "1.0.0",
-    bundle_id: "00000000-0000-4000-8000-000000000000",
-    session_id: "key",
-    tenant_id: "key",
-    created_at: time,
-    nodes: [
-      {
-        node_index: 0,
-        action_type: "KEY",
-        timestamp: time,
-        payload_hash: hash,
-        predecessor_hash: hash,
-        node_hash: hash,
-      },
-    ],
-  });
-  return new Blob(['{"keys":[', key, "],", rest.slice(1)]);
-}
-
-/** What the command prints about one file, or else its complaint. It throws if hats is at fault. */
-async function ask<Value>(
+/** What `hats trust` prints about one file, or else its complaint. It throws if hats is at fault. */
+async function askTrust(
   verifier: Verifier,
   args: string[],
   file: NamedFile,
-): Promise<Value | string> {
+): Promise<{ printed: string } | { complaint: string }> {
   const { exitCode, stdout, stderr } = await verifier.ask("command", {
-    args: [...args, "--format", "json"],
+    args: ["trust", ...args],
     files: [file],
   });
   const complaint = stderr.replace(/^hats: /, "").trim();
   if (exitCode === EXIT.fault) {
     throw new Error(complaint);
   }
-  return exitCode === 0 ? (JSON.parse(stdout) as Value) : complaint;
+  return exitCode === 0 ? { printed: stdout } : { complaint };
 }
 
-async function readKey(verifier: Verifier, key: Blob): Promise<Partial<Trusted>> {
-  const file = { path: "key", contents: bundleAround(await headOf(key)) };
-  const bundle = await ask<{ signers: object }>(verifier, ["inspect", file.path], file);
-  return typeof bundle === "string"
-    ? { problem: "This public key is damaged. Ask for it again." }
-    : { keyId: Object.keys(bundle.signers)[0] };
+async function readKey(verifier: Verifier, contents: Blob): Promise<Partial<Trusted>> {
+  const answer = await askTrust(verifier, ["id", "key"], { path: "key", contents });
+  return "printed" in answer
+    ? { keyId: answer.printed.trim() }
+    : { problem: "This public key is damaged. Ask for it again." };
 }
 
 async function readTrust(verifier: Verifier, file: NamedFile): Promise<Partial<Trusted>> {
-  const listing = await ask<TrustListing>(
-    verifier,
-    ["trust", "list", `--trust=${file.path}`],
-    file,
-  );
-  return typeof listing === "string"
-    ? { problem: `This trust file cannot be read: ${listing}` }
-    : { listing };
+  const answer = await askTrust(verifier, ["list", "--format=json", `--trust=${file.path}`], file);
+  return "printed" in answer
+    ? { listing: JSON.parse(answer.printed) as TrustListing }
+    : { problem: `This trust file cannot be read: ${answer.complaint}` };
 }
 
 async function surveyOne(verifier: Verifier, item: Item): Promise<Trusted> {
