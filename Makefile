@@ -72,7 +72,8 @@ wheel: all
 test-python: wheel
 	HATS_BUILD=$(abspath $(BUILD)) JOBS=$(JOBS) tests/bindings/python/run
 
-bench: everything
+bench: everything web
+	@scripts/setup browser
 	for area in bench/*/run.py; do HATS_BUILD=$(abspath $(BUILD)) python3 -B $$area || exit; done
 
 lint: everything

@@ -128,7 +128,6 @@ def lines(
     key: Paths | None = None,
     trust: Path | None = None,
     signer: Texts | None = None,
-    rules: Path | None = None,
     since: Time | None = None,
     until: Time | None = None,
     source: Texts | None = None,
@@ -143,8 +142,8 @@ def lines(
     """Yields verified lines, in the order in which they were recorded, one trail after another.
 
     `path` is a trail, an export, a directory of trails, or a log with its bundle beside it. The
-    keywords are as for `verify`. Nothing is read until the loop starts, and memory does not grow
-    with the number of lines.
+    keywords are as for `verify`, but it takes no rules. Nothing is read until the loop starts, and
+    memory does not grow with the number of lines.
 
     Each trail is verified before its first line. Unless it is VERIFIED, the loop raises
     `NotVerifiedError` there. With `must_pass=False` it goes on, and yields the lines that match
@@ -153,7 +152,7 @@ def lines(
     """
     whom = {"key": key, "trust": trust, "signer": signer}
     scope = {"since": since, "until": until, "source": source}
-    checks = {"rules": rules, "payloads": payloads, "checkpoint": checkpoint, "max_gap": max_gap}
+    checks = {"payloads": payloads, "checkpoint": checkpoint, "max_gap": max_gap}
     request = request_of(at, jobs, {**whom, **scope, **checks}, options)
     return Lines(encoded(path), request, must_pass)
 

@@ -5,7 +5,8 @@ src := $(abspath $(PREFIX))/src
 include := $(abspath $(PREFIX))/include
 lib := $(abspath $(PREFIX))/lib
 
-compiler := $(CMAKE_C_COMPILER_LAUNCHER) clang $(file <$(here)/flags)
+clang := clang $(file <$(here)/flags)
+compiler := $(CMAKE_C_COMPILER_LAUNCHER) $(clang)
 archiver := $(shell clang -print-prog-name=llvm-ar)
 libraries := jansson yaml-0.1 libutf8proc zlib libzstd libpcre2-8 libcrypto
 
@@ -62,15 +63,16 @@ $(lib)/pkgconfig/libpcre2-8.pc: $(src)/unpacked
 
 # Every digest and every kind of key that a certificate may be signed with stays in, so that the
 # module and a native hats accept the same time stamps. __ELF__ makes it call getentropy.
+# buildinf.h records the date and the compiler's command, which must be the same for every builder.
 openssl_omits := asm async autoload-config dso engine legacy module pic posix-io secure-memory shared sock \
 	tests threads ui-console aria bf camellia cast chacha cmac cmp comp ct des dh idea ocb ocsp \
 	poly1305 rc2 rc4 scrypt seed siphash siv sm4 srp
 $(lib)/pkgconfig/libcrypto.pc: $(src)/unpacked
 	cd $(src)/openssl && ./Configure linux-generic32 $(openssl_omits:%=no-%) --with-rand-seed=getrandom \
-	    'CC=$(compiler)' AR=$(archiver) ARFLAGS=rcD RANLIB=true \
+	    'CC=$(clang)' AR=$(archiver) ARFLAGS=rcD RANLIB=true \
 	    'CFLAGS=-Os -w -DNO_SYSLOG -D__ELF__ -D_WASI_EMULATED_GETPID' >/dev/null
-	SOURCE_DATE_EPOCH=0 $(MAKE) -s -C $(src)/openssl build_generated >/dev/null
-	SOURCE_DATE_EPOCH=0 $(MAKE) -s -C $(src)/openssl libcrypto.a
+	SOURCE_DATE_EPOCH=0 $(MAKE) -s -C $(src)/openssl build_generated crypto/buildinf.h >/dev/null
+	$(MAKE) -s -C $(src)/openssl libcrypto.a 'CC=$(compiler)'
 	cp $(src)/openssl/libcrypto.a $(lib)
 	mkdir -p $(include)/openssl && cp $(src)/openssl/include/openssl/*.h $(include)/openssl
 	$(call describe,openssl,crypto)

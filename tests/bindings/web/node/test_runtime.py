@@ -14,6 +14,9 @@ class TypeScript(NodeCase):
     def test_lines(self):
         self.assert_passes("lines.test.ts")
 
+    def test_the_listing_of_a_zip_file(self):
+        self.assert_passes("../page/zip_listing.test.ts")
+
     def test_windows_paths(self):
         self.assert_passes("windows_paths.test.ts")
 

@@ -1,7 +1,9 @@
 """The page in Chromium."""
 
+import hashlib
 import re
 import shutil
+import sys
 from types import SimpleNamespace
 
 import hatstest
@@ -62,6 +64,16 @@ class TheFile(hatstest.Case):
         self.assertEqual(
             re.sub("'sha256-.*?'", "HASH", re.search('"Content-Security-Policy" content="(.*?)"', page)[1]),
             "default-src 'none'; script-src HASH 'wasm-unsafe-eval'; style-src HASH; worker-src blob:; form-action 'none'; base-uri 'none'")
+
+    def test_the_commands_of_the_guide_give_its_hash(self):
+        guide = (hatstest.SOURCE / "docs/guides/web-page.md").read_text()
+        for system in ("macOS", "Linux"):
+            command = re.search(rf"^\| {system}.*`(.*)`", guide, re.MULTILINE)[1]
+            self.assertIn(hashlib.sha256(PAGE.read_bytes()).hexdigest(), self.run_program(*command.split(), cwd=PAGE.parent, exit=0).stdout)
+
+    def test_the_benchmark_runs(self):
+        output = self.run_program(sys.executable, "-B", hatstest.SOURCE / "bench/web/run.py", "--quick", exit=0).stdout
+        self.assertRegex(output, r"(?s)native portable.*peak memory")
 
     def test_another_build_gives_the_same_bytes(self):
         shutil.copytree(PAGE.parent / "share", self.dir / "share")
