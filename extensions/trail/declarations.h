@@ -58,7 +58,8 @@ static const hats_declaration hats_segments_declaration = {
 };
 
 static const hats_parameter hats_coverage_options[] = {
-    {"max-gap", "DURATION", "the longest that a trail's recorder may be down (default: 5m)", 0},
+    {"max-gap", "DURATION",
+     "the longest that a trail's recorder may be down (default: 5m, if there is a period)", 0},
     HATS_TRAIL_TRUST_OPTION,
     {0},
 };

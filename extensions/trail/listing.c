@@ -120,7 +120,8 @@ hats_rc trail_list(trail_reader *self) {
     if (self->file_count == 0) {
         (void)hats_fail(&self->error,
                         "there is no segment here, such as 0000000000.hats.zst; if this is a new "
-                        "trail, its recorder seals one on the hour, when it stops, and on SIGUSR1");
+                        "trail, one is sealed on the hour and when the recording stops, and by "
+                        "`hats record` on SIGUSR1");
         return trail_fail(self);
     }
     return self->strays.failed ? hats_stage_out_of_memory(self->stage) : HATS_OK;

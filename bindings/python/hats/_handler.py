@@ -1,29 +1,37 @@
 """For the logging module."""
 
+import json
 import logging
 from collections.abc import Mapping
 
 from ._errors import Error, complain
+from ._request import Path
 from ._trail import Trail, bytes_of
+
+to_json = json.JSONEncoder(ensure_ascii=False, allow_nan=False, separators=(",", ":"), default=str).encode
 
 
 class Handler(logging.Handler):
     """Records each log message as one line of a trail, a traceback included.
 
     A message that is a dict is recorded as JSON, without the formatter, so that rules can read it.
-    Its traceback becomes the member `exc_text`. A dict that JSON cannot hold is recorded as text.
+    Its traceback becomes the member `exc_text`, and a value such as a datetime becomes its `str`. A
+    dict that JSON still cannot hold, as with NaN in it, is recorded as text.
 
     A message that the trail refuses, as in the child of a fork, goes to standard error with the
-    reason, whatever `logging.raiseExceptions` says. Closing the handler leaves the trail open.
+    reason, whatever `logging.raiseExceptions` says.
     """
 
-    def __init__(self, trail: Trail, level: int | str = logging.NOTSET, *, source: str = "log") -> None:
-        """`source` is the name of the log within the trail."""
-        if not isinstance(trail, Trail):
-            raise TypeError("give the handler an open trail, as in hats.Handler(hats.Trail(directory))")
-        super().__init__(level)
-        self.trail = trail
+    def __init__(self, trail: Trail | Path, level: int | str = logging.NOTSET, *, source: str = "log") -> None:
+        """`source` is the name of the log within the trail.
+
+        `trail` is an open trail, which closing the handler leaves open. Or it is the directory of one,
+        as in a `dictConfig`. The handler then opens it, and seals it when the handler is closed.
+        """
+        self._owns_trail = not isinstance(trail, Trail)
+        self.trail = trail if isinstance(trail, Trail) else Trail(trail)
         self.source = source
+        super().__init__(level)
 
     def _line_of(self, record: logging.LogRecord) -> bytes:
         if isinstance(record.msg, dict) and not record.args:
@@ -31,7 +39,7 @@ class Handler(logging.Handler):
             if record.exc_info:
                 members = {**members, "exc_text": logging.Formatter().formatException(record.exc_info)}
             try:
-                return bytes_of(members)
+                return bytes_of(to_json(members))
             except (TypeError, ValueError):
                 pass
         return bytes_of(self.format(record))
@@ -51,3 +59,11 @@ class Handler(logging.Handler):
         """Waits until the messages are durable."""
         if not self.trail.closed:
             self.trail.flush()
+
+    def close(self) -> None:
+        """Seals the trail, if the handler opened it."""
+        try:
+            if self._owns_trail:
+                self.trail.close()
+        finally:
+            super().close()

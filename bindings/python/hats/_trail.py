@@ -12,6 +12,7 @@ import functools
 import json
 import math
 import os
+import signal
 import sys
 import threading
 import time
@@ -159,7 +160,8 @@ class Trail:
         """Records one line, which is durable within a second. One thread's lines keep their order.
 
         Text is stored as UTF-8, and a dict as one line of JSON. A message stays one line of the trail
-        even if it holds line feeds, so it cannot pose as several.
+        even if it holds line feeds: `lines`, rules and the web page see it whole. Only the plain text of
+        `hats show` does not tell such a message from several.
 
         If this raises an `Error`, nothing was recorded. Nor is a dict that JSON cannot hold: NaN
         raises ValueError, and a value of another type raises TypeError.
@@ -248,6 +250,17 @@ def close_all_when_worker_ends(_process: int) -> None:
         from multiprocessing.util import Finalize
 
         Finalize(None, close_all, exitpriority=-sys.maxsize)
+        if threading.current_thread() is threading.main_thread() and signal.getsignal(signal.SIGTERM) == signal.SIG_DFL:
+            signal.signal(signal.SIGTERM, close_all_and_terminate)
+
+
+def close_all_and_terminate(_signal: int, _frame: object) -> None:
+    """`with multiprocessing.Pool()` ends its workers with SIGTERM, even when all went well."""
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    try:
+        close_all()
+    finally:
+        signal.raise_signal(signal.SIGTERM)
 
 
 @atexit.register

@@ -18,7 +18,7 @@ function isText(value: unknown): value is string {
 
 function textsOf(value: unknown): string[] | undefined {
   const values: unknown[] = Array.isArray(value) ? Array.from(value) : [value];
-  return values.every(isText) ? values : undefined;
+  return values.length > 0 && values.every(isText) ? values : undefined;
 }
 
 const text: Kind = {
@@ -26,7 +26,7 @@ const text: Kind = {
   endings: (value) => (isText(value) ? [`=${value}`] : undefined),
 };
 const texts: Kind = {
-  expected: "a string that is not empty, or an array of them",
+  expected: "a string that is not empty, or an array of one or more",
   endings: (value) => textsOf(value)?.map((each) => `=${each}`),
 };
 const time: Kind = {

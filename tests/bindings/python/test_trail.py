@@ -253,6 +253,49 @@ if __name__ == "__main__":
         self.run_program("python", "program.py", exit=0)
         self.assertEqual(self.texts(), ["fork", "forkserver", "spawn"])
 
+    def test_the_workers_of_a_pool_that_is_terminated(self):
+        self.write("program.py", """
+import hats, multiprocessing
+def start():
+    global trail
+    trail = hats.Trail("trail")
+def work(n):
+    trail.record(str(n))
+if __name__ == "__main__":
+    for method in ("fork", "spawn"):
+        with multiprocessing.get_context(method).Pool(1, start) as pool:
+            pool.map(work, range(50))
+""")
+        self.run_program("python", "program.py", exit=0)
+        self.assertEqual(self.texts(), [str(n) for n in range(50)] * 2)
+
+
+class Deleting(TrailCase):
+    def test_nothing_is_durable_in_a_trail_that_was_deleted(self):
+        errors = self.python("""
+            import hats, shutil
+            trail = hats.Trail("trail")
+            trail.record("kept")
+            trail.flush()
+            shutil.rmtree("trail")
+            trail.record("lost")
+            trail.flush(1)
+        """, exit=1).stderr
+        self.assertIn("DiskError", errors)
+        self.assertIn("was moved or deleted", errors)
+
+
+class Configuring(TrailCase):
+    def test_a_handler_opens_and_seals_a_directory(self):
+        self.python("""
+            import datetime, logging.config
+            config = {"version": 1, "handlers": {"h": {"class": "hats.Handler", "trail": "trail"}}, "root": {"handlers": ["h"]}}
+            for day in (1, 2):
+                logging.config.dictConfig(config)
+                logging.error({"day": datetime.date(2026, 5, day)})
+        """)
+        self.assertEqual(self.texts(), ['{"day":"2026-05-01"}', '{"day":"2026-05-02"}'])
+
 
 class Logging(TrailCase):
     def setUp(self):

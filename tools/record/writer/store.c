@@ -1,6 +1,7 @@
 #include "store.h"
 
 #include "base/file.h"
+#include "base/same_file.h"
 #include "home.h"
 #include "records.h"
 #include "state_file.h"
@@ -89,6 +90,15 @@ static bool write_chunks(const hats_store *store, const hats_draft *draft, hats_
            cannot(store, HATS_HOME_CHUNKS, "write", error);
 }
 
+/* A deleted file takes writes and syncs as before. Some file systems count no links at all. */
+static bool check_not_deleted(const hats_store *store, hats_error *error) {
+    const hats_home_path path = hats_home_file(store->directory, HATS_HOME_STATE);
+    struct stat file;
+    return fstat(store->state_fd, &file) != 0 || file.st_nlink > 0 ||
+           hats_path_is_file(path.text, &file) ||
+           hats_fail(error, "%s: it was deleted while the trail was open", path.text);
+}
+
 static bool append_state(hats_store *store, hats_draft *draft, hats_error *error) {
     hats_state_append_commit(&store->record, draft, store->state_size);
     if (store->record.failed) {
@@ -135,7 +145,8 @@ static bool write_state(hats_store *store, hats_draft *draft, hats_error *error)
 }
 
 bool hats_store_commit(hats_store *store, hats_draft *draft, hats_error *error) {
-    const bool ok = write_chunks(store, draft, error) && write_state(store, draft, error);
+    const bool ok = check_not_deleted(store, error) && write_chunks(store, draft, error) &&
+                    write_state(store, draft, error);
     store->has_torn_end = !ok;
     if (!ok) {
         return false;

@@ -83,6 +83,7 @@ test("an option that is not understood is an error", async () => {
     { rules: "" },
     { rules: ["a", "b"] },
     { key: [1] },
+    { checkpoint: [] },
     { allowUnsealed: "false" },
     { at: new Date(NaN) },
     { at: 0 },
