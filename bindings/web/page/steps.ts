@@ -17,6 +17,7 @@ const EXAMPLE = { since: "2026-05-11T00:00:00Z", at: "2026-05-19T09:00:00Z" };
 export class Steps {
   private readonly evidence = new Map<string, Evidence>();
   private readonly trusted = new Map<string, Trusted>();
+  private readonly replaced = new Set<string>();
   private readonly result: ResultView;
   private readonly scope = new ScopeStep(() => {
     this.result.withdraw();
@@ -33,7 +34,9 @@ export class Steps {
   }
 
   addEvidence(items: Promise<Item[]>): void {
-    this.add("evidence", this.evidence, async () => Promise.all((await items).map(surveyEvidence)));
+    this.add("evidence", this.evidence, async () =>
+      (await Promise.all((await items).map(surveyEvidence))).flat(),
+    );
   }
 
   addTrusted(items: Promise<Item[]>): void {
@@ -50,7 +53,9 @@ export class Steps {
       this.isExample = true;
       for (const item of await embeddedExample()) {
         if (item.isFolder) {
-          this.evidence.set(item.name, await surveyEvidence(item));
+          for (const it of await surveyEvidence(item)) {
+            this.evidence.set(it.name, it);
+          }
         } else {
           for (const trusted of await surveyTrusted(this.verifier, [item])) {
             this.trusted.set(trusted.name, trusted);
@@ -87,6 +92,7 @@ export class Steps {
   private reset(): void {
     this.evidence.clear();
     this.trusted.clear();
+    this.replaced.clear();
     this.scope.set({});
     this.isExample = false;
   }
@@ -108,10 +114,7 @@ export class Steps {
       const added = await survey();
       for (const entry of added) {
         if (entries.has(entry.name)) {
-          fill(
-            byId(`${step}-message`),
-            `${entry.name} replaced the earlier one of that name. To give both, rename one.`,
-          );
+          this.replaced.add(entry.name);
         }
         entries.set(entry.name, entry);
       }
@@ -127,6 +130,7 @@ export class Steps {
     this.change(step, () => {
       this.leaveExample();
       entries.delete(name);
+      this.replaced.delete(name);
       announce(`Removed ${name}.`);
     });
     byId(`choose-${step}`).focus();
@@ -151,6 +155,7 @@ export class Steps {
     return makePlan(
       [...this.evidence.values()],
       [...this.trusted.values()],
+      [...this.replaced],
       this.scope.read(),
       now,
     );

@@ -21,6 +21,11 @@ export interface Evidence extends Item {
   claim?: Claim;
 }
 
+/** What hats passes over, and what a desktop leaves in a folder. */
+const CLUTTER = /\/\.|(^|\/)(__MACOSX\/|desktop\.ini$|Thumbs\.db$)/;
+
+const MOST_FILES_BESIDE_A_BUNDLE = 20;
+
 function isTime(value: unknown): value is string {
   return (
     typeof value === "string" &&
@@ -55,9 +60,9 @@ async function contentsOf(item: Item): Promise<[Evidence["kind"], Member[]]> {
   return [kind, kind === "archive" ? await listZip(file.contents).catch(() => []) : []];
 }
 
-export async function surveyEvidence(item: Item): Promise<Evidence> {
+async function surveyOne(item: Item): Promise<Evidence> {
   const [kind, all] = await contentsOf(item);
-  const members = all.filter(({ path }) => !/\/\.|^__MACOSX\//.test(path));
+  const members = all.filter(({ path }) => !CLUTTER.test(path));
   const paths = members.map(({ path }) => path);
   const segments = paths.filter((path) => kindOfName(path) === "segment");
   return {
@@ -68,4 +73,18 @@ export async function surveyEvidence(item: Item): Promise<Evidence> {
     strayKeys: paths.filter((path) => /\.(pub\.json|ya?ml|pem)$/i.test(path)),
     claim: await claimAmong(members),
   };
+}
+
+/** A folder with one bundle is taken file by file, so that its log is found under any name. */
+export async function surveyEvidence(item: Item): Promise<Evidence[]> {
+  const whole = await surveyOne(item);
+  const files = item.files.filter(({ path }) => !CLUTTER.test(path));
+  if (!item.isFolder || whole.trails > 0 || files.length > MOST_FILES_BESIDE_A_BUNDLE) {
+    return [whole];
+  }
+  const parts = await Promise.all(
+    files.map((file) => surveyOne({ name: file.path, isFolder: false, files: [file] })),
+  );
+  const count = (wanted: Kind) => parts.filter(({ kind }) => kind === wanted).length;
+  return count("bundle") === 1 && count("archive") === 0 ? parts : [whole];
 }

@@ -67,9 +67,12 @@ function use(plan: EvidencePlan, item: Evidence, words: string, folder = EVIDENC
 
 function describeTrails(item: Evidence): string {
   if (item.kind === "archive") {
+    if (item.members.length === 0) {
+      return "A ZIP file whose contents cannot be listed. It may be cut short.";
+    }
     return item.trails > 0
       ? `An export with ${counted(item.trails, "trail")}.`
-      : "A ZIP file in which no trail was found. If it holds bundles, unzip it first.";
+      : "A ZIP file in which no trail was found. If it holds bundles or another ZIP file, unzip it first.";
   }
   const counts = { trail: item.trails, "ZIP file": exportsIn(item).length };
   const held = Object.entries(counts).filter(([, count]) => count > 0);
@@ -90,10 +93,15 @@ function planTrails(plan: EvidencePlan, items: Evidence[]): void {
     plan.paths.push(LOOSE_TRAIL);
     plan.auditPaths.push(LOOSE_TRAIL);
   }
-  if (items.some((item) => item.kind === "bundle" || membersOfKind(item, "bundle").length > 0)) {
-    plan.advice.push(
-      "There are bundles as well as trails. Check each sort by itself, or the bundles may be left out.",
-    );
+  const hasBundles = (item: Evidence) => membersOfKind(item, "bundle").length > 0;
+  for (const item of items) {
+    if (item.kind === "bundle" || (hasBundles(item) && !holdsTrails(item))) {
+      plan.obstacles.push(
+        `Check bundles and trails separately. Remove ${item.name}, or the trails.`,
+      );
+    } else if (hasBundles(item) && item.trails > 0) {
+      plan.advice.push(`${item.name} has bundles as well as trails. Check those by themselves.`);
+    }
   }
 }
 
@@ -146,6 +154,11 @@ function planByName(plan: EvidencePlan, items: Evidence[]): void {
     const [only] = items;
     const isOneFolder = items.length === 1 && only !== undefined;
     plan.flags.push(["payloads", isOneFolder ? pathOf(only.name) : EVIDENCE_FOLDER]);
+  } else if (names.some((name) => kindOfName(name) === "bundle")) {
+    const hasOthers = names.some((name) => !/\.hats\.json(\.\w+)*$/.test(name));
+    (hasOthers ? plan.obstacles : plan.advice).push(
+      "No bundle has its log beside it, and a bundle alone says nothing about the log's lines. The log of app.log.hats.json must be called app.log. Or check one bundle at a time.",
+    );
   }
 }
 

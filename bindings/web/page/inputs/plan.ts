@@ -19,6 +19,8 @@ export interface Plan {
   job: Job;
   hasTrails: boolean;
   roles: Map<Evidence, Role>;
+  /** Items that gave way to a later one of the same name. */
+  replaced: string[];
   /** While there is one, nothing is run. */
   obstacles: string[];
   /** What would make the check stronger. */
@@ -26,7 +28,13 @@ export interface Plan {
 }
 
 /** `now` is the logical timestamp if the user gave none. */
-export function makePlan(items: Evidence[], trusted: Trusted[], scope: Scope, now: string): Plan {
+export function makePlan(
+  items: Evidence[],
+  trusted: Trusted[],
+  replaced: string[],
+  scope: Scope,
+  now: string,
+): Plan {
   const evidence = planEvidence(items);
   const { hasTrails, roles } = evidence;
   const hasPeriod = scope.since !== "" && scope.until !== "";
@@ -35,11 +43,18 @@ export function makePlan(items: Evidence[], trusted: Trusted[], scope: Scope, no
   const trust = planTrust(trusted, isAudit);
 
   const advice = [...evidence.advice, ...trust.advice];
-  if (hasTrails && !hasPeriod) {
-    const unnoticed = hasTrustFile
-      ? "a missing machine or missing days"
-      : "missing days at either end";
-    advice.push(`Give the period in step 3. Without it, ${unnoticed} would go unnoticed.`);
+  const obstacles = [...evidence.obstacles, ...trust.obstacles, ...scope.obstacles];
+  if (hasTrails && !hasPeriod && trusted.some(({ listing }) => listing?.trails)) {
+    obstacles.push(
+      "Give the period in step 3, with both its ends. Without it, a missing machine would go unnoticed.",
+    );
+  } else if (hasTrails && !hasPeriod) {
+    advice.push(
+      "Give the period in step 3. Without it, missing days at either end would go unnoticed.",
+    );
+  }
+  for (const name of replaced) {
+    advice.push(`${name} replaced an earlier one of that name. To give both, rename one.`);
   }
   const trailFlags: Flag[] = [
     ["since", scope.since],
@@ -47,7 +62,10 @@ export function makePlan(items: Evidence[], trusted: Trusted[], scope: Scope, no
     ...scope.sources.map((pattern): Flag => ["source", pattern]),
     ["max-gap", scope.maxGap],
   ];
-  const scopeFlags = trailFlags.filter(([, value]) => hasTrails && value !== "");
+  const scopeFlags = trailFlags.filter(([, value]) => value !== "");
+  if (scopeFlags.length > 0 && !hasTrails && evidence.paths.length > 0) {
+    obstacles.push("Clear the period, sources and outage in step 3. They apply only to trails.");
+  }
   const job: Job = {
     command: isAudit ? "audit" : "verify",
     flags: [...trust.flags, ...evidence.flags, ...scopeFlags, ["at", scope.at || now]],
@@ -55,6 +73,5 @@ export function makePlan(items: Evidence[], trusted: Trusted[], scope: Scope, no
     files: [...evidence.files, ...trust.files],
     origins: trust.origins,
   };
-  const obstacles = [...evidence.obstacles, ...trust.obstacles, ...scope.obstacles];
-  return { job, hasTrails, roles, obstacles, advice };
+  return { job, hasTrails, roles, replaced, obstacles, advice };
 }

@@ -28,6 +28,8 @@ export interface PlacedFinding {
 export interface Contents {
   logs: Log[];
   findings: PlacedFinding[];
+  /** The path of each trail, bundle and log that the result is about. */
+  checked: string[];
 }
 
 interface TrailFacts {
@@ -74,7 +76,7 @@ function contentsOfAudit({ machines, failures, warnings }: AuditReport): Content
     subject: problem.machine ?? "",
     place: placeOf(problem, byPath.get(problem.path), problem.first_segment),
   }));
-  return { logs, findings };
+  return { logs, findings, checked: logs.map(({ path }) => path) };
 }
 
 function logOf(result: InputReport, path: string, payloads: unknown): Log | undefined {
@@ -102,10 +104,11 @@ export function contentsOf(
     return contentsOfAudit(report as AuditReport);
   }
   const isBatch = "bundles" in report;
-  const contents: Contents = { logs: [], findings: [] };
+  const contents: Contents = { logs: [], findings: [], checked: [] };
   for (const result of (isBatch ? report.bundles : [report]) as InputReport[]) {
     const path = result.input ?? paths[0] ?? "";
     const log = logOf(result, path, isBatch ? result.log : new Map(flags).get("payloads"));
+    contents.checked.push(path, log?.payloads ?? path);
     if (log !== undefined) {
       contents.logs.push(log);
     }

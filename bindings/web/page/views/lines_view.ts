@@ -51,6 +51,15 @@ function describe({ pages, place }: Search): string {
   return `${place.log.name}, from segment ${place.segment} on. ${about}`;
 }
 
+/** Why a line that exists may not be found. */
+function limitsOf({ flags }: Job, status: string): string[] {
+  const isNarrowed = flags.some(([name]) => ["since", "until", "source"].includes(name));
+  return [
+    isNarrowed && "Only the period and sources of step 3 are searched.",
+    status !== "VERIFIED" && `The check gave ${status}, so lines may be missing.`,
+  ].filter((limit) => limit !== false);
+}
+
 function cautionsOn({ standings, place }: Search): string[] {
   const notPassed = [...standings].filter(([, { status }]) => status !== "VERIFIED");
   const names = someOf(notPassed.map(([{ name }, { status }]) => `${name} is ${status}`));
@@ -72,6 +81,7 @@ export class LinesView {
   private readonly activity: Activity;
   private logs: Log[] = [];
   private sources: string[] = [];
+  private limits: string[] = [];
   private reader?: LineReader;
   private search?: Search;
 
@@ -98,7 +108,8 @@ export class LinesView {
   }
 
   /** Nothing is read until it is asked for, because that means verifying again. */
-  prepare(job: Job, logs: Log[]): void {
+  prepare(job: Job, logs: Log[], status: string): void {
+    this.limits = limitsOf(job, status);
     this.reader = new LineReader(job, (doing, question) =>
       this.activity.run(doing, "lines", question),
     );
@@ -206,10 +217,15 @@ export class LinesView {
     fill(
       this.message,
       describe(search),
-      ...cautionsOn(search).map((text) => element("span", "caution", ` ${text}`)),
+      ...[...cautionsOn(search), ...(place ? [] : this.limits)].map((text) =>
+        element("span", "caution", ` ${text}`),
+      ),
     );
     byId("earlier").hidden = !pages.hasEarlier;
     byId("later").hidden = !pages.hasLater;
+    if (document.activeElement === this.message) {
+      this.message.scrollIntoView();
+    }
     rows.find((row) => row.hasAttribute("aria-current"))?.focus();
   }
 }

@@ -1,6 +1,7 @@
 /** Runs the check and shows its result, until that is withdrawn. */
 import { messageOf } from "../../runtime/file_system.js";
 import type { AuditReport, VerifyReport } from "../../runtime/index.js";
+import { leftOut } from "../inputs/left_out.js";
 import type { Plan } from "../inputs/plan.js";
 import { contentsOf } from "../lines/logs.js";
 import { shellLine, someOf } from "../text.js";
@@ -15,6 +16,8 @@ import { Tabs } from "./tabs.js";
 
 /** Long enough for a browser to ask where the file should go. */
 const DOWNLOAD_LIFE_MS = 10 * 60 * 1000;
+
+const MOST_NAMED = 20;
 
 function save(name: string, text: string, type: string): void {
   const link = document.createElement("a");
@@ -93,15 +96,16 @@ export class ResultView {
     clearReport(byId("report"));
   }
 
-  private show({ job, roles }: Plan, outcome: Outcome): void {
+  private show(plan: Plan, outcome: Outcome): void {
+    const { job } = plan;
     const report = JSON.parse(outcome.json) as AuditReport | VerifyReport;
     showReport(byId("report"), outcome.html);
-    const unused = [...roles].filter(([, { isUsed }]) => !isUsed).map(([{ name }]) => name);
-    fill(byId("left-out"), unused.length > 0 ? `Left out of this check: ${someOf(unused)}.` : "");
+    const { logs, findings, checked } = contentsOf(report, job);
+    const unchecked = someOf(leftOut(plan, checked), MOST_NAMED);
+    fill(byId("left-out"), unchecked && `Left out of this check: ${unchecked}.`);
     fill(byId("command"), shellLine(["hats", ...wordsOf(job)]));
     fill(byId("result-status"), `: ${report.status}`);
-    const { logs, findings } = contentsOf(report, job);
-    this.lines.prepare(job, logs);
+    this.lines.prepare(job, logs, report.status);
     byId("lines-tab").hidden = logs.length === 0;
     showFindings(findings, (place) => {
       this.tabs.select("lines-tab");

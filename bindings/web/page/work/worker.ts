@@ -13,12 +13,21 @@ function reply(message: Reply): void {
   postMessage(message);
 }
 
+const reader = new FileReaderSync();
+
+function bytesOf(contents: Blob): Uint8Array {
+  try {
+    return new Uint8Array(reader.readAsArrayBuffer(contents));
+  } catch {
+    throw new Error("it may have been changed or moved after you added it; add it again");
+  }
+}
+
 function treeOf(files: NamedFile[]): FileTree {
-  const reader = new FileReaderSync();
   // Chrome gives a file that has gone the size 0. It would never be read, and so seem emptied.
   for (const { path, contents } of files.filter((file) => file.contents.size === 0)) {
     try {
-      reader.readAsArrayBuffer(contents);
+      bytesOf(contents);
     } catch (error) {
       throw new Error(`${JSON.stringify(path)}: cannot read: ${messageOf(error)}`);
     }
@@ -27,8 +36,7 @@ function treeOf(files: NamedFile[]): FileTree {
   const sliced = files.map(({ path, contents }) => ({
     path,
     size: contents.size,
-    read: (offset: number, length: number) =>
-      new Uint8Array(reader.readAsArrayBuffer(contents.slice(offset, offset + length))),
+    read: (offset: number, length: number) => bytesOf(contents.slice(offset, offset + length)),
     release,
   }));
   return new FileTree(sliced, {

@@ -111,7 +111,7 @@ class Using(PageCase):
         self.page.lines("#lines-tab")
         printed = self.run_program("pdftotext", "-raw", self.write("report.pdf", self.page.browser.pdf()), "-", exit=0).stdout
         printed = re.sub(r"Page \d+ of \d+", "", printed)
-        self.assertEqual(printed.split()[:3], ["Audit", "of", "logs"])
+        self.assertRegex(printed, r"^\s*This is the built-in example, and not your evidence.\s+Audit of logs")
         self.assertEqual(printed.split()[-8:], report.split()[-8:])
         self.assertIn("SEGMENT_ALTERED", printed)
 

@@ -17,7 +17,8 @@ class Verdicts(PageCase):
         self.assertIn("An export with 3 trails", self.page.text("#evidence-list"))
         self.assertIn("33bf40597ab5906a69d13c18536f39600f66efdb5da1ea9ecd45428b1930655e", self.page.text("#trust-list"))
         self.assertRegex(self.page.text("#claims"), r"2026-05-11 00:00 to 2026-05-14 00:00 UTC\.\s+That is the exporter's claim")
-        self.assertIn("Give the period", self.page.text("#needs"))
+        self.page.fill(until_date="2026-05-14")
+        self.assert_refused("Give the period")
         self.page.click("#claims button")
         self.page.fill(at_date="2026-05-19", at_time="09:30")
         self.assertEqual(self.page.text("#needs"), "")
@@ -58,6 +59,25 @@ class Verdicts(PageCase):
 
     def test_a_missing_machine_is_no_pass(self):
         self.audit(self.export("db1", "web1"), "PARTIAL", "TRAIL_MISSING")
+        self.page.lines("#lines-tab")
+        self.assertIn("Only the period and sources of step 3 are searched. The check gave PARTIAL", self.page.text("#lines-message"))
+
+    def test_what_a_pass_does_not_cover_is_named(self):
+        self.audit(self.export(), "VERIFIED", "web2")
+        self.assertEqual(self.page.text("#left-out"), "")
+        self.page.add_evidence(self.rezipped(lambda members: members.update({"app.log.hats.json": b"{}"})))
+        self.assertEqual(self.page.check(), "VERIFIED")
+        self.assertEqual(self.page.text("#left-out"), "Left out of this check: the earlier may.zip, may.zip/app.log.hats.json.")
+        self.page.add_evidence(self.example("bundle.json", self.evidence))
+        self.assert_refused("Check bundles and trails separately")
+
+    def test_a_zip_file_in_a_folder_that_holds_no_trail_is_named(self):
+        folder = self.evidence / "given"
+        export = self.write(folder / "may.zip", self.export().read_bytes())
+        with zipfile.ZipFile(folder / "twice.zip", "w") as twice:
+            twice.write(export, "may.zip")
+        self.audit(folder, "VERIFIED", "web2")
+        self.assertEqual(self.page.text("#left-out"), "Left out of this check: given/twice.zip.")
 
     def test_an_export_that_is_cut_short_is_an_error(self):
         export = self.export()
@@ -105,6 +125,9 @@ class Verdicts(PageCase):
         self.page.fill(signer=f" {WEB1_KEY_ID.upper()}")
         self.page.adding(lambda: self.page.click("#signer-form button"))
         self.assert_as_native("VERIFIED")
+        self.page.adding(lambda: self.page.click("#trust-list button"))
+        self.page.fill(signer=WEB1_KEY_ID)
+        self.assertEqual(self.page.check(), "VERIFIED")
 
     def test_exports_in_a_folder_are_verified(self):
         self.hats("export", EXAMPLES / "web1-trail", "--since", "2026-05-15", "--until", "2026-05-16", "-o", "day.zip", exit=0)
@@ -158,6 +181,23 @@ class Verdicts(PageCase):
         self.page.add_evidence(self.evidence / "logs")
         self.assert_as_native("FAILED")
         self.assertEqual(len(self.page.lines("#lines-tab")), 20)
+        self.assertEqual(self.page.text("#left-out"), "")
+
+    def test_the_log_in_a_folder_with_one_bundle_may_have_any_name(self):
+        self.sealed("evidence/given/app.log")
+        log = (self.evidence / "given/app.log").rename(self.evidence / "given/app (1).log")
+        log.write_text(log.read_text().replace("9 approved", "9 denied"))
+        self.page.add_evidence(log.parent)
+        self.assert_as_native("FAILED")
+        self.page.fill(since_date="2026-05-11")
+        self.assert_refused("They apply only to trails")
+
+    def test_bundles_do_not_pass_beside_logs_that_were_not_compared(self):
+        self.sealed("evidence/given/a.log", "evidence/given/b.log")
+        for name in "ab":
+            (self.evidence / f"given/{name}.log").rename(self.evidence / f"given/{name}.txt")
+        self.page.add_evidence(self.evidence / "given")
+        self.assert_refused("No bundle has its log beside it")
 
     def test_a_time_stamp_is_checked_with_the_certificates_that_the_trust_file_names(self):
         (self.trusted / "certificates").mkdir()
