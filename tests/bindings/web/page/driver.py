@@ -12,6 +12,8 @@
 import json
 import os
 import tempfile
+import time
+from collections import deque
 from pathlib import Path
 
 from hatstest import SOURCE
@@ -19,6 +21,7 @@ from witnessing import wait_for
 
 PAGE = Path(os.environ.get("HATS_WEB_BUILD", SOURCE / "build-web")).resolve() / "hats.html"
 PATIENCE_MS = 280_000
+DOWNLOADS_A_SECOND = 10  # Chromium drops any more, and says nothing
 
 
 def element(selector):
@@ -30,6 +33,7 @@ class Page:
         self.downloads = tempfile.TemporaryDirectory(prefix="hats-downloads-")
         self.browser = browser_class(Path(self.downloads.name))
         self.value = self.browser.value
+        self.download_ends = deque([0.0] * DOWNLOADS_A_SECOND, maxlen=DOWNLOADS_A_SECOND)
 
     def __enter__(self):
         return self
@@ -103,8 +107,10 @@ class Page:
     def saved(self, suffix):
         """The bytes of the report that is saved as `html` or `json`."""
         path = Path(self.downloads.name) / f"hats-report.{suffix}"
+        time.sleep(max(0, self.download_ends[0] + 1 - time.monotonic()))
         self.click(f"#save-{suffix}")
         wait_for(lambda: list(path.parent.iterdir()) == [path] and path.stat().st_size > 0, "the download")
+        self.download_ends.append(time.monotonic())
         saved = path.read_bytes()
         path.unlink()
         return saved

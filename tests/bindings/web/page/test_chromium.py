@@ -12,7 +12,7 @@ import trusting
 import using
 import verdicts
 from chromium import Chromium
-from driver import PAGE
+from driver import DOWNLOADS_A_SECOND, PAGE
 from page_case import EXAMPLES
 from witnessing import Mock
 
@@ -45,6 +45,10 @@ class InChromium(verdicts.Verdicts, trusting.Trusting, reading.Reading, using.Us
         self.drop("#evidence-step", self.dir / "trails")
         self.assertIn("A folder with 150 trails", self.page.text("#evidence-list"))
         self.page.load()
+
+    def test_a_report_can_be_saved_again_and_again(self):
+        self.page.check("#example-passes")
+        self.assertEqual(len({self.page.saved("json") for _ in range(2 * DOWNLOADS_A_SECOND + 1)}), 1)
 
     def test_the_page_follows_a_dark_scheme(self):
         self.load_afterwards()
