@@ -6,7 +6,8 @@ set_property(GLOBAL PROPERTY TARGET_SUPPORTS_SHARED_LIBS ON) # declared by some 
 include_directories(SYSTEM "${here}/posix")
 add_compile_definitions(_WASI_EMULATED_SIGNAL _WASI_EMULATED_MMAN _WASI_EMULATED_GETPID
                         _WASI_EMULATED_PROCESS_CLOCKS)
-add_compile_options("SHELL:-include ${here}/posix/missing.h" "-ffile-prefix-map=${PROJECT_SOURCE_DIR}/=")
+add_compile_options("SHELL:-include ${here}/posix/missing.h")
+add_compile_definitions(OPENSSL_NO_FILENAMES) # our paths would differ from one builder to the next
 
 set(stages anchor h33 history payload rules trail trust)
 set(tools audit batch inspect report show trust verify version)

@@ -79,6 +79,12 @@ class TheFile(hatstest.Case):
         output = self.run_program(sys.executable, "-B", hatstest.SOURCE / "bench/web/run.py", "--quick", exit=0).stdout
         self.assertRegex(output, r"(?s)native portable.*peak memory")
 
+    def test_the_module_holds_no_path_of_its_builder(self):
+        module = (PAGE.parent / "hats.wasm").read_bytes()
+        sources = self.run_program("git", "ls-files", "*/*.c", "*/*.h", cwd=hatstest.SOURCE, exit=0).stdout.split()
+        self.assertIn("formats/stamp/authority.c", sources)
+        self.assertEqual([path for path in (f"{hatstest.SOURCE}/.deps", *sources) if path.encode() in module], [])
+
     def test_another_build_gives_the_same_bytes(self):
         shutil.copytree(PAGE.parent / "share", self.dir / "share")
         for name in ("hats.wasm", "NOTICES.txt"):
