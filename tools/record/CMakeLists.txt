@@ -26,7 +26,7 @@ hats_command_module(record
 
 
 # The trail's part of libhats-producer.
-set(library_sources library/create.c library/forks.c library/thread.c library/trail.c)
+set(library_sources library/create.c library/forks.c library/termination.c library/thread.c library/trail.c)
 list(TRANSFORM library_sources PREPEND "${CMAKE_CURRENT_SOURCE_DIR}/")
 target_sources(hats_producer_shared PRIVATE ${library_sources})
 target_include_directories(hats_producer_shared PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}/library/include")

@@ -9,7 +9,12 @@ static void lock(void) {
     pthread_mutex_lock(&mutex);
 }
 
-static void unlock(void) {
+hats_producer_trail *hats_forks_lock(void) {
+    lock();
+    return open_trails;
+}
+
+void hats_forks_unlock(void) {
     pthread_mutex_unlock(&mutex);
 }
 
@@ -20,11 +25,11 @@ static void disown_all(void) {
             hats_writer_disown(trail->writer);
         }
     }
-    unlock();
+    hats_forks_unlock();
 }
 
 static void install_handlers(void) {
-    has_handlers = pthread_atfork(lock, unlock, disown_all) == 0;
+    has_handlers = pthread_atfork(lock, hats_forks_unlock, disown_all) == 0;
 }
 
 bool hats_forks_watch(hats_producer_trail *trail, hats_error *error) {
@@ -35,7 +40,7 @@ bool hats_forks_watch(hats_producer_trail *trail, hats_error *error) {
     lock();
     trail->next = open_trails;
     open_trails = trail;
-    unlock();
+    hats_forks_unlock();
     return true;
 }
 
@@ -47,13 +52,13 @@ void hats_forks_forget(hats_producer_trail *trail) {
             break;
         }
     }
-    unlock();
+    hats_forks_unlock();
 }
 
 hats_trail_writer *hats_forks_take_writer(hats_producer_trail *trail) {
     lock();
     hats_trail_writer *writer = trail->writer;
     trail->writer = NULL;
-    unlock();
+    hats_forks_unlock();
     return writer;
 }

@@ -39,7 +39,9 @@ struct hats_producer_trail {
     bool is_gathering;
     bool is_full; /* the writer has no room */
     bool is_closing;
-    bool is_finished; /* the thread has ended, and the writer is freed */
+    bool is_terminating; /* the process ends once the trail is sealed */
+    bool has_ended;      /* the thread has done its last work */
+    bool is_finished;    /* the thread is joined, and the writer is freed */
     bool has_failed;
     hats_error failure;
 };
@@ -50,9 +52,21 @@ bool hats_trail_conclude(bool ok, const hats_error *cause, hats_producer_error *
 /* The trail's thread. `context` is the trail. */
 void *hats_trail_serve(void *context);
 
+/* Starts a thread that takes no signals. */
+HATS_MUST_USE bool hats_trail_start_thread(pthread_t *thread, void *(*run)(void *), void *context,
+                                           hats_error *error);
+
+/* For all the trails of this process, from now on. Call it once a trail is watched. */
+HATS_MUST_USE bool hats_trail_seal_on_sigterm(hats_error *error);
+
 /* Between these two, the child of a fork gives up the trail's lock, and marks the trail. */
 HATS_MUST_USE bool hats_forks_watch(hats_producer_trail *trail, hats_error *error);
 void hats_forks_forget(hats_producer_trail *trail);
+
+/* Returns the newest of the watched trails. Until unlocking, none is added or freed, and a fork
+ * waits. */
+hats_producer_trail *hats_forks_lock(void);
+void hats_forks_unlock(void);
 
 /* Leaves the trail without a writer, so that no child meets one that is half freed. */
 hats_trail_writer *hats_forks_take_writer(hats_producer_trail *trail);

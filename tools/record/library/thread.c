@@ -3,6 +3,7 @@
 
 #include "tools/record/writer/records.h"
 
+#include <signal.h>
 #include <time.h>
 
 /* macOS cannot choose a condition variable's clock. */
@@ -13,8 +14,23 @@
 #endif
 
 enum {
+    STACK_SIZE = 2 * 1024 * 1024,
     MOST_KEPT = 16 * 1024 * 1024 /* memory that one large message does not hold on to */
 };
+
+bool hats_trail_start_thread(pthread_t *thread, void *(*run)(void *), void *context,
+                             hats_error *error) {
+    sigset_t all, before;
+    pthread_attr_t attributes;
+    sigfillset(&all);
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, STACK_SIZE);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    const int cause = pthread_create(thread, &attributes, run, context);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    pthread_attr_destroy(&attributes);
+    return cause == 0 || hats_fault(error, "cannot start a thread: %s", strerror(cause));
+}
 
 void hats_condition_start(pthread_cond_t *condition) {
     pthread_condattr_t attributes;
@@ -130,14 +146,16 @@ void *hats_trail_serve(void *context) {
                                          .passphrase = hats_buffer_bytes(&trail->passphrase)};
     hats_error error;
     trail->writer = hats_writer_open(trail->directory, &options, &error);
-    const bool ok =
-        trail->writer != NULL && hats_forks_watch(trail, &error) && serve(trail, &error);
+    const bool takes_sigterm = (trail->options.flags & HATS_PRODUCER_TRAIL_SEAL_ON_SIGTERM) != 0;
+    const bool ok = trail->writer != NULL && hats_forks_watch(trail, &error) &&
+                    (!takes_sigterm || hats_trail_seal_on_sigterm(&error)) && serve(trail, &error);
+    pthread_mutex_lock(&trail->mutex);
     if (!ok) {
-        pthread_mutex_lock(&trail->mutex);
         trail->has_failed = true;
         trail->failure = error;
-        pthread_cond_broadcast(&trail->has_progress);
-        pthread_mutex_unlock(&trail->mutex);
     }
+    trail->has_ended = true;
+    pthread_cond_broadcast(&trail->has_progress);
+    pthread_mutex_unlock(&trail->mutex);
     return NULL;
 }

@@ -4,13 +4,12 @@
 #include "keys/file.h"
 #include "tools/record/writer/records.h"
 
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 enum {
     MOST_QUEUED = 4 * 1024 * 1024,
-    STACK_SIZE = 2 * 1024 * 1024,
+    KNOWN_FLAGS = HATS_PRODUCER_TRAIL_FAIL_WHEN_FULL | HATS_PRODUCER_TRAIL_SEAL_ON_SIGTERM,
 };
 
 _Static_assert((int)HATS_PRODUCER_TRAIL_MAX_MESSAGE < (int)HATS_WRITER_MAX_LINE, "room for the LF");
@@ -28,27 +27,13 @@ static bool take_options(hats_producer_trail *trail, const hats_producer_trail_o
     if (given == NULL) {
         return true;
     }
-    if (given->size != sizeof *given ||
-        (given->flags & ~(uint32_t)HATS_PRODUCER_TRAIL_FAIL_WHEN_FULL) != 0) {
+    if (given->size != sizeof *given || (given->flags & ~(uint32_t)KNOWN_FLAGS) != 0) {
         return hats_fail(error, "the options are not of this release: set `size` to their size, "
                                 "or upgrade the library");
     }
     trail->options = *given;
     hats_buffer_append_text(&trail->passphrase, given->passphrase != NULL ? given->passphrase : "");
     return !trail->passphrase.failed || hats_out_of_memory(error);
-}
-
-static bool start_thread(hats_producer_trail *trail, hats_error *error) {
-    sigset_t all, before;
-    pthread_attr_t attributes;
-    sigfillset(&all);
-    pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, STACK_SIZE);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    const int cause = pthread_create(&trail->thread, &attributes, hats_trail_serve, trail);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    pthread_attr_destroy(&attributes);
-    return cause == 0 || hats_fault(error, "cannot start a thread: %s", strerror(cause));
 }
 
 static bool has_not_failed(const hats_producer_trail *trail, hats_error *error) {
@@ -99,7 +84,8 @@ hats_producer_trail *hats_producer_trail_open(const char *directory,
     pthread_mutex_init(&trail->mutex, NULL);
     hats_condition_start(&trail->has_work);
     hats_condition_start(&trail->has_progress);
-    const bool ok = take_options(trail, options, &cause) && start_thread(trail, &cause) &&
+    const bool ok = take_options(trail, options, &cause) &&
+                    hats_trail_start_thread(&trail->thread, hats_trail_serve, trail, &cause) &&
                     await_opening(trail, &cause);
     if (!hats_trail_conclude(ok, &cause, error)) {
         release_writer(trail);
@@ -131,6 +117,9 @@ static bool await_room(hats_producer_trail *trail, bool *is_behind, hats_error *
             return hats_fail(error, "the message was not added, because the trail's disk takes "
                                     "nothing; `hats trail info` says why");
         }
+        pthread_cond_wait(&trail->has_progress, &trail->mutex);
+    }
+    while (trail->is_terminating) { /* an error would have the program act on its way out */
         pthread_cond_wait(&trail->has_progress, &trail->mutex);
     }
     if (trail->is_closing) {

@@ -54,6 +54,16 @@ class Messages(WriterCase):
         accepted = int(self.play("race"))
         self.assertEqual(self.verify("--key", "made.pub.json", "made", at="now")["trail"]["lines"], accepted)
 
+    def test_sigterm_seals_all_that_was_added(self):
+        accepted = len(self.play("terminated", exit=-15))
+        self.assertGreaterEqual(accepted, 500)
+        self.assertIn(self.text("app").count("accepted\n") - accepted, (0, 1), "the last may not have been reported")
+        self.assert_verifies(int(time.time() * 1000))
+
+    def test_the_programs_own_handler_keeps_sigterm(self):
+        self.play("handled")
+        self.assertEqual(self.text("app"), "alive\n" * 2)
+
     def test_the_timer_seals_without_any_call(self):
         self.start("idle")
         deadline = time.monotonic() + 120

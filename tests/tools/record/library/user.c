@@ -9,6 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #define CHECK(condition) check(condition, __LINE__)
@@ -226,12 +227,55 @@ static void race(void) {
     (void)printf("%d\n", accepted);
 }
 
+static void open_for_sigterm(void) {
+    CHECK(open_with((hats_producer_trail_options){.flags = HATS_PRODUCER_TRAIL_SEAL_ON_SIGTERM}));
+}
+
+/* SIGTERM ends a child that has no trail, and then this process while it is adding. */
+static void terminated(void) {
+    int status = 0;
+    open_for_sigterm();
+    const pid_t child = fork();
+    if (child == 0) {
+        (void)raise(SIGTERM);
+        _exit(0);
+    }
+    CHECK(waitpid(child, &status, 0) == child && WIFSIGNALED(status) &&
+          WTERMSIG(status) == SIGTERM);
+    for (int count = 1;; count++) {
+        CHECK(add("accepted") && write(STDOUT_FILENO, ".", 1) == 1);
+        CHECK(count != MESSAGES || raise(SIGTERM) == 0);
+    }
+}
+
+static struct sigaction replaced;
+static atomic_int sigterms;
+
+static void count_sigterm(int number) {
+    sigterms++;
+    if (replaced.sa_handler != SIG_DFL) {
+        replaced.sa_handler(number);
+    }
+}
+
+/* The program's handler is set after opening one trail, and so before opening the next. */
+static void handled(void) {
+    const struct sigaction own = {.sa_handler = count_sigterm};
+    for (int round = 1; round <= 2; round++) {
+        open_for_sigterm();
+        CHECK(round == 2 || sigaction(SIGTERM, &own, &replaced) == 0);
+        CHECK(raise(SIGTERM) == 0 && sigterms == round && add("alive") && await(-1) && finish());
+    }
+}
+
 int main(int argc, char **argv) {
     static const struct {
         const char *name;
         void (*play)(void);
-    } scenes[] = {{"shapes", shapes}, {"threads", threads}, {"crash", crash},       {"idle", idle},
-                  {"orphan", orphan}, {"full", full},       {"refusals", refusals}, {"race", race}};
+    } scenes[] = {{"shapes", shapes},     {"threads", threads}, {"crash", crash},
+                  {"idle", idle},         {"orphan", orphan},   {"full", full},
+                  {"refusals", refusals}, {"race", race},       {"terminated", terminated},
+                  {"handled", handled}};
     for (size_t i = 0; argc == 3 && i < sizeof scenes / sizeof scenes[0]; i++) {
         if (strcmp(scenes[i].name, argv[2]) == 0) {
             directory = argv[1];

@@ -29,7 +29,12 @@ enum {
 enum {
     /* When the disk takes nothing and some megabytes are waiting, adding fails and does not block.
      */
-    HATS_PRODUCER_TRAIL_FAIL_WHEN_FULL = 1
+    HATS_PRODUCER_TRAIL_FAIL_WHEN_FULL = 1,
+
+    /* If SIGTERM would end the process, it first seals every open trail, for ten seconds at most.
+     * Adding blocks meanwhile. A handler of your own, set before or after, takes the place of this.
+     * The library must then stay loaded. */
+    HATS_PRODUCER_TRAIL_SEAL_ON_SIGTERM = 2
 };
 
 enum {
