@@ -2,21 +2,53 @@
 
 import json
 import logging
+import os
 from collections.abc import Mapping
+from contextlib import suppress
+from enum import Enum
 
-from ._errors import Error, complain
-from ._request import Path
-from ._trail import Trail, bytes_of
+from ._errors import ClosedError, Error, ForkError, complain
+from ._process import this_process
+from ._request import Path, encoded
+from ._trail import Trail, bytes_of, source_name
 
-to_json = json.JSONEncoder(ensure_ascii=False, allow_nan=False, separators=(",", ":"), default=str).encode
+
+def plain(value: object) -> object:
+    """A value that JSON cannot hold, as a rule would spell it: "PAY", and not "Event.PAY"."""
+    if isinstance(value, Enum):
+        return value.value
+    if isinstance(value, (bytes, bytearray)):
+        return value.decode(errors="backslashreplace")
+    if isinstance(value, Mapping):
+        return dict(value)
+    return list(value) if isinstance(value, (set, frozenset)) else str(value)
+
+
+to_json = json.JSONEncoder(ensure_ascii=False, allow_nan=False, separators=(",", ":"), default=plain).encode
+
+
+def shared_trail(directory: bytes) -> Trail:
+    """The open trail of all the handlers that name this directory."""
+    process = this_process()
+    with process.opening:
+        trail = process.handlers_trails.get(directory)
+        if trail is None or trail.closed:
+            if process.has_ended:
+                raise ClosedError("the trail is closed, because Python is exiting")
+            if trail is not None:
+                with suppress(Error):  # whoever closed it was told
+                    trail.close()  # waits, if another thread is still sealing it
+            trail = process.handlers_trails[directory] = Trail(directory)
+        return trail
 
 
 class Handler(logging.Handler):
     """Records each log message as one line of a trail, a traceback included.
 
     A message that is a dict is recorded as JSON, without the formatter, so that rules can read it.
-    Its traceback becomes the member `exc_text`, and a value such as a datetime becomes its `str`. A
-    dict that JSON still cannot hold, as with NaN in it, is recorded as text.
+    Its traceback becomes the member `exc_text`. An Enum becomes its value, bytes become text, a set
+    becomes a list, and any other object becomes its `str`. A dict that JSON still cannot hold, as
+    with NaN in it, is recorded as text.
 
     A message that the trail refuses, as in the child of a fork, goes to standard error with the
     reason, whatever `logging.raiseExceptions` says.
@@ -27,9 +59,14 @@ class Handler(logging.Handler):
 
         `trail` is an open trail, which closing the handler leaves open. Or it is the directory of one,
         as in a `dictConfig`. The handler then opens it, and seals it when the handler is closed.
+        A later message opens it again, since `dictConfig` closes handlers that stay in use.
         """
-        self._owns_trail = not isinstance(trail, Trail)
-        self.trail = trail if isinstance(trail, Trail) else Trail(trail)
+        source_name(source)
+        self._directory: bytes | None = None
+        if not isinstance(trail, Trail):
+            self._directory = os.path.realpath(encoded(trail))
+            trail = shared_trail(self._directory)
+        self.trail = trail
         self.source = source
         super().__init__(level)
 
@@ -44,12 +81,21 @@ class Handler(logging.Handler):
                 pass
         return bytes_of(self.format(record))
 
+    def _record(self, line: bytes) -> None:
+        while True:
+            try:
+                return self.trail.record(line, source=self.source)
+            except ClosedError as error:
+                if self._directory is None or isinstance(error, ForkError):
+                    raise
+                self.trail = shared_trail(self._directory)
+
     def emit(self, record: logging.LogRecord) -> None:
         """Records the message."""
         line = b""
         try:
             line = self._line_of(record)
-            self.trail.record(line, source=self.source)
+            self._record(line)
         except Error as error:
             complain(f"{error}. This line was not recorded: {line[:4096].decode(errors='replace')}")
         except Exception:  # noqa: BLE001 (as every handler does)
@@ -63,7 +109,7 @@ class Handler(logging.Handler):
     def close(self) -> None:
         """Seals the trail, if the handler opened it."""
         try:
-            if self._owns_trail:
+            if self._directory is not None:
                 self.trail.close()
         finally:
             super().close()

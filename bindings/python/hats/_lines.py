@@ -154,7 +154,7 @@ def lines(
     scope = {"since": since, "until": until, "source": source}
     checks = {"payloads": payloads, "checkpoint": checkpoint, "max_gap": max_gap}
     request = request_of(at, jobs, {**whom, **scope, **checks}, options)
-    return Lines(encoded(path), request, must_pass)
+    return Lines(encoded(path), request, must_pass is not False)
 
 
 def trails(path: Path) -> list[str]:

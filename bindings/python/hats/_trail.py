@@ -7,13 +7,9 @@ TrailPointer.
 
 from __future__ import annotations
 
-import atexit
-import functools
 import json
 import math
 import os
-import signal
-import sys
 import threading
 import time
 from collections.abc import Callable, Mapping
@@ -28,10 +24,12 @@ from ._errors import (
     DiskError,
     Error,
     ForkError,
+    InputError,
     complain,
     error_of,
     printable,
 )
+from ._process import this_process
 from ._request import MILLISECOND, Path, count_of, encoded
 
 # A wait in C cannot be interrupted, so Python looks for signals this often.
@@ -39,11 +37,15 @@ PAUSE_SECONDS = 0.05
 
 to_json = json.JSONEncoder(ensure_ascii=False, allow_nan=False, separators=(",", ":")).encode
 
-open_trails: set[Trail] = set()
-
 
 def optional_text(text: str | bytes | None) -> bytes | None:
     return None if text is None else c.without_nul(text.encode() if isinstance(text, str) else text)
+
+
+def source_name(source: str) -> bytes:
+    if not isinstance(source, str):
+        raise TypeError(f"a source is named by text, and not by {type(source).__name__}")
+    return c.without_nul(source.encode())
 
 
 def create_trail(
@@ -67,6 +69,8 @@ def create_trail(
 
     With `exist_ok`, a trail that is already there is left as it is.
     """
+    if passphrase is not None and not passphrase:
+        raise ValueError("the passphrase is empty; give None for a key that is not encrypted")
     if exist_ok and os.path.isdir(os.path.join(encoded(directory), b".recorder")):
         return
     if public_key is None and signing_key is None:
@@ -104,7 +108,8 @@ class Trail:
             trail.record({"event": "PAY", "amount_cents": 1200})
 
     One process has a trail open at a time. In the child of a fork, `record` and `flush` raise
-    `ForkError`, and `close` does nothing. A trail that you do not close is closed when Python exits.
+    `ForkError`, and `close` does nothing. A trail that you do not close is closed when Python exits,
+    or when a SIGTERM that you do not handle ends it.
     """
 
     def __init__(
@@ -127,7 +132,10 @@ class Trail:
         - `on_alarm`: is told when an alarm, such as a full disk, is raised or cleared. It runs on a
           thread of its own. Alarms also go to standard error.
         """
-        self._source = c.without_nul(source.encode())
+        if on_alarm is not None and not callable(on_alarm):
+            raise TypeError(f"on_alarm is a function, and not {type(on_alarm).__name__}")
+        self._source = source_name(source)
+        self._directory = os.path.realpath(encoded(directory))
         self._waits_when_full = wait_when_full
         self._process = os.getpid()
         self._is_closed = False
@@ -141,7 +149,7 @@ class Trail:
 
         self._options = c.hats_producer_trail_options(
             size=sizeof(c.hats_producer_trail_options),
-            flags=c.HATS_PRODUCER_TRAIL_FAIL_WHEN_FULL,
+            flags=c.HATS_PRODUCER_TRAIL_FAIL_WHEN_FULL | c.HATS_PRODUCER_TRAIL_SEAL_ON_SIGTERM,
             segment_ms=count_of("segment, in milliseconds,", None if segment is None else segment // MILLISECOND, 63),
             passphrase=optional_text(passphrase),
             note=c.Note(note),
@@ -149,10 +157,12 @@ class Trail:
         error = c.hats_producer_error()
         self._pointer = c.hats_producer_trail_open(encoded(directory), self._options, error)
         self._options.passphrase = None
+        open_trails = this_process().trails
         if not self._pointer:
+            if any(trail._directory == self._directory for trail in open_trails.copy()):
+                raise InputError(printable(f"{os.fsdecode(directory)}: this process has the trail open already; share one Trail"))
             raise error_of(error.kind, error.message)
         open_trails.add(self)
-        close_all_when_worker_ends(self._process)
         if on_alarm is not None:
             threading.Thread(target=relay, args=(alarms, on_alarm), name="hats alarms", daemon=True).start()
 
@@ -167,7 +177,7 @@ class Trail:
         raises ValueError, and a value of another type raises TypeError.
         """
         data = bytes_of(message)
-        name = self._source if source is None else c.without_nul(source.encode())
+        name = self._source if source is None else source_name(source)
         error = c.hats_producer_error()
         while not c.hats_producer_trail_add(self._pointer, name, data, len(data), error):
             if error.kind != c.HATS_PRODUCER_TRAIL_NOT_YET or not self._waits_when_full:
@@ -203,7 +213,7 @@ class Trail:
         self._is_closed = True
         error = c.hats_producer_error()
         is_sealed = c.hats_producer_trail_finish(self._pointer, error)
-        open_trails.discard(self)
+        this_process().trails.discard(self)
         self._alarms.put(None)
         if not is_sealed:
             is_fault = error.kind == c.HATS_PRODUCER_FAULT
@@ -240,33 +250,3 @@ def relay(alarms: SimpleQueue[str | None], on_alarm: Callable[[str], object]) ->
             on_alarm(text)
         except Exception as error:  # noqa: BLE001 (later alarms must still get through)
             complain(f"on_alarm raised {error!r}")
-
-
-@functools.cache
-def close_all_when_worker_ends(_process: int) -> None:
-    """Once for each process. A child of multiprocessing can end without running atexit."""
-    processes = sys.modules.get("multiprocessing")
-    if processes is not None and processes.parent_process() is not None:
-        from multiprocessing.util import Finalize
-
-        Finalize(None, close_all, exitpriority=-sys.maxsize)
-        if threading.current_thread() is threading.main_thread() and signal.getsignal(signal.SIGTERM) == signal.SIG_DFL:
-            signal.signal(signal.SIGTERM, close_all_and_terminate)
-
-
-def close_all_and_terminate(_signal: int, _frame: object) -> None:
-    """`with multiprocessing.Pool()` ends its workers with SIGTERM, even when all went well."""
-    signal.signal(signal.SIGTERM, signal.SIG_DFL)
-    try:
-        close_all()
-    finally:
-        signal.raise_signal(signal.SIGTERM)
-
-
-@atexit.register
-def close_all() -> None:
-    for trail in open_trails.copy():
-        try:
-            trail.close()
-        except Error as error:
-            complain(f"a trail could not be sealed at exit: {error}")

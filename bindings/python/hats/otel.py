@@ -71,6 +71,8 @@ class SpanExporter(export.SpanExporter):
 
     def __init__(self, trail: Trail, *, source: str = "spans") -> None:
         """`source` is the name of the log within the trail."""
+        if not isinstance(trail, Trail):
+            raise TypeError(f"the exporter takes an open hats.Trail, and not {type(trail).__name__}")
         self.trail = trail
         self.source = source
 

@@ -41,7 +41,7 @@ class Pages(PythonCase):
         self.assertEqual(readme.strip(), (SOURCE / "docs/guides/python.md").read_text().strip())
         self.run_blocks(readme)
         sources = [line.source for line in hats.lines("trail", key="agent.pub.json")]
-        self.assertEqual(sources, ["messages", "actions", "log", "log", "spans"])
+        self.assertEqual(sources, ["messages", "actions", "log", "actions", "spans"])
         self.assertTrue(hats.verify("worker2", key="worker2.pub.json"))
 
     def test_the_rule_catches_the_mcp_clients_bad_call(self):
@@ -92,6 +92,17 @@ class Exporter(TrailCase):
             self.write("rules.yaml", f"rules:\n- code: LIMIT\n  message: Too much.\n  require: /attributes/shop.amount <= {most}\n"
                                      "- code: FRESH\n  message: Too old.\n  time_at: /end_time\n  max_age: 1d\n")
             self.assertEqual(hats.verify("trail", key="app.pub.json", rules="rules.yaml").status, status)
+
+    def test_the_last_batch_of_a_provider_that_is_older_than_the_import(self):
+        self.python("""
+            from opentelemetry.sdk.trace import TracerProvider, export
+            provider = TracerProvider()
+            import hats.otel
+            provider.add_span_processor(export.BatchSpanProcessor(hats.otel.SpanExporter(hats.Trail("trail"))))
+            provider.get_tracer("tests").start_span("last").end()
+        """)
+        self.assertEqual([json.loads(text)["name"] for text in self.texts()], ["last"])
+        self.assertRaises(TypeError, hats.otel.SpanExporter, "trail")
 
     def test_a_span_that_is_not_recorded_is_reported(self):
         span = self.tracer(SimpleSpanProcessor).start_span("late")

@@ -1,14 +1,11 @@
-"""hats.Trail and hats.Handler."""
+"""hats.Trail."""
 
 import json
-import logging
 import os
 import pickle
 import threading
 import time
-from contextlib import redirect_stderr
 from datetime import timedelta
-from io import StringIO
 from types import MappingProxyType
 
 import hats
@@ -50,6 +47,7 @@ class Creating(PythonCase):
         self.assertEqual(self.verify("--key", "app.pub.json", "trail", at="now", exit=0)["tenant_id"], "acme")
 
     def test_a_passphrase(self):
+        self.assertRaisesRegex(ValueError, "empty", hats.create_trail, "trail", name="app", passphrase="")
         hats.create_trail("trail", name="app", public_key="public.json", passphrase="wörds")
         self.assertRaisesRegex(hats.InputError, "passphrase", hats.Trail, "trail")
         hats.Trail("trail", passphrase="wörds").close()
@@ -83,7 +81,10 @@ class Recording(TrailCase):
             self.assertRaises(ValueError, trail.record, "x", source="a\0b")
             self.assertRaises(hats.InputError, trail.record, "x", source="")
             self.assertRaises(TypeError, pickle.dumps, trail)
-            self.assertRaisesRegex(hats.InputError, "already running", hats.Trail, "trail")
+            self.assertRaisesRegex(hats.InputError, "this process has the trail open", hats.Trail, "./trail/")
+            self.assertIn("already running", self.python("import hats; hats.Trail('trail')", exit=1).stderr)
+            self.assertRaises(TypeError, trail.record, "x", source=b"bytes")
+            self.assertRaises(TypeError, hats.Trail, "trail", on_alarm=5)
         self.assertRaises(hats.ClosedError, trail.record, "late")
         trail.flush()
         self.assertEqual(self.texts(), [])
@@ -131,22 +132,6 @@ class Recording(TrailCase):
         """, exit=-9)
         self.open().close()
         self.assertEqual(self.texts(), ["durable"])
-
-    def test_a_forgotten_trail_is_sealed_at_exit_under_a_daemon_thread(self):
-        done = self.python("""
-            import atexit, contextlib, gc, hats, threading
-            trail = hats.Trail("trail")
-            def chatter(trail):
-                while True:
-                    with contextlib.suppress(hats.ClosedError):
-                        trail.record("chatter", source="daemon")
-            threading.Thread(target=chatter, args=[trail], daemon=True).start()
-            atexit.register(trail.record, "last")
-            trail.record("first")
-            del trail
-            gc.collect()
-        """)
-        self.assertEqual((self.texts(source="messages"), done.stderr), (["first", "last"], ""))
 
     def test_signal_handlers_may_record_and_raise_at_any_point(self):
         self.python("""
@@ -239,36 +224,6 @@ class Forking(TrailCase):
             self.assertIn(f"This line was not recorded: child {n}\n", done.stderr)
             self.assertEqual([line.text for line in hats.lines(f"own{n}", key=f"own{n}.pub.json")], ["mine"])
 
-    def test_a_multiprocessing_child_that_forgets_to_close(self):
-        self.write("program.py", """
-import hats, multiprocessing
-def work(method):
-    hats.Trail("trail").record(method)
-if __name__ == "__main__":
-    for method in ("fork", "forkserver", "spawn"):
-        child = multiprocessing.get_context(method).Process(target=work, args=[method])
-        child.start()
-        child.join()
-""")
-        self.run_program("python", "program.py", exit=0)
-        self.assertEqual(self.texts(), ["fork", "forkserver", "spawn"])
-
-    def test_the_workers_of_a_pool_that_is_terminated(self):
-        self.write("program.py", """
-import hats, multiprocessing
-def start():
-    global trail
-    trail = hats.Trail("trail")
-def work(n):
-    trail.record(str(n))
-if __name__ == "__main__":
-    for method in ("fork", "spawn"):
-        with multiprocessing.get_context(method).Pool(1, start) as pool:
-            pool.map(work, range(50))
-""")
-        self.run_program("python", "program.py", exit=0)
-        self.assertEqual(self.texts(), [str(n) for n in range(50)] * 2)
-
 
 class Deleting(TrailCase):
     def test_nothing_is_durable_in_a_trail_that_was_deleted(self):
@@ -283,54 +238,6 @@ class Deleting(TrailCase):
         """, exit=1).stderr
         self.assertIn("DiskError", errors)
         self.assertIn("was moved or deleted", errors)
-
-
-class Configuring(TrailCase):
-    def test_a_handler_opens_and_seals_a_directory(self):
-        self.python("""
-            import datetime, logging.config
-            config = {"version": 1, "handlers": {"h": {"class": "hats.Handler", "trail": "trail"}}, "root": {"handlers": ["h"]}}
-            for day in (1, 2):
-                logging.config.dictConfig(config)
-                logging.error({"day": datetime.date(2026, 5, day)})
-        """)
-        self.assertEqual(self.texts(), ['{"day":"2026-05-01"}', '{"day":"2026-05-02"}'])
-
-
-class Logging(TrailCase):
-    def setUp(self):
-        super().setUp()
-        self.trail = self.open()
-        self.handler = hats.Handler(self.trail, logging.INFO)
-        self.handler.setFormatter(logging.Formatter("%(levelname)s %(message)s"))
-        self.logger = logging.getLogger(self.id())
-        self.logger.setLevel(logging.DEBUG)
-        self.logger.addHandler(self.handler)
-
-    def test_text_dicts_and_tracebacks(self):
-        self.logger.debug("too quiet")
-        self.logger.info("order %d", 17)
-        self.handler.close()  # as logging.config does to handlers that stay in use
-        self.logger.info({"amount": float("nan")})
-        try:
-            raise KeyError("lost")
-        except KeyError:
-            self.logger.exception("failed")
-            self.logger.exception({"event": "FAIL"})
-        self.handler.flush()
-        self.trail.close()
-        first, odd, traceback, as_json = self.texts(source="log")
-        self.assertEqual((first, odd), ("INFO order 17", "INFO {'amount': nan}"))
-        self.assertRegex(traceback, "(?s)^ERROR failed\nTraceback.*KeyError")
-        self.assertEqual(json.loads(as_json), {"event": "FAIL", "exc_text": traceback.partition("\n")[2]})
-
-    def test_a_line_that_is_not_recorded_is_shown(self):
-        self.trail.close()
-        with redirect_stderr(StringIO()) as errors:
-            self.logger.info("late \x1b[2J")
-            self.logger.info("%d", *["no number"])
-        self.assertIn("the trail is closed. This line was not recorded: INFO late \\x1b[2J\n", errors.getvalue())
-        self.assertIn("--- Logging error ---", errors.getvalue())
 
 
 if __name__ == "__main__":

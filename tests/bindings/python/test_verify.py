@@ -234,6 +234,7 @@ class Lines(PythonCase):
         lines = hats.lines(TRAILS / "trails" / "line-changed", **TRUSTING, must_pass=False)
         self.assertLess({line.data for line in lines if not line.is_fragment}, {line.data for line in hats.lines(GOOD, **TRUSTING)})
         self.assertEqual([result.status for result in lines.results.values()], ["FAILED"])
+        self.assertRaises(hats.NotVerifiedError, next, hats.lines(GOOD, must_pass=None))
 
     def test_a_file_that_changes_after_it_was_verified(self):
         shutil.copytree(GOOD, "trail")
