@@ -38,6 +38,29 @@ static bool climbs(hats_bytes name) {
     return hats_bytes_start_with(name, "../") || memmem(name.data, name.size, "/../", 4) != NULL;
 }
 
+static bool is_log(hats_buffer *log, size_t start, const char *directory, hats_bytes name) {
+    for (size_t i = 0; i < HATS_COUNT(hats_packed_suffixes); i++) {
+        if (S_ISREG(look_up(log, start, directory, name, hats_packed_suffixes[i]).st_mode)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Whether the bundle itself lies beneath `directory`, with its log beside it. */
+static bool is_beside(hats_buffer *log, size_t start, const char *directory, const char *bundle,
+                      hats_bytes name) {
+    const char *ending = bundle + name.size;
+    do {
+        const struct stat file = look_up(log, start, directory, name, ending);
+        if (!climbs(name) && file.st_mode != 0 && hats_path_is_file(bundle, &file) &&
+            is_log(log, start, directory, name)) {
+            return true;
+        }
+    } while (drop_first_part(&name));
+    return false;
+}
+
 bool hats_find_log(const char *option, const char *directory, const char *bundle, hats_buffer *log,
                    hats_error *error) {
     const size_t start = log->size;
@@ -48,6 +71,9 @@ bool hats_find_log(const char *option, const char *directory, const char *bundle
             "%s: this is not named LOG.hats.json, so its log cannot be found in \"%s\"; "
             "give the log itself with --%s",
             bundle, directory, option);
+    }
+    if (is_beside(log, start, directory, bundle, name)) {
+        return true;
     }
     /* Logs in different folders often share a name, so a lost one must not be stood in for. */
     hats_bytes wanted = name;
@@ -62,10 +88,8 @@ bool hats_find_log(const char *option, const char *directory, const char *bundle
             name = wanted;
             break; /* bundles lie beside their logs here, and this log has its own */
         }
-        for (size_t i = 0; i < HATS_COUNT(hats_packed_suffixes); i++) {
-            if (S_ISREG(look_up(log, start, directory, name, hats_packed_suffixes[i]).st_mode)) {
-                return true;
-            }
+        if (is_log(log, start, directory, name)) {
+            return true;
         }
         if (beside.st_mode != 0 && hats_path_is_file(bundle, &beside)) {
             has_passed_bundle = true;

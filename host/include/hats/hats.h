@@ -333,7 +333,7 @@ HATS_API hats_input *hats_input_open_unpacked(const char *path, const hats_reque
                                               hats_problem *problem);
 /* The path, for the caller to free(), of the log in `directory` that the bundle is named after.
  * a/b/x.log.hats.json is looked for as a/b/x.log, b/x.log and x.log, each also packed, up to the
- * first whose folder is there. NULL on failure. */
+ * first whose folder is there. One that lies beside the bundle comes first. NULL on failure. */
 HATS_API char *hats_log_of_bundle(const char *directory, const char *bundle, hats_problem *problem);
 
 /* A kind of evidence, from the files of the directory kinds/ beside the shipped pipelines. */

@@ -108,6 +108,15 @@ class Logs(FleetCase):
         self.write("x.log", self.LOG)
         self.many("--payloads", ".", "b/x.log.hats.json", exit=0)
 
+    def test_the_log_beside_a_bundle_comes_before_a_folder_that_is_named_like_its_own(self):
+        for folder, log in (("logs", self.LOG + b"more\n"), ("logs/logs", self.LOG)):
+            self.write(f"{folder}/x.log.hats.json", self.SPANS)
+            self.write(f"{folder}/x.log", log)
+        self.write("logs/logs/logs/notes.txt", b"")
+        results, _ = self.many("--payloads", "logs", "logs", exit=3)
+        self.assertEqual({(r["log"], r["status"]) for r in results.values()},
+                         {("logs/x.log", "PARTIAL"), ("logs/logs/x.log", "VERIFIED")})
+
     def test_a_log_is_never_taken_from_outside_the_directory(self):
         self.write("x.log.hats.json", self.SPANS)
         self.write("x.log", self.LOG)
