@@ -30,7 +30,7 @@ const texts: Kind = {
   endings: (value) => textsOf(value)?.map((each) => `=${each}`),
 };
 const time: Kind = {
-  expected: "a valid Date or a string",
+  expected: "a valid Date, or a string that is not empty",
   endings: (value) => text.endings(types.isDate(value) ? value.toJSON() : value),
 };
 const boolean: Kind = {
@@ -103,9 +103,7 @@ function flagsOf(
   return given.flatMap(([name, kind]) => {
     const endings = kind.endings(options[name]);
     if (endings === undefined) {
-      throw new TypeError(
-        `the option "${name}" of ${command}() must be ${kind.expected}; to do without it, leave it out`,
-      );
+      throw new TypeError(`the option "${name}" of ${command}() must be ${kind.expected}`);
     }
     const flag = name.replace(/[A-Z]/g, (capital) => `-${capital.toLowerCase()}`);
     return endings.map((ending) => `--${flag}${ending}`);

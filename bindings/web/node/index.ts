@@ -51,9 +51,12 @@ async function run<Report extends VerifyReport | AuditReport, Failure>(
     throw new Error(stderr.trim() || `hats ended with exit code ${exitCode} and no report`);
   }
   const parts = [report, ...((report.bundles ?? []) as unknown[])] as Part<Failure>[];
+  const isEmptyAudit =
+    exitCode === 0 && Array.isArray(report.machines) && report.machines.length === 0;
+  const status = isEmptyAudit ? "EMPTY" : report.status;
   return {
-    verified: exitCode === 0 && report.status === "VERIFIED",
-    status: report.status,
+    verified: exitCode === 0 && status === "VERIFIED",
+    status,
     exitCode,
     error: parts.find((part) => typeof part.error === "string")?.error ?? null,
     failures: parts.flatMap((part) => part.failures ?? []),

@@ -14,6 +14,8 @@ export interface Evidence extends Item {
   kind: Kind | "folder";
   /** The paths within a folder or a ZIP file. */
   members: string[];
+  /** The paths that hats passes over, because a name in them starts with a dot. */
+  hidden: string[];
   /** How many folders in it hold segments. */
   trails: number;
   /** Members that are named like keys or trust files. */
@@ -21,8 +23,16 @@ export interface Evidence extends Item {
   claim?: Claim;
 }
 
-/** What hats passes over, and what a desktop leaves in a folder. */
-const CLUTTER = /\/\.|(^|\/)(__MACOSX\/|desktop\.ini$|Thumbs\.db$)/;
+/** What a desktop leaves in a folder, and a recorder in its trail. */
+const CLUTTER = /(^|\/)(__MACOSX\/|\.recorder\/|(\._[^/]*|\.DS_Store|desktop\.ini|Thumbs\.db)$)/;
+
+function isHidden(path: string): boolean {
+  return path.includes("/.");
+}
+
+function isInView({ path }: { path: string }): boolean {
+  return !isHidden(path) && !CLUTTER.test(path);
+}
 
 const MOST_FILES_BESIDE_A_BUNDLE = 20;
 
@@ -62,13 +72,14 @@ async function contentsOf(item: Item): Promise<[Evidence["kind"], Member[]]> {
 
 async function surveyOne(item: Item): Promise<Evidence> {
   const [kind, all] = await contentsOf(item);
-  const members = all.filter(({ path }) => !CLUTTER.test(path));
+  const members = all.filter(isInView);
   const paths = members.map(({ path }) => path);
   const segments = paths.filter((path) => kindOfName(path) === "segment");
   return {
     ...item,
     kind,
     members: paths,
+    hidden: all.map(({ path }) => path).filter((path) => isHidden(path) && !CLUTTER.test(path)),
     trails: new Set(segments.map(parentOf)).size,
     strayKeys: paths.filter((path) => /\.(pub\.json|ya?ml|pem)$/i.test(path)),
     claim: await claimAmong(members),
@@ -78,7 +89,7 @@ async function surveyOne(item: Item): Promise<Evidence> {
 /** A folder with one bundle is taken file by file, so that its log is found under any name. */
 export async function surveyEvidence(item: Item): Promise<Evidence[]> {
   const whole = await surveyOne(item);
-  const files = item.files.filter(({ path }) => !CLUTTER.test(path));
+  const files = item.files.filter(isInView);
   if (!item.isFolder || whole.trails > 0 || files.length > MOST_FILES_BESIDE_A_BUNDLE) {
     return [whole];
   }
@@ -86,5 +97,7 @@ export async function surveyEvidence(item: Item): Promise<Evidence[]> {
     files.map((file) => surveyOne({ name: file.path, isFolder: false, files: [file] })),
   );
   const count = (wanted: Kind) => parts.filter(({ kind }) => kind === wanted).length;
-  return count("bundle") === 1 && count("archive") === 0 ? parts : [whole];
+  return count("bundle") === 1 && count("archive") === 0
+    ? parts.map((part) => (part.kind === "bundle" ? { ...part, hidden: whole.hidden } : part))
+    : [whole];
 }

@@ -99,6 +99,10 @@ function planTrails(plan: EvidencePlan, items: Evidence[]): void {
       plan.obstacles.push(
         `Check bundles and trails separately. Remove ${item.name}, or the trails.`,
       );
+    } else if (hasBundles(item) && item.isFolder) {
+      plan.obstacles.push(
+        `${item.name} has bundles as well as trails or ZIP files, and they need separate checks. Remove it, and add only one kind from it.`,
+      );
     } else if (hasBundles(item) && item.trails > 0) {
       plan.advice.push(`${item.name} has bundles as well as trails. Check those by themselves.`);
     }
@@ -114,6 +118,11 @@ function planOneBundle(plan: EvidencePlan, bundle: Evidence, items: Evidence[]):
   if (log !== undefined) {
     use(plan, log, `Taken as the log of ${bundle.name}.`);
     plan.flags.push(["payloads", pathOf(log.name)]);
+    if (named === undefined && logOf(bundle.name) !== undefined) {
+      plan.advice.push(
+        `${log.name} is taken as the log of ${bundle.name}, though their names differ. If it is another file, the check will fail.`,
+      );
+    }
   } else if (others.length > 1) {
     plan.obstacles.push("Several files could be the bundle's log. Remove all but the right one.");
   } else if (!items.some(({ kind }) => kind === "excerpt")) {

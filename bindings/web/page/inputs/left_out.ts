@@ -3,6 +3,8 @@ import { baseName, parentOf } from "./item.js";
 import { EVIDENCE_FOLDER } from "./evidence_plan.js";
 import type { Plan } from "./plan.js";
 
+const TRAIL_FILE = /^\d{10}\.(hats\.zst|checkpoint|tsr)$|\.erasure$/;
+
 function foldersAbove(path: string): string[] {
   const parent = parentOf(path);
   return parent === "" ? [] : [parent, ...foldersAbove(parent)];
@@ -16,13 +18,15 @@ export function leftOut({ roles, replaced }: Plan, checked: string[]): string[] 
     const path = `${EVIDENCE_FOLDER}/${name}`;
     return (
       aboveInputs.has(path) ||
-      [path, ...foldersAbove(path)].some((it) => inputs.has(it)) ||
+      (TRAIL_FILE.test(baseName(path)) && foldersAbove(path).some((it) => inputs.has(it))) ||
       inputs.has(path.replace(/\.seed$/, "")) ||
       baseName(path) === "hats-export.json"
     );
   };
-  const names = [...roles].flatMap(([{ name, kind, members }, { isUsed }]) => {
-    const within = members.map((member) => (kind === "archive" ? `${name}/${member}` : member));
+  const names = [...roles].flatMap(([{ name, kind, members, hidden }, { isUsed }]) => {
+    const within = [...members, ...hidden].map((member) =>
+      kind === "archive" ? `${name}/${member}` : member,
+    );
     return isUsed ? within.filter((it) => !it.endsWith("/") && !isCovered(it)) : [name];
   });
   return [...replaced.map((name) => `the earlier ${name}`), ...names];

@@ -50,7 +50,7 @@ export function makePlan(
     );
   } else if (hasTrails && !hasPeriod) {
     advice.push(
-      "Give the period in step 3. Without it, missing days at either end would go unnoticed.",
+      "Give the period in step 3, with both its ends. Without it, missing days at either end would go unnoticed.",
     );
   }
   for (const name of replaced) {

@@ -30,7 +30,8 @@ class Trusting(PageCase):
         self.page.add_evidence(key, trust, self.write("rules.yaml", "rules: []\n"))
         self.assertEqual(self.page.text("#evidence-list").count("never trusted"), 3)
         self.assert_nobody_is_trusted()
-        self.assertEqual(self.page.text("#left-out"), "Left out of this check: web1.pub.json, trust.yaml, rules.yaml.")
+        self.assertEqual(self.page.text("#left-out"), "Left out of this check: all.zip/web1/web1.pub.json, "
+                         "all.zip/web1/trust.yaml, web1.pub.json, trust.yaml, rules.yaml.")
         self.page.add_trusted(key)
         self.assertIn("The evidence has a file of this name too", self.page.text("#trust-list"))
 

@@ -71,6 +71,23 @@ class Verdicts(PageCase):
         self.page.add_evidence(self.example("bundle.json", self.evidence))
         self.assert_refused("Check bundles and trails separately")
 
+    def test_a_stray_file_in_a_trail_and_a_hidden_one_are_named(self):
+        trail = self.example("web1-trail", self.evidence)
+        for name in ("access.log", ".old/a.log", ".recorder/state", ".DS_Store"):
+            self.write(trail / name, "made up\n")
+        self.page.add_evidence(trail)
+        self.trust("web1.pub.json")
+        self.assertEqual(self.page.check(), "VERIFIED")
+        self.assertEqual(self.page.text("#left-out"), "Left out of this check: web1-trail/access.log, web1-trail/.old/a.log.")
+
+    def test_a_folder_with_bundles_beside_a_trail_or_a_zip_file_is_refused(self):
+        self.sealed("evidence/one/a.log", "evidence/two/a.log")
+        self.example("web1-trail", self.evidence / "one")
+        self.export().rename(self.evidence / "two/may.zip")
+        for name in ("one", "two"):
+            self.page.add_evidence(self.evidence / name)
+            self.assert_refused(f"{name} has bundles as well as trails or ZIP files")
+
     def test_a_zip_file_in_a_folder_that_holds_no_trail_is_named(self):
         folder = self.evidence / "given"
         export = self.write(folder / "may.zip", self.export().read_bytes())
@@ -183,12 +200,23 @@ class Verdicts(PageCase):
         self.assertEqual(len(self.page.lines("#lines-tab")), 20)
         self.assertEqual(self.page.text("#left-out"), "")
 
+    def test_an_honest_copy_in_a_subfolder_does_not_stand_in_for_a_changed_log(self):
+        self.sealed("evidence/logs/a.log", "evidence/logs/b.log")
+        self.write("evidence/logs/logs/a.log", (self.evidence / "logs/a.log").read_text())
+        self.write("evidence/logs/a.log", "another\n")
+        self.page.add_evidence(self.evidence / "logs")
+        self.assert_as_native("FAILED")
+        self.assertEqual(self.page.text("#left-out"), "Left out of this check: logs/logs/a.log.")
+
     def test_the_log_in_a_folder_with_one_bundle_may_have_any_name(self):
         self.sealed("evidence/given/app.log")
         log = (self.evidence / "given/app.log").rename(self.evidence / "given/app (1).log")
         log.write_text(log.read_text().replace("9 approved", "9 denied"))
+        self.write("evidence/given/.old/app.log", "older\n")
         self.page.add_evidence(log.parent)
+        self.assertIn("though their names differ", self.page.text("#needs"))
         self.assert_as_native("FAILED")
+        self.assertEqual(self.page.text("#left-out"), "Left out of this check: given/.old/app.log.")
         self.page.fill(since_date="2026-05-11")
         self.assert_refused("They apply only to trails")
 
