@@ -113,16 +113,6 @@ void hats_home_unlock(int *fd) {
     hats_close_fd(fd);
 }
 
-bool hats_home_check_in_place(const char *directory, int fd, hats_error *error) {
-    struct stat held;
-    struct stat named;
-    const bool is_gone = stat(hats_home_file(directory, HATS_HOME_LOCK).text, &named) != 0
-                             ? errno == ENOENT || errno == ENOTDIR
-                             : fstat(fd, &held) == 0 && held.st_ino != named.st_ino;
-    return !is_gone ||
-           hats_fail(error, "%s: the trail's directory was moved or deleted", directory);
-}
-
 bool hats_home_is_locked(const char *directory, bool *is_locked, hats_error *error) {
     const hats_home_path path = hats_home_file(directory, HATS_HOME_LOCK);
     struct flock whole = {.l_type = F_RDLCK, .l_whence = SEEK_SET};

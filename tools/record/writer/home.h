@@ -48,9 +48,6 @@ HATS_MUST_USE bool hats_home_lock(const char *directory, int *fd, hats_error *er
 /* Unlike closing `*fd`, this works while a child process has a copy of it. Accepts -1. */
 void hats_home_unlock(int *fd);
 
-/* Fails if the trail whose lock `fd` holds is no longer at `directory`. */
-HATS_MUST_USE bool hats_home_check_in_place(const char *directory, int fd, hats_error *error);
-
 /* Only asks, so that it never keeps a writer from starting. */
 HATS_MUST_USE bool hats_home_is_locked(const char *directory, bool *is_locked, hats_error *error);
 

@@ -23,11 +23,8 @@ static bool has_id(const hats_secret_key *key, const hats_public_key *wanted) {
 
 bool hats_writer_load_key(hats_trail_writer *writer, hats_error *error) {
     hats_trail_identity now;
-    if (!hats_trail_identity_read(writer->directory, &now, error)) {
-        hats_error moved;
-        if (!hats_home_check_in_place(writer->directory, writer->lock_fd, &moved)) {
-            *error = moved;
-        }
+    if (!hats_store_check_in_place(&writer->store, error) ||
+        !hats_trail_identity_read(writer->directory, &now, error)) {
         return false;
     }
     if (writer->key != NULL && has_id(writer->key, &now.key)) {

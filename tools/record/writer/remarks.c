@@ -79,6 +79,9 @@ void hats_writer_set_behind(hats_trail_writer *writer, uint64_t bytes_unread) {
 /* If it cannot be saved, `hats trail info` notices that it is old. */
 void hats_writer_save_status(hats_trail_writer *writer) {
     hats_error ignored;
-    (void)hats_status_save(&writer->status, writer->directory, HATS_STATUS_OF_RECORDER, &ignored);
+    if (writer->store.directory == NULL || hats_store_check_in_place(&writer->store, &ignored)) {
+        (void)hats_status_save(&writer->status, writer->directory, HATS_STATUS_OF_RECORDER,
+                               &ignored);
+    }
     writer->status_due = writer->clock.uptime + STATUS_PERIOD_MS;
 }

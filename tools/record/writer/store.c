@@ -6,6 +6,7 @@
 #include "records.h"
 #include "state_file.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <sys/stat.h>
@@ -50,6 +51,17 @@ bool hats_store_open(hats_store *store, const char *directory, hats_draft *draft
     }
     hats_buffer_free(&file);
     return ok;
+}
+
+bool hats_store_check_in_place(const hats_store *store, hats_error *error) {
+    struct stat held;
+    struct stat named;
+    const bool is_gone = stat(hats_home_file(store->directory, HATS_HOME_CHUNKS).text, &named) != 0
+                             ? errno == ENOENT || errno == ENOTDIR
+                             : fstat(store->chunks_fd, &held) == 0 &&
+                                   (held.st_ino != named.st_ino || held.st_dev != named.st_dev);
+    return !is_gone ||
+           hats_fail(error, "%s: the trail's directory was moved or deleted", store->directory);
 }
 
 /* Reads the stored chunks, and with a `file` copies them to it. */
@@ -119,6 +131,9 @@ static bool replace_state(hats_store *store, hats_draft *draft, hats_error *erro
     if (store->record.failed) {
         return hats_out_of_memory(error);
     }
+    if (!hats_store_check_in_place(store, error)) {
+        return false;
+    }
     int fd = hats_create_afresh(temporary.text);
     if (fd < 0 || !write_durably(fd, 0, &store->record) || rename(temporary.text, path.text) != 0) {
         (void)hats_cannot(error, path.text, "write");
@@ -152,7 +167,8 @@ bool hats_store_commit(hats_store *store, hats_draft *draft, hats_error *error) 
         return false;
     }
     /* A crash may have left a later head than a signed draft's own: the one with its seal entry. */
-    if (draft->head.size == 0) {
+    hats_error moved;
+    if (draft->head.size == 0 && hats_store_check_in_place(store, &moved)) {
         hats_heads_out_start(&store->heads, &draft->tree);
     }
     hats_heads_out_add(&store->heads, &draft->added);
@@ -200,10 +216,11 @@ static bool adopt_segment(const hats_store *store, const hats_draft *draft, cons
 bool hats_store_publish(hats_store *store, hats_draft *draft, hats_error *error) {
     const hats_home_path path = hats_segment_path(store->directory, draft->sealed.number);
     hats_range seal;
-    const bool is_in_place = access(path.text, F_OK) == 0
-                                 ? adopt_segment(store, draft, path.text, error)
-                                 : write_segment(store, draft, path.text, error);
-    if (!is_in_place) {
+    const bool is_written =
+        hats_store_check_in_place(store, error) &&
+        (access(path.text, F_OK) == 0 ? adopt_segment(store, draft, path.text, error)
+                                      : write_segment(store, draft, path.text, error));
+    if (!is_written) {
         return false;
     }
     if (ftruncate(store->chunks_fd, 0) != 0 || fdatasync(store->chunks_fd) != 0) {

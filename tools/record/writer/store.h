@@ -26,6 +26,10 @@ typedef struct {
 HATS_MUST_USE bool hats_store_open(hats_store *store, const char *directory, hats_draft *draft,
                                    hats_error *error);
 
+/* Fails if the trail is no longer at its path. Another may be there, so nothing is then read or
+ * written by name. Files that are open still take commits. */
+HATS_MUST_USE bool hats_store_check_in_place(const hats_store *store, hats_error *error);
+
 /* Whether the stored chunks are those that the draft expects. */
 HATS_MUST_USE bool hats_store_check_chunks(const hats_store *store, const hats_draft *draft,
                                            hats_error *error);

@@ -72,7 +72,7 @@ static bool save(hats_trail_writer *writer, hats_error *error) {
     if (error->is_fault) {
         return false;
     }
-    const bool is_in_place = hats_home_check_in_place(writer->directory, writer->lock_fd, error);
+    const bool is_in_place = hats_store_check_in_place(&writer->store, error);
     writer->failure = *error;
     char message[HATS_ERROR_SIZE + 100];
     (void)snprintf(message, sizeof message, "%s; recording waits until %s", error->message,
@@ -328,8 +328,7 @@ bool hats_writer_finish(hats_trail_writer *writer, hats_error *error) {
     if (!ok || !writer->is_failing) {
         return ok;
     }
-    const bool is_in_place =
-        hats_home_check_in_place(writer->directory, writer->lock_fd, &writer->failure);
+    const bool is_in_place = hats_store_check_in_place(&writer->store, &writer->failure);
     return hats_fail(error, "%s; %s will seal what is durable", writer->failure.message,
                      is_in_place ? "make room, and the next recorder"
                                  : "a recorder that is started where it is now");

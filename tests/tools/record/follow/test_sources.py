@@ -269,6 +269,23 @@ class Control(RecordingCase):
         for command in (["trail", "info"], ["record", "--once"]):
             self.assertIn("`hats verify` can check it", self.hats(*command, "moved", exit=2).stderr)
 
+    def test_a_new_trail_in_the_place_of_one_that_is_recording_is_left_alone(self):
+        def files():
+            return {path: path.read_bytes() for path in self.trail.rglob("*") if path.is_file()}
+
+        recorder = self.start("*.log", stderr=subprocess.PIPE, text=True)
+        self.trail.rename(self.dir / "moved")
+        self.hats("trail", "init", "trail", "--name", "newcomer", exit=0)
+        before = files()
+        self.append("a.log", A)
+        recorder.terminate()
+        self.assertIn("was moved or deleted", recorder.communicate(timeout=PATIENCE)[1].splitlines()[-1])
+        self.assertEqual((recorder.returncode, files()), (2, before))
+        self.trail.rename(self.dir / "new")
+        (self.dir / "moved").rename(self.trail)
+        self.assert_holds(self.once("*.log"), {"a.log": A})
+        self.assertEqual(self.verdict()["status"], "VERIFIED")
+
     def test_bad_usage_is_refused_before_anything_is_recorded(self):
         for words, said in (
             (["--segment", "10"], "such as 90s"),
