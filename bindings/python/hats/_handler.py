@@ -30,16 +30,29 @@ to_json = json.JSONEncoder(ensure_ascii=False, allow_nan=False, separators=(",",
 def shared_trail(directory: bytes) -> Trail:
     """The open trail of all the handlers that name this directory."""
     process = this_process()
+    # A new trail may have taken the place of one that is open.
+    place = (directory, os.stat(directory).st_ino if os.path.exists(directory) else 0)
     with process.opening:
-        trail = process.handlers_trails.get(directory)
+        trail = process.handlers_trails.get(place)
         if trail is None or trail.closed:
             if process.has_ended:
                 raise ClosedError("the trail is closed, because Python is exiting")
             if trail is not None:
                 with suppress(Error):  # whoever closed it was told
                     trail.close()  # waits, if another thread is still sealing it
-            trail = process.handlers_trails[directory] = Trail(directory)
+            trail = process.handlers_trails[place] = Trail(directory)
         return trail
+
+
+class Sealer(logging.Handler):
+    """Has `logging.shutdown` close a trail. It knows no handler that is older than the last `dictConfig`."""
+
+    def __init__(self, trail: Trail) -> None:
+        self._trail = trail
+        super().__init__()
+
+    def close(self) -> None:
+        self._trail.close()
 
 
 class Handler(logging.Handler):
@@ -89,6 +102,7 @@ class Handler(logging.Handler):
                 if self._directory is None or isinstance(error, ForkError):
                     raise
                 self.trail = shared_trail(self._directory)
+                self._sealer = Sealer(self.trail)
 
     def emit(self, record: logging.LogRecord) -> None:
         """Records the message."""

@@ -19,7 +19,7 @@ class Process:
 
     def __init__(self) -> None:
         self.trails: set[Trail] = set()
-        self.handlers_trails: dict[bytes, Trail] = {}
+        self.handlers_trails: dict[tuple[bytes, int], Trail] = {}
         self.opening = threading.RLock()  # guards handlers_trails and has_ended
         self.has_ended = False
 

@@ -109,7 +109,7 @@ class Trail:
 
     One process has a trail open at a time. In the child of a fork, `record` and `flush` raise
     `ForkError`, and `close` does nothing. A trail that you do not close is closed when Python exits,
-    or when a SIGTERM that you do not handle ends it.
+    or when SIGTERM ends it, unless something has set a handler for that signal.
     """
 
     def __init__(

@@ -1,7 +1,9 @@
 """However a process ends, short of a kill, its trails are sealed with every line."""
 
+import re
+
 import hats
-from hatstest import main
+from hatstest import SOURCE, main
 from installed import PATIENCE, TrailCase
 
 METHODS = ["fork", "forkserver", "spawn"]
@@ -52,6 +54,25 @@ class Exiting(TrailCase):
         """, exit=-15)
         self.assertEqual((self.texts(), done.stderr), (["trail"], ""))
         self.assertEqual([line.text for line in hats.lines("other", key="other.pub.json")], ["other"])
+
+    def test_the_guides_handler_outlasts_a_server_that_borrows_sigterm(self):
+        recipe = re.search(r"`(signal\.signal\(.*?)`", (SOURCE / "docs/guides/python.md").read_text())[1]
+        self.python(f"""
+            import hats, logging, signal, sys, uvicorn
+            async def app(scope, receive, send):
+                await receive()
+                await send({{"type": "lifespan.startup.complete"}})
+                await receive()
+                logging.error("down")
+                await send({{"type": "lifespan.shutdown.complete"}})
+            logging.basicConfig(handlers=[hats.Handler("trail")], format="%(message)s")
+            {recipe}
+            logging.error("up")
+            async def terminate():  # which the server calls once it is serving
+                signal.raise_signal(signal.SIGTERM)
+            uvicorn.Server(uvicorn.Config(app, host="127.0.0.1", port=0, callback_notify=terminate)).run()
+        """, exit=143)
+        self.assertEqual(self.texts(), ["up", "down"])
 
     def test_the_programs_own_handler_keeps_sigterm(self):
         self.python("""

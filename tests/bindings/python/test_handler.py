@@ -2,6 +2,7 @@
 
 import json
 import logging
+import os
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import redirect_stderr
 from enum import Enum
@@ -32,6 +33,8 @@ class Configuring(TrailCase):
             logging.config.dictConfig({"version": 1, "disable_existing_loggers": False})
             os.chdir("/")
             logging.error("two")
+            logging.shutdown()
+            os._exit(0)
         """)
         self.assertEqual((self.texts(), done.stderr), (["one", "two"], ""))
 
@@ -49,6 +52,17 @@ class Configuring(TrailCase):
         lines = self.lines()
         for handler in handlers:
             self.assertEqual([int(line.text) for line in lines if line.source == handler.source], list(range(60)))
+
+    def test_a_handler_on_a_new_trail_in_the_place_of_one_that_is_open(self):
+        old = hats.Handler("trail")
+        os.rename("trail", "old")
+        hats.create_trail("trail", name="new")
+        new = hats.Handler("trail")
+        new.handle(logging.makeLogRecord({"msg": "new"}))
+        with redirect_stderr(StringIO()):
+            self.assertRaisesRegex(hats.DiskError, "moved or deleted", old.close)
+        new.close()
+        self.assertEqual([(line.machine, line.text) for line in hats.lines("trail", key="new.pub.json")], [("new", "new")])
 
     def test_the_child_of_a_fork_does_not_take_a_trail_that_the_handler_closed(self):
         done = self.python("""

@@ -33,8 +33,13 @@ static bool is_handled_by(void (*handler)(int)) {
 static void on_sigterm(int number) {
     (void)number;
     const int saved = errno;
-    if (is_handled_by(on_sigterm) && (owner != getpid() || write(wake[1], "", 1) != 1)) {
-        terminate();
+    if (is_handled_by(on_sigterm)) {
+        if (owner == getpid() && write(wake[1], "", 1) == 1) {
+            /* This thread should do no more, but it may hold a lock that sealing needs. */
+            sleep(1);
+        } else {
+            terminate();
+        }
     }
     errno = saved;
 }

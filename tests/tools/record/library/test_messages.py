@@ -60,6 +60,10 @@ class Messages(WriterCase):
         self.assertIn(self.text("app").count("accepted\n") - accepted, (0, 1), "the last may not have been reported")
         self.assert_verifies(int(time.time() * 1000))
 
+    def test_sigterm_ends_a_child_and_leaves_its_parent_alone(self):
+        self.play("child")
+        self.assertEqual(self.text("app"), "alive\n")
+
     def test_the_programs_own_handler_keeps_sigterm(self):
         self.play("handled")
         self.assertEqual(self.text("app"), "alive\n" * 2)

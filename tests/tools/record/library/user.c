@@ -10,6 +10,7 @@
 #include <string.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 #define CHECK(condition) check(condition, __LINE__)
@@ -231,8 +232,7 @@ static void open_for_sigterm(void) {
     CHECK(open_with((hats_producer_trail_options){.flags = HATS_PRODUCER_TRAIL_SEAL_ON_SIGTERM}));
 }
 
-/* SIGTERM ends a child that has no trail, and then this process while it is adding. */
-static void terminated(void) {
+static void terminated_child(void) {
     int status = 0;
     open_for_sigterm();
     const pid_t child = fork();
@@ -240,12 +240,32 @@ static void terminated(void) {
         (void)raise(SIGTERM);
         _exit(0);
     }
-    CHECK(waitpid(child, &status, 0) == child && WIFSIGNALED(status) &&
-          WTERMSIG(status) == SIGTERM);
-    for (int count = 1;; count++) {
-        CHECK(add("accepted") && write(STDOUT_FILENO, ".", 1) == 1);
-        CHECK(count != MESSAGES || raise(SIGTERM) == 0);
+    CHECK(waitpid(child, &status, 0) == child && WIFSIGNALED(status));
+    CHECK(WTERMSIG(status) == SIGTERM && add("alive") && finish());
+}
+
+static void *speak_for_ever(void *context) {
+    atomic_int *accepted = context;
+    while (add("accepted") && write(STDOUT_FILENO, ".", 1) == 1) {
+        ++*accepted;
     }
+    CHECK(false);
+    return NULL;
+}
+
+static void terminated(void) {
+    atomic_int accepted = 0;
+    pthread_t speaker;
+    open_for_sigterm();
+    CHECK(pthread_create(&speaker, NULL, speak_for_ever, &accepted) == 0);
+    while (accepted < MESSAGES) {
+        usleep(1000);
+    }
+    struct timespec before, after;
+    CHECK(clock_gettime(CLOCK_MONOTONIC, &before) == 0 && raise(SIGTERM) == 0);
+    CHECK(clock_gettime(CLOCK_MONOTONIC, &after) == 0 &&
+          after.tv_sec > before.tv_sec); /* only slow sealing gets here */
+    pthread_join(speaker, NULL);
 }
 
 static struct sigaction replaced;
@@ -272,9 +292,11 @@ int main(int argc, char **argv) {
     static const struct {
         const char *name;
         void (*play)(void);
-    } scenes[] = {{"shapes", shapes},     {"threads", threads}, {"crash", crash},
-                  {"idle", idle},         {"orphan", orphan},   {"full", full},
-                  {"refusals", refusals}, {"race", race},       {"terminated", terminated},
+    } scenes[] = {{"shapes", shapes},         {"threads", threads},
+                  {"crash", crash},           {"idle", idle},
+                  {"orphan", orphan},         {"full", full},
+                  {"refusals", refusals},     {"race", race},
+                  {"terminated", terminated}, {"child", terminated_child},
                   {"handled", handled}};
     for (size_t i = 0; argc == 3 && i < sizeof scenes / sizeof scenes[0]; i++) {
         if (strcmp(scenes[i].name, argv[2]) == 0) {
