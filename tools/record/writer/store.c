@@ -56,10 +56,10 @@ bool hats_store_open(hats_store *store, const char *directory, hats_draft *draft
 bool hats_store_check_in_place(const hats_store *store, hats_error *error) {
     struct stat held;
     struct stat named;
-    const bool is_gone = stat(hats_home_file(store->directory, HATS_HOME_CHUNKS).text, &named) != 0
-                             ? errno == ENOENT || errno == ENOTDIR
-                             : fstat(store->chunks_fd, &held) == 0 &&
-                                   (held.st_ino != named.st_ino || held.st_dev != named.st_dev);
+    const bool is_gone =
+        stat(hats_home_file(store->directory, HATS_HOME_CHUNKS).text, &named) != 0
+            ? errno == ENOENT || errno == ENOTDIR
+            : fstat(store->chunks_fd, &held) == 0 && !hats_is_same_file(&held, &named);
     return !is_gone ||
            hats_fail(error, "%s: the trail's directory was moved or deleted", store->directory);
 }
